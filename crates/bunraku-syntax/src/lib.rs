@@ -1,0 +1,3 @@
+//! The Puppet language as text: from source to a validated syntax tree. No I/O and no values.
+
+pub mod ast;

@@ -1,0 +1,8 @@
+//! Puppet's values and types, and how Ruby prints them. Knows nothing of scopes or catalogs.
+
+mod error;
+mod value;
+
+pub use ecow::{EcoString, eco_format};
+pub use error::{Error, ErrorKind, Frame, Level, Location, Result};
+pub use value::{Array, Hash, Map, Value};

@@ -1,0 +1,115 @@
+//! Values: immutable, cheap to clone, and safe to share between threads.
+
+use ecow::EcoString;
+use std::hash::Hasher;
+use std::sync::Arc;
+
+/// Keeps insertion order, as Ruby's hashes do. Remove with `shift_remove`.
+pub type Map = indexmap::IndexMap<Value, Value, rustc_hash::FxBuildHasher>;
+
+/// The allocation stands for Ruby's object identity, which decides what a mutation in Ruby code reaches.
+pub type Array = Arc<Vec<Value>>;
+pub type Hash = Arc<Map>;
+
+/// Rust's `==` is Ruby's `eql?`, the test for hash keys: case counts, and `1` differs from `1.0`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Value {
+    #[default]
+    Undef,
+    Default,
+    Bool(bool),
+    Int(i64),
+    Float(f64),
+    Str(EcoString),
+    Array(Array),
+    Hash(Hash),
+    Sensitive(Arc<Value>),
+    Binary(Arc<[u8]>),
+    /// A Ruby string in the binary encoding: a `String` to the language, and a `Binary` in the catalog.
+    Bytes(Arc<[u8]>),
+    /// A Ruby symbol, from YAML or from Ruby code.
+    Symbol(EcoString),
+}
+
+impl Value {
+    pub fn is_undef(&self) -> bool {
+        matches!(self, Value::Undef)
+    }
+
+    pub fn is_truthy(&self) -> bool {
+        !matches!(self, Value::Undef | Value::Bool(false))
+    }
+
+    pub fn as_str(&self) -> Option<&str> {
+        match self {
+            Value::Str(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn as_array(&self) -> Option<&[Value]> {
+        match self {
+            Value::Array(items) => Some(items),
+            _ => None,
+        }
+    }
+
+    pub fn as_hash(&self) -> Option<&Map> {
+        match self {
+            Value::Hash(entries) => Some(entries),
+            _ => None,
+        }
+    }
+
+    /// Appends the value to `into`, or for an array its items at any depth.
+    pub fn flatten_into(&self, into: &mut Vec<Value>) {
+        match self {
+            Value::Array(items) => items.iter().for_each(|item| item.flatten_into(into)),
+            other => into.push(other.clone()),
+        }
+    }
+}
+
+impl Eq for Value {}
+
+impl std::hash::Hash for Value {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match self {
+            // Hashing as `str` does lets a map be searched by `&str`.
+            Value::Str(text) | Value::Symbol(text) => text.as_str().hash(state),
+            Value::Int(number) => number.hash(state),
+            Value::Bool(flag) => flag.hash(state),
+            Value::Array(items) => items.hash(state),
+            // Equal hashes may differ in order.
+            Value::Hash(entries) => entries.len().hash(state),
+            other => std::mem::discriminant(other).hash(state),
+        }
+    }
+}
+
+impl indexmap::Equivalent<Value> for str {
+    fn equivalent(&self, key: &Value) -> bool {
+        key.as_str() == Some(self)
+    }
+}
+
+macro_rules! value_from {
+    ($($source:ty => $variant:ident),* $(,)?) => {$(
+        impl From<$source> for Value {
+            fn from(source: $source) -> Self {
+                Value::$variant(source.into())
+            }
+        }
+    )*};
+}
+
+value_from! {
+    bool => Bool, i64 => Int, f64 => Float, &str => Str, String => Str, EcoString => Str,
+    Vec<Value> => Array, Array => Array, Map => Hash, Hash => Hash,
+}
+
+impl<T: Into<Value>> From<Option<T>> for Value {
+    fn from(source: Option<T>) -> Self {
+        source.map_or(Value::Undef, Into::into)
+    }
+}
