@@ -1,5 +1,6 @@
 //! Values: immutable, cheap to clone, and safe to share between threads.
 
+use crate::{Regexp, SemVer, SemVerRange, Timespan, Timestamp, Uri};
 use ecow::EcoString;
 use std::hash::Hasher;
 use std::sync::Arc;
@@ -29,6 +30,12 @@ pub enum Value {
     Bytes(Arc<[u8]>),
     /// A Ruby symbol, from YAML or from Ruby code.
     Symbol(EcoString),
+    Regexp(Regexp),
+    Timestamp(Timestamp),
+    Timespan(Timespan),
+    SemVer(SemVer),
+    SemVerRange(SemVerRange),
+    Uri(Uri),
 }
 
 impl Value {
@@ -106,6 +113,8 @@ macro_rules! value_from {
 value_from! {
     bool => Bool, i64 => Int, f64 => Float, &str => Str, String => Str, EcoString => Str,
     Vec<Value> => Array, Array => Array, Map => Hash, Hash => Hash,
+    Regexp => Regexp, Timestamp => Timestamp, Timespan => Timespan, SemVer => SemVer, SemVerRange => SemVerRange,
+    Uri => Uri,
 }
 
 impl<T: Into<Value>> From<Option<T>> for Value {

@@ -1,0 +1,185 @@
+//! Regular expressions with Ruby's syntax and meaning. No other module knows the engine.
+
+mod dialect;
+
+use crate::{EcoString, Error, Result, Value};
+use ferroni::oniguruma::{ONIG_OPTION_DIGIT_IS_ASCII, ONIG_OPTION_SPACE_IS_ASCII, ONIG_OPTION_WORD_IS_ASCII};
+use ferroni::prelude::{Regex, RegexBuilder, RegexError, SearchOptions, Syntax};
+use rustc_hash::FxHashMap;
+use std::fmt;
+use std::ops::Range;
+use std::sync::{Arc, LazyLock, OnceLock, PoisonError, RwLock};
+
+/// Stops runaway backtracking within a second or so.
+const LIMITS: SearchOptions = SearchOptions::new().retry_limit_in_match(20_000_000).retry_limit_in_search(100_000_000);
+
+/// Patterns built from facts differ on every node, so the cache starts afresh at this size.
+const CACHE_CAPACITY: usize = 8192;
+
+static CACHE: LazyLock<RwLock<FxHashMap<(EcoString, RegexpFlags), Regexp>>> = LazyLock::new(Default::default);
+
+/// A compiled pattern; cheap to clone.
+#[derive(Clone)]
+pub struct Regexp(Arc<Compiled>);
+
+struct Compiled {
+    source: EcoString,
+    flags: RegexpFlags,
+    /// Reads every class as ASCII, which is quick to build and exact for most patterns and for all ASCII text.
+    ascii: Regex,
+    /// For other text, where the pattern has a class or a word boundary that Ruby reads as Unicode.
+    unicode: Option<OnceLock<Result<Regex>>>,
+}
+
+/// Ruby's `i`, `m` and `x`. A Puppet literal has none.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct RegexpFlags {
+    pub ignore_case: bool,
+    pub multiline: bool,
+    pub extended: bool,
+}
+
+/// Where a pattern matched.
+#[derive(Debug)]
+pub struct Match<'t> {
+    captures: ferroni::prelude::Captures<'t>,
+}
+
+impl Regexp {
+    /// Compiles `source`, or finds it compiled.
+    pub fn new(source: &str) -> Result<Regexp> {
+        Regexp::with_flags(source, RegexpFlags::default())
+    }
+
+    pub fn with_flags(source: &str, flags: RegexpFlags) -> Result<Regexp> {
+        let key = (EcoString::from(source), flags);
+        if let Some(known) = CACHE.read().unwrap_or_else(PoisonError::into_inner).get(&key) {
+            return Ok(known.clone());
+        }
+        let ascii_classes = ONIG_OPTION_WORD_IS_ASCII | ONIG_OPTION_DIGIT_IS_ASCII | ONIG_OPTION_SPACE_IS_ASCII;
+        let ascii = builder(&dialect::translate(source, false)?, flags).option(ascii_classes).build();
+        let regexp = Regexp(Arc::new(Compiled {
+            source: key.0.clone(),
+            flags,
+            ascii: ascii.map_err(|error| invalid(source, &error))?,
+            unicode: dialect::has_unicode_classes(source).then(OnceLock::new),
+        }));
+        let mut cache = CACHE.write().unwrap_or_else(PoisonError::into_inner);
+        if cache.len() >= CACHE_CAPACITY {
+            cache.clear();
+        }
+        cache.insert(key, regexp.clone());
+        Ok(regexp)
+    }
+
+    /// Ruby's `Regexp.escape`.
+    pub fn escape(text: &str) -> String {
+        let mut escaped = String::with_capacity(text.len());
+        for character in text.chars() {
+            match character {
+                '\n' => escaped.push_str("\\n"),
+                '\t' => escaped.push_str("\\t"),
+                '\r' => escaped.push_str("\\r"),
+                '\x0c' => escaped.push_str("\\f"),
+                '\x0b' => escaped.push_str("\\v"),
+                special if "[]{}()|-*.\\?+^$# ".contains(special) => escaped.extend(['\\', special]),
+                plain => escaped.push(plain),
+            }
+        }
+        escaped
+    }
+
+    pub fn source(&self) -> &str {
+        &self.0.source
+    }
+
+    pub fn flags(&self) -> RegexpFlags {
+        self.0.flags
+    }
+
+    pub fn has_named_groups(&self) -> bool {
+        self.0.ascii.capture_names().any(|name| name.is_some())
+    }
+
+    pub fn has_group(&self, name: &str) -> bool {
+        self.0.ascii.capture_names().any(|known| known == Some(name))
+    }
+
+    pub fn is_match(&self, text: &str) -> Result<bool> {
+        self.engine_for(text)?.is_match_with(text, LIMITS).map_err(|error| self.gave_up(&error))
+    }
+
+    /// The values of `$0`, `$1` and so on for the first match; a group that took no part is undef.
+    pub fn captures(&self, text: &str) -> Result<Option<Vec<Value>>> {
+        Ok(self.find_at(text, 0)?.map(|found| found.groups().map(Value::from).collect()))
+    }
+
+    /// The first match that begins at byte `start` or later. Anchors and look-behind see the whole text.
+    pub fn find_at<'t>(&self, text: &'t str, start: usize) -> Result<Option<Match<'t>>> {
+        let found = self.engine_for(text)?.captures_at_with(text, start, LIMITS);
+        Ok(found.map_err(|error| self.gave_up(&error))?.map(|captures| Match { captures }))
+    }
+
+    fn engine_for(&self, text: &str) -> Result<&Regex> {
+        let Compiled { source, flags, ascii, unicode } = &*self.0;
+        let Some(unicode) = unicode.as_ref().filter(|_| !text.is_ascii()) else { return Ok(ascii) };
+        let build = || builder(&dialect::translate(source, true)?, *flags).build().map_err(|e| invalid(source, &e));
+        unicode.get_or_init(build).as_ref().map_err(Error::clone)
+    }
+
+    fn gave_up(&self, error: &RegexError) -> Error {
+        Error::unsupported(format!("Matching /{}/ takes too long: {error}", self.source()))
+    }
+}
+
+fn builder(pattern: &str, flags: RegexpFlags) -> RegexBuilder {
+    Regex::builder(pattern)
+        .syntax_mode(Syntax::Ruby)
+        .case_insensitive(flags.ignore_case)
+        .dot_matches_newline(flags.multiline)
+        .extended(flags.extended)
+}
+
+fn invalid(source: &str, error: &RegexError) -> Error {
+    Error::failed(format!("{error}: /{source}/"))
+}
+
+impl<'t> Match<'t> {
+    /// The bytes that the whole pattern matched.
+    pub fn range(&self) -> Range<usize> {
+        self.captures.get(0).map_or(0..0, |whole| whole.range())
+    }
+
+    pub fn group(&self, index: usize) -> Option<&'t str> {
+        self.captures.get(index).map(|group| group.as_str())
+    }
+
+    pub fn named(&self, name: &str) -> Option<&'t str> {
+        self.captures.name(name).map(|group| group.as_str())
+    }
+
+    /// The whole match, then each group.
+    pub fn groups(&self) -> impl Iterator<Item = Option<&'t str>> {
+        (0..self.captures.len()).map(|index| self.group(index))
+    }
+}
+
+impl PartialEq for Regexp {
+    fn eq(&self, other: &Regexp) -> bool {
+        self.source() == other.source() && self.flags() == other.flags()
+    }
+}
+
+impl Eq for Regexp {}
+
+impl std::hash::Hash for Regexp {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.source().hash(state);
+    }
+}
+
+impl fmt::Debug for Regexp {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "/{}/", self.source())
+    }
+}
