@@ -1,5 +1,15 @@
 //! The interface through which a compile reads its inputs. Knows nothing of Puppet.
 
+mod commands;
+mod record;
+mod recorder;
+mod tree;
+
+pub use commands::Commands;
+pub use record::{Call, Command, Question, Read, Record};
+pub use recorder::Recorder;
+pub use tree::Tree;
+
 use ecow::EcoString;
 use serde::{Deserialize, Serialize};
 use std::io;
@@ -10,9 +20,36 @@ pub struct Digest(pub [u8; 16]);
 
 impl Digest {
     pub fn of(bytes: &[u8]) -> Self {
+        blake3::Hasher::new().update(bytes).into()
+    }
+
+    /// Digests a sequence, such that where one part ends and the next begins counts.
+    pub fn of_parts(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Self {
+        let mut hasher = blake3::Hasher::new();
+        for part in parts {
+            hasher.update(&part.as_ref().len().to_le_bytes()).update(part.as_ref());
+        }
+        (&mut hasher).into()
+    }
+}
+
+impl From<&mut blake3::Hasher> for Digest {
+    fn from(hasher: &mut blake3::Hasher) -> Self {
         let mut digest = [0; 16];
-        blake3::Hasher::new().update(bytes).finalize_xof().fill(&mut digest);
+        hasher.finalize_xof().fill(&mut digest);
         Digest(digest)
+    }
+}
+
+impl AsRef<[u8]> for Digest {
+    fn as_ref(&self) -> &[u8] {
+        &self.0
+    }
+}
+
+impl std::fmt::Display for Digest {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{:032x}", u128::from_be_bytes(self.0))
     }
 }
 
@@ -37,8 +74,17 @@ pub struct Output {
     pub text: Vec<u8>,
 }
 
+/// Bytes kept between runs. An entry comes back intact or not at all, and only to the same build and the same Ruby.
+pub trait Memory: Send + Sync {
+    fn recall(&self, key: Digest) -> Option<Vec<u8>>;
+
+    /// Replaces whatever the key held.
+    fn remember(&self, key: Digest, value: Vec<u8>);
+}
+
 /// One node's view of the outside. Every method records what it was asked, so a cache that stands in front of
-/// it must still ask on a hit. Paths are absolute, and real: Ruby code can open them.
+/// it must still ask on a hit. Paths are absolute, and real: Ruby code can open them. A relative path
+/// starts at the root.
 pub trait World {
     /// `None` when there is no such file.
     fn file(&self, path: &str) -> io::Result<Option<Arc<File>>>;
@@ -62,4 +108,16 @@ pub trait World {
 
     /// Records a dependence that cannot be checked later, such as randomness or the network.
     fn volatile(&self, cause: &str);
+
+    /// The digest of a file that is not needed in memory. `None` when there is no such file.
+    fn digest(&self, path: &str) -> io::Result<Option<Digest>>;
+
+    /// The files themselves. Nothing asked of them directly is recorded.
+    fn tree(&self) -> &Tree;
+
+    /// Records a read that was made elsewhere, such as by Ruby code.
+    fn depend(&self, path: &str, question: Question);
+
+    /// Records a call whose reads matter only if asking it again gives another answer.
+    fn call(&self, call: &Arc<Call>);
 }

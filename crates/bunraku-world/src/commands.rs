@@ -1,0 +1,101 @@
+//! Runs programs, each command line once per run.
+
+use crate::tree::copy_of;
+use crate::{Command, Digest, Kind, Memory, Output, Question, Tree};
+use ecow::EcoString;
+use rustc_hash::FxHashMap;
+use std::io::{self, Read};
+use std::os::unix::process::ExitStatusExt;
+use std::path::Path;
+use std::process::Stdio;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::time::SystemTime;
+
+const ROOT_MARK: &str = "\0";
+const LARGEST_OUTPUT: u64 = 256 << 20;
+
+type Answer = io::Result<Arc<Output>>;
+
+/// What the trees of one run share. A command line that names a tree's root differs from tree to tree, so each runs
+/// its own: nobody can tell which of the tree's files it reads.
+pub struct Commands {
+    started: SystemTime,
+    answers: Mutex<FxHashMap<Vec<EcoString>, Arc<OnceLock<Answer>>>>,
+    memory: Option<Arc<dyn Memory>>,
+}
+
+impl Commands {
+    pub fn new(memory: Option<Arc<dyn Memory>>) -> Self {
+        Commands { started: SystemTime::now(), answers: Mutex::default(), memory }
+    }
+
+    /// Whether the command gives on `tree` what it gave when it was recorded. This may run it.
+    pub fn holds(&self, tree: &Tree, command: &Command) -> bool {
+        let line = command.line.iter().map(|word| word.replace(ROOT_MARK, tree.root())).collect();
+        self.run(tree, line, command.output_used).1.answer == command.answer
+    }
+
+    pub(crate) fn started(&self) -> SystemTime {
+        self.started
+    }
+
+    pub(crate) fn memory(&self) -> Option<&dyn Memory> {
+        self.memory.as_deref()
+    }
+
+    pub(crate) fn run(&self, tree: &Tree, line: Vec<EcoString>, output_used: bool) -> (Answer, Command) {
+        let marked = |word: &EcoString| tree.roots().fold(word.clone(), |word, root| word.replace(root, ROOT_MARK));
+        let portable: Vec<_> = line.iter().map(marked).collect();
+        let memory = self.memory().filter(|_| !output_used && portable == line);
+        let answer = match memory.map(|memory| (memory, success_key(tree, &line))) {
+            None => self.once(line),
+            Some((memory, key)) if memory.recall(key).is_some() => Ok(Arc::new(Output { status: 0, text: Vec::new() })),
+            Some((memory, key)) => self.once(line).inspect(|output| {
+                if output.status == 0 {
+                    memory.remember(key, Vec::new());
+                }
+            }),
+        };
+        let digest = match &answer {
+            Ok(output) if output.status == 0 && !output_used => Digest::of(b""),
+            Ok(output) => Digest::of_parts([&output.status.to_le_bytes()[..], &output.text]),
+            Err(error) => Digest::of_parts([error.to_string()]),
+        };
+        (answer, Command { line: portable, output_used, answer: digest })
+    }
+
+    fn once(&self, line: Vec<EcoString>) -> Answer {
+        let slot = self.answers.lock().unwrap_or_else(PoisonError::into_inner).entry(line.clone()).or_default().clone();
+        copy_of(slot.get_or_init(|| execute(&line)))
+    }
+}
+
+/// Covers the command line, and the content of the program and of every file that an argument names.
+fn success_key(tree: &Tree, line: &[EcoString]) -> Digest {
+    let is_file = |word: &&EcoString| word.starts_with('/') && tree.kind(&tree.entry(word)) == Some(Kind::File);
+    let contents = line.iter().filter(is_file).filter_map(|path| tree.observe(path, Question::Content).answer);
+    Digest::of_parts([Digest::of_parts(line.iter().map(|word| word.as_bytes())), Digest::of_parts(contents)])
+}
+
+/// Runs a program in its own folder and in the C locale.
+fn execute(line: &[EcoString]) -> Answer {
+    let [program, arguments @ ..] = line else { return Err(io::ErrorKind::InvalidInput.into()) };
+    let (reader, writer) = io::pipe()?;
+    let mut child = std::process::Command::new(program.as_str())
+        .args(arguments.iter().map(EcoString::as_str))
+        .current_dir(Path::new(program.as_str()).parent().unwrap_or(Path::new("/")))
+        .envs([("LANG", "C"), ("LC_ALL", "C")])
+        .stdin(Stdio::null())
+        .stdout(writer.try_clone()?)
+        .stderr(writer)
+        .spawn()?;
+    let mut text = Vec::new();
+    if reader.take(LARGEST_OUTPUT + 1).read_to_end(&mut text)? as u64 > LARGEST_OUTPUT {
+        child.kill()?;
+        child.wait()?;
+        return Err(io::Error::other(format!("it printed more than {} MiB", LARGEST_OUTPUT >> 20)));
+    }
+    let status = child.wait()?;
+    let status = status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or_default());
+    Ok(Arc::new(Output { status, text }))
+}

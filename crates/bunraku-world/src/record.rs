@@ -1,0 +1,90 @@
+//! What a compile depended on. Paths under the root are relative to it, so a record can be tried on another tree.
+
+use crate::Digest;
+use ecow::EcoString;
+use serde::{Deserialize, Serialize};
+use std::sync::Arc;
+
+/// What can be asked about a path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Question {
+    Kind,
+    Content,
+    Listing,
+    /// The content, of which only the keys in [`Record::data_keys`] matter.
+    Data,
+}
+
+impl Question {
+    pub(crate) const ALL: [Question; 4] = [Question::Kind, Question::Content, Question::Listing, Question::Data];
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Read {
+    pub path: EcoString,
+    pub question: Question,
+    /// `None` when the path leads nowhere. For a file's content, its digest.
+    pub answer: Option<Digest>,
+}
+
+/// A call into foreign code that can be made again without the compile around it.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Call {
+    /// The digest of all that follows.
+    id: Digest,
+    request: Vec<u8>,
+    answer: Digest,
+    reads: Vec<Read>,
+}
+
+impl Call {
+    /// `request` holds all that the caller needs to ask again. Neither it nor `answer` may depend on the root's path.
+    pub fn new(request: Vec<u8>, answer: Digest, reads: Vec<Read>) -> Self {
+        let mut hasher = blake3::Hasher::new();
+        hasher.update(&Digest::of(&request).0).update(&answer.0);
+        for read in &reads {
+            hasher.update(&read.path.len().to_le_bytes()).update(read.path.as_bytes());
+            hasher.update(&[read.question as u8, u8::from(read.answer.is_some())]);
+            hasher.update(&read.answer.map_or([0; 16], |answer| answer.0));
+        }
+        Call { id: (&mut hasher).into(), request, answer, reads }
+    }
+
+    pub fn id(&self) -> Digest {
+        self.id
+    }
+
+    pub fn request(&self) -> &[u8] {
+        &self.request
+    }
+
+    pub fn answer(&self) -> Digest {
+        self.answer
+    }
+
+    pub fn reads(&self) -> &[Read] {
+        &self.reads
+    }
+}
+
+/// A program that was run, and what came of it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Command {
+    /// The program and its arguments, with a NUL, which no command line can hold, in place of the root.
+    pub(crate) line: Vec<EcoString>,
+    pub(crate) output_used: bool,
+    pub(crate) answer: Digest,
+}
+
+#[derive(Debug, Default)]
+pub struct Record {
+    pub reads: Vec<Read>,
+    pub data_keys: Vec<EcoString>,
+    pub calls: Vec<Arc<Call>>,
+    /// In the order they ran.
+    pub commands: Vec<Command>,
+    /// Whether the time was asked, which holds for this run only.
+    pub clock: bool,
+    /// The first dependence that cannot be checked.
+    pub volatile: Option<String>,
+}
