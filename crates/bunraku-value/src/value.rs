@@ -1,6 +1,6 @@
 //! Values: immutable, cheap to clone, and safe to share between threads.
 
-use crate::{Regexp, SemVer, SemVerRange, Timespan, Timestamp, Uri};
+use crate::{Object, Regexp, SemVer, SemVerRange, Sequence, Timespan, Timestamp, Type, Uri};
 use ecow::EcoString;
 use std::hash::Hasher;
 use std::sync::Arc;
@@ -36,6 +36,26 @@ pub enum Value {
     SemVer(SemVer),
     SemVerRange(SemVerRange),
     Uri(Uri),
+    Type(Type),
+    Object(Arc<Object>),
+    Iterator(Arc<Sequence>),
+    Reference(Arc<Reference>),
+}
+
+const _: () = assert!(size_of::<Value>() <= 24);
+
+/// Ruby's `Puppet::Resource`: what `File['/x']` becomes once it has been a resource's parameter or a legacy
+/// function's argument. Both names are as the catalog spells them.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Reference {
+    pub type_name: EcoString,
+    pub title: EcoString,
+}
+
+impl std::fmt::Display for Reference {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}[{}]", self.type_name, self.title)
+    }
 }
 
 impl Value {
@@ -68,6 +88,13 @@ impl Value {
         }
     }
 
+    pub fn as_type(&self) -> Option<&Type> {
+        match self {
+            Value::Type(ty) => Some(ty),
+            _ => None,
+        }
+    }
+
     /// Appends the value to `into`, or for an array its items at any depth.
     pub fn flatten_into(&self, into: &mut Vec<Value>) {
         match self {
@@ -89,6 +116,10 @@ impl std::hash::Hash for Value {
             Value::Array(items) => items.hash(state),
             // Equal hashes may differ in order.
             Value::Hash(entries) => entries.len().hash(state),
+            Value::Type(ty) => ty.hash(state),
+            Value::Reference(reference) => reference.hash(state),
+            // Adding zero makes the two zeros one.
+            Value::Float(number) => (number + 0.0).to_bits().hash(state),
             other => std::mem::discriminant(other).hash(state),
         }
     }
@@ -114,7 +145,7 @@ value_from! {
     bool => Bool, i64 => Int, f64 => Float, &str => Str, String => Str, EcoString => Str,
     Vec<Value> => Array, Array => Array, Map => Hash, Hash => Hash,
     Regexp => Regexp, Timestamp => Timestamp, Timespan => Timespan, SemVer => SemVer, SemVerRange => SemVerRange,
-    Uri => Uri,
+    Uri => Uri, Type => Type, Object => Object, Sequence => Iterator, Reference => Reference,
 }
 
 impl<T: Into<Value>> From<Option<T>> for Value {
