@@ -1,0 +1,23 @@
+//! The catalog model, its file formats, and the built-in resource types' schemas.
+//! Knows nothing of how a catalog is made.
+
+mod builtin;
+mod catalog;
+mod data;
+mod json;
+mod provenance;
+mod read;
+mod reference;
+mod schema;
+mod served;
+mod write;
+
+pub use catalog::{Catalog, Edge, Resource, ResourceKind};
+pub use data::{Data, Map};
+pub use json::JsonError;
+pub use provenance::{Input, InputSource, Provenance};
+pub use read::ReadError;
+pub use reference::{capitalize, split_reference};
+pub use schema::{METAPARAMETERS, TitleCapture, TitlePattern, TitleRule, TypeSchema, is_metaparameter};
+pub use served::{Served, ServedFile, Source};
+pub use write::Layout;

@@ -1,0 +1,48 @@
+//! What a compile knows beyond its catalog.
+
+use crate::{Served, TypeSchema};
+use bunraku_world::Digest;
+use ecow::EcoString;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+/// A bare catalog file has none. Resources are named by their position in `Catalog::resources`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Provenance {
+    /// The modules' types that the catalog uses. The built-in ones need not be listed.
+    pub schemas: Vec<Arc<TypeSchema>>,
+    /// The defined types that the catalog uses, in lower case.
+    pub defined_types: Vec<EcoString>,
+    /// Every string that was `Sensitive` or decrypted during the compile.
+    pub secrets: Vec<EcoString>,
+    /// For each resource, the manifest line of each parameter, in the order of `Resource::parameters`;
+    /// 0 where it has none in the resource's own file. Either list may be short.
+    pub parameter_lines: Vec<Vec<u32>>,
+    pub inputs: Vec<Input>,
+    /// For each resource, the class, define instance or node whose body declared it. May be short.
+    pub declared_by: Vec<Option<usize>>,
+    /// What the file server holds for each of `Catalog::sources`, by URL.
+    pub served: BTreeMap<EcoString, Served>,
+}
+
+impl Provenance {
+    pub fn parameter_line(&self, resource: usize, parameter: usize) -> Option<u32> {
+        self.parameter_lines.get(resource)?.get(parameter).copied().filter(|line| *line != 0)
+    }
+}
+
+/// Something that the evaluation of a class, define instance or node used.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Input {
+    pub used_by: usize,
+    pub source: InputSource,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum InputSource {
+    /// A template, or a file read by a function, with the digest of its source.
+    Template { path: EcoString, digest: Digest },
+    /// A key that was found, with the digest of its value. The digest may be a secret's: never print it.
+    Hiera { key: EcoString, file: EcoString, digest: Digest },
+}

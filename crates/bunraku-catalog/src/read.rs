@@ -1,0 +1,198 @@
+//! Catalog files, in the shapes that Puppet, Puppet Server and PuppetDB have written.
+
+use crate::{Catalog, Data, Edge, JsonError, Map, Resource, ResourceKind, capitalize, split_reference};
+use ecow::EcoString;
+use rustc_hash::FxHashMap;
+use std::io::Read;
+
+/// The most that a gzipped catalog may unpack to.
+const MAX_UNPACKED: u64 = 512 << 20;
+
+/// Names the place of a fault, never a value, which may be a secret.
+#[derive(Debug, thiserror::Error)]
+pub enum ReadError {
+    #[error("cannot unpack the gzipped catalog: {0}")]
+    Gzip(#[from] std::io::Error),
+    #[error("the gzipped catalog unpacks to more than 512 MiB")]
+    TooLarge,
+    #[error("not valid JSON: {0}")]
+    Json(#[from] JsonError),
+    #[error("not a catalog: {0}")]
+    Shape(String),
+}
+
+fn shape(problem: impl Into<String>) -> ReadError {
+    ReadError::Shape(problem.into())
+}
+
+impl Catalog {
+    /// Reads JSON, PSON or YAML, gzipped or not. The content decides, not the file's name.
+    pub fn read(bytes: &[u8]) -> Result<Catalog, ReadError> {
+        if !bytes.starts_with(&[0x1f, 0x8b]) {
+            return Catalog::from_data(parse(bytes)?);
+        }
+        let mut unpacked = Vec::new();
+        flate2::read::MultiGzDecoder::new(bytes).take(MAX_UNPACKED + 1).read_to_end(&mut unpacked)?;
+        if unpacked.len() as u64 > MAX_UNPACKED {
+            return Err(ReadError::TooLarge);
+        }
+        Catalog::from_data(parse(&unpacked)?)
+    }
+
+    /// Finds the catalog in a parsed document.
+    pub fn from_data(document: Data) -> Result<Catalog, ReadError> {
+        let mut fields = unwrap_document(document)?;
+        let resources = list(fields.remove("resources")).ok_or_else(|| shape("`resources` is not a list"))?;
+        let resources = resources
+            .into_iter()
+            .enumerate()
+            .map(|(index, entry)| resource(entry).map_err(|problem| shape(format!("resource {} {problem}", index + 1))))
+            .collect::<Result<Vec<_>, _>>()?;
+        let edges = match fields.remove("edges") {
+            None | Some(Data::Null) => Vec::new(),
+            edges => list(edges).ok_or_else(|| shape("`edges` is not a list"))?,
+        };
+        let certname = fields.remove("certname").and_then(text);
+        Ok(Catalog {
+            from_puppetdb: certname.is_some(),
+            name: certname.or(fields.remove("name").and_then(text)).unwrap_or_default(),
+            environment: fields.remove("environment").and_then(text).unwrap_or_default(),
+            version: fields.remove("version").unwrap_or_default(),
+            code_id: fields.remove("code_id").and_then(text),
+            tags: fields.remove("tags").and_then(texts).unwrap_or_default(),
+            classes: fields.remove("classes").and_then(texts).unwrap_or_default(),
+            metadata: static_metadata(fields.remove("metadata")),
+            recursive_metadata: static_metadata(fields.remove("recursive_metadata")),
+            edges: containment(&edges, &resources)?,
+            resources,
+        })
+    }
+}
+
+fn parse(bytes: &[u8]) -> Result<Data, ReadError> {
+    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    if bytes.trim_ascii().is_empty() {
+        return Err(shape("the file is empty"));
+    }
+    Ok(Data::from_json(bytes)?)
+}
+
+fn unwrap_document(document: Data) -> Result<Map, ReadError> {
+    match document {
+        Data::Map(fields) if fields.get("resources").is_some() => Ok(fields),
+        Data::Map(mut fields) => match fields.remove("catalog").or_else(|| fields.remove("data")) {
+            Some(inner) => unwrap_document(inner),
+            None => Err(shape("it has no `resources`")),
+        },
+        Data::Array(items) => match <[Data; 1]>::try_from(items) {
+            Ok([only]) => unwrap_document(only),
+            Err(items) => Err(shape(format!("it is a list of {} items, where one catalog was expected", items.len()))),
+        },
+        _ => Err(shape("it is not a mapping with `resources`")),
+    }
+}
+
+/// PuppetDB's query API puts lists under `data`.
+fn list(data: Option<Data>) -> Option<Vec<Data>> {
+    match data? {
+        Data::Array(items) => Some(items),
+        Data::Map(mut fields) => list(fields.remove("data")),
+        _ => None,
+    }
+}
+
+fn text(data: Data) -> Option<EcoString> {
+    match data {
+        Data::Str(text) => Some(text),
+        other => other.scalar_text().map(|text| text.as_ref().into()),
+    }
+}
+
+fn texts(data: Data) -> Option<Vec<EcoString>> {
+    let Data::Array(items) = data else { return None };
+    items.into_iter().map(text).collect()
+}
+
+/// Puppet 3's wrapper has a `metadata` of its own, which holds only `api_version`.
+fn static_metadata(data: Option<Data>) -> Map {
+    let Some(Data::Map(entries)) = data else { return Map::default() };
+    entries.0.into_iter().filter(|(_, value)| value.as_map().is_some()).collect()
+}
+
+fn resource(entry: Data) -> Result<Resource, &'static str> {
+    let Data::Map(fields) = entry else { return Err("is not a mapping") };
+    let mut resource = Resource::default();
+    let (mut type_name, mut title) = (None, None);
+    for (key, value) in fields.0 {
+        match (key.as_str(), value) {
+            (_, Data::Null) => {}
+            ("type", value) => type_name = text(value).filter(|name| !name.is_empty()),
+            ("title", value) => title = text(value),
+            ("tags", value) => resource.tags = texts(value).ok_or("has `tags` that are not a list of strings")?,
+            ("file", value) => resource.file = text(value).filter(|file| !file.is_empty()),
+            ("line", value) => resource.line = value.scalar_text().and_then(|line| line.parse().ok()),
+            ("exported", Data::Bool(exported)) => resource.exported = exported,
+            ("exported", _) => return Err("has an `exported` that is not a boolean"),
+            ("kind", value) => resource.kind = value.as_str().and_then(ResourceKind::parse),
+            ("parameters", Data::Map(parameters)) => resource.parameters = parameters,
+            ("parameters", _) => return Err("has `parameters` that are not a mapping"),
+            ("sensitive_parameters", value) => {
+                resource.sensitive_parameters =
+                    texts(value).ok_or("has `sensitive_parameters` that are not a list of strings")?
+            }
+            _ => {}
+        }
+    }
+    let type_name = type_name.ok_or("has no `type`")?;
+    let is_capitalized = type_name.starts_with(|first: char| first.is_ascii_uppercase());
+    resource.type_name = if is_capitalized { type_name } else { capitalize(&type_name) };
+    resource.title = title.ok_or("has no `title` in UTF-8")?;
+    // Puppet spells the main class both ways, depending on how often the catalog was read and written.
+    if resource.type_name == "Class" && resource.title == "Main" {
+        resource.title = "main".into();
+    }
+    Ok(resource)
+}
+
+fn containment(edges: &[Data], resources: &[Resource]) -> Result<Vec<Edge>, ReadError> {
+    let mut positions = FxHashMap::with_capacity_and_hasher(resources.len(), Default::default());
+    for (position, resource) in resources.iter().enumerate() {
+        if positions.insert((resource.type_name.as_str(), resource.title.as_str()), position).is_some() {
+            return Err(shape(format!("{resource} is listed twice")));
+        }
+    }
+    let find = |(type_name, title): (&str, &str)| {
+        positions.get(&(type_name, title)).copied().or_else(|| {
+            let type_name = capitalize(type_name);
+            let title = match type_name.as_str() {
+                "Class" if title.eq_ignore_ascii_case("main") => "main".into(),
+                "Class" => capitalize(title),
+                _ => title.into(),
+            };
+            positions.get(&(type_name.as_str(), title.as_str())).copied()
+        })
+    };
+    let mut found = Vec::with_capacity(edges.len());
+    for (index, edge) in edges.iter().enumerate() {
+        // PuppetDB's other kinds of edge repeat the resources' own parameters.
+        if edge.get("relationship").and_then(Data::as_str).is_some_and(|kind| kind != "contains") {
+            continue;
+        }
+        let end = |name: &str| {
+            let reference = edge_end(edge, name).ok_or_else(|| shape(format!("edge {} has no `{name}`", index + 1)))?;
+            find(reference)
+                .ok_or_else(|| shape(format!("the `{name}` of edge {} is not among the resources", index + 1)))
+        };
+        found.push(Edge { source: end("source")?, target: end("target")? });
+    }
+    Ok(found)
+}
+
+fn edge_end<'e>(edge: &'e Data, name: &str) -> Option<(&'e str, &'e str)> {
+    let field = |data: &'e Data, key: &str| data.get(key)?.as_str();
+    match edge.get(name) {
+        Some(Data::Str(reference)) => split_reference(reference),
+        Some(end) => field(end, "type").zip(field(end, "title")),
+        None => field(edge, &format!("{name}_type")).zip(field(edge, &format!("{name}_title"))),
+    }
+}

@@ -1,0 +1,216 @@
+//! Puppet's JSON. Bytes that are not UTF-8 are written as they are, as PSON does, so that nothing is lost.
+
+use crate::{Catalog, Data, Map, Resource};
+use ecow::EcoString;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Layout {
+    Compact,
+    /// Indented by two spaces.
+    Pretty,
+}
+
+impl Catalog {
+    /// Ends in a newline.
+    pub fn to_json(&self, layout: Layout) -> Vec<u8> {
+        let mut writer = Writer::new(layout, self.resources.len() * 640);
+        writer.catalog(self);
+        writer.out.push(b'\n');
+        writer.out
+    }
+}
+
+impl Data {
+    pub fn to_json(&self, layout: Layout) -> Vec<u8> {
+        let mut writer = Writer::new(layout, 32);
+        writer.data(self);
+        writer.out
+    }
+}
+
+/// As Ruby's `Float#to_s` prints it.
+pub(crate) fn ruby_float(number: f64) -> String {
+    if !number.is_finite() {
+        return number.to_string().replace("inf", "Infinity");
+    }
+    let shortest = format!("{number:?}");
+    let Some((digits, exponent)) = shortest.split_once('e') else { return shortest };
+    let point = if digits.contains('.') { "" } else { ".0" };
+    let (sign, exponent) = exponent.strip_prefix('-').map_or(('+', exponent), |rest| ('-', rest));
+    format!("{digits}{point}e{sign}{exponent:0>2}")
+}
+
+struct Writer {
+    out: Vec<u8>,
+    layout: Layout,
+    depth: usize,
+    /// Whether the innermost open array or object has no item yet.
+    empty: bool,
+}
+
+impl Writer {
+    fn new(layout: Layout, capacity: usize) -> Self {
+        Writer { out: Vec::with_capacity(capacity), layout, depth: 0, empty: true }
+    }
+
+    fn catalog(&mut self, catalog: &Catalog) {
+        self.open(b'{');
+        self.key("tags").strings(&catalog.tags);
+        self.key("name").string(catalog.name.as_bytes());
+        self.key("version").data(&catalog.version);
+        self.key("code_id").data(&catalog.code_id.clone().map_or(Data::Null, Data::Str));
+        // Format 2 tells the agent to trust each resource's `kind`.
+        let has_kinds = catalog.resources.iter().all(|resource| resource.kind.is_some());
+        self.key("catalog_format").raw(if has_kinds { "2" } else { "1" });
+        if catalog.from_puppetdb {
+            self.key("certname").string(catalog.name.as_bytes());
+        }
+        self.key("environment").string(catalog.environment.as_bytes());
+        self.key("resources").array(&catalog.resources, Writer::resource);
+        let resource = |position: usize| catalog.resources.get(position);
+        let edges = catalog.edges.iter().filter_map(|edge| resource(edge.source).zip(resource(edge.target)));
+        self.key("edges").array(edges, |writer, (source, target)| {
+            writer.open(b'{');
+            writer.key("source").reference(source);
+            writer.key("target").reference(target);
+            writer.close(b'}');
+        });
+        self.key("classes").strings(&catalog.classes);
+        for (key, entries) in [("metadata", &catalog.metadata), ("recursive_metadata", &catalog.recursive_metadata)] {
+            if !entries.is_empty() {
+                self.key(key).map(entries);
+            }
+        }
+        self.close(b'}');
+    }
+
+    fn resource(&mut self, resource: &Resource) {
+        self.open(b'{');
+        self.key("type").string(resource.type_name.as_bytes());
+        self.key("title").string(resource.title.as_bytes());
+        self.key("tags").strings(&resource.tags);
+        if let Some(file) = &resource.file {
+            self.key("file").string(file.as_bytes());
+        }
+        if let Some(line) = resource.line {
+            self.key("line").raw(&line.to_string());
+        }
+        self.key("exported").data(&Data::Bool(resource.exported));
+        if let Some(kind) = resource.kind {
+            self.key("kind").string(kind.as_str().as_bytes());
+        }
+        if !resource.parameters.is_empty() {
+            self.key("parameters").map(&resource.parameters);
+        }
+        if !resource.sensitive_parameters.is_empty() {
+            self.key("sensitive_parameters").strings(&resource.sensitive_parameters);
+        }
+        self.close(b'}');
+    }
+
+    fn data(&mut self, data: &Data) {
+        match data {
+            Data::Null => self.raw("null"),
+            Data::Bool(_) | Data::Int(_) | Data::BigInt(_) | Data::Float(_) => {
+                self.raw(&data.scalar_text().unwrap_or_default())
+            }
+            Data::Str(text) => self.string(text.as_bytes()),
+            Data::Bytes(bytes) => self.string(bytes),
+            Data::Array(items) => self.array(items, Writer::data),
+            Data::Map(entries) => self.map(entries),
+        }
+    }
+
+    fn map(&mut self, entries: &Map) {
+        self.open(b'{');
+        for (key, value) in entries.iter() {
+            self.key(key).data(value);
+        }
+        self.close(b'}');
+    }
+
+    fn array<T>(&mut self, items: impl IntoIterator<Item = T>, write: impl Fn(&mut Self, T)) {
+        self.open(b'[');
+        for item in items {
+            self.start_item();
+            write(self, item);
+        }
+        self.close(b']');
+    }
+
+    fn strings(&mut self, items: &[EcoString]) {
+        self.array(items, |writer, item| writer.string(item.as_bytes()));
+    }
+
+    fn key(&mut self, key: &str) -> &mut Self {
+        self.start_item();
+        self.string(key.as_bytes());
+        self.raw(if self.layout == Layout::Pretty { ": " } else { ":" });
+        self
+    }
+
+    fn reference(&mut self, resource: &Resource) {
+        self.raw("\"");
+        self.escaped(resource.type_name.as_bytes());
+        self.raw("[");
+        self.escaped(resource.title.as_bytes());
+        self.raw("]\"");
+    }
+
+    fn string(&mut self, bytes: &[u8]) {
+        self.out.push(b'"');
+        self.escaped(bytes);
+        self.out.push(b'"');
+    }
+
+    fn escaped(&mut self, mut bytes: &[u8]) {
+        loop {
+            let (plain, rest) = bytes.split_at(crate::json::plain_length(bytes));
+            self.out.extend_from_slice(plain);
+            let Some((byte, rest)) = rest.split_first() else { return };
+            match byte {
+                b'"' => self.raw("\\\""),
+                b'\\' => self.raw("\\\\"),
+                b'\n' => self.raw("\\n"),
+                b'\r' => self.raw("\\r"),
+                b'\t' => self.raw("\\t"),
+                0x08 => self.raw("\\b"),
+                0x0c => self.raw("\\f"),
+                _ => self.raw(&format!("\\u{byte:04x}")),
+            }
+            bytes = rest;
+        }
+    }
+
+    fn open(&mut self, bracket: u8) {
+        self.out.push(bracket);
+        self.depth += 1;
+        self.empty = true;
+    }
+
+    fn close(&mut self, bracket: u8) {
+        self.depth -= 1;
+        if !std::mem::replace(&mut self.empty, false) {
+            self.new_line();
+        }
+        self.out.push(bracket);
+    }
+
+    fn start_item(&mut self) {
+        if !std::mem::replace(&mut self.empty, false) {
+            self.out.push(b',');
+        }
+        self.new_line();
+    }
+
+    fn new_line(&mut self) {
+        if self.layout == Layout::Pretty {
+            self.out.push(b'\n');
+            self.out.resize(self.out.len() + 2 * self.depth, b' ');
+        }
+    }
+
+    fn raw(&mut self, text: &str) {
+        self.out.extend_from_slice(text.as_bytes());
+    }
+}
