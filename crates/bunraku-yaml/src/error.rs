@@ -9,6 +9,22 @@ pub struct Position {
     pub column: u32,
 }
 
+impl Position {
+    /// The position of the byte at `offset`.
+    pub fn of(text: &[u8], offset: usize) -> Self {
+        let before = text.get(..offset).unwrap_or(text);
+        let line = before.iter().filter(|&&byte| byte == b'\n').count();
+        let column =
+            before.iter().rev().take_while(|&&byte| byte != b'\n').filter(|&&byte| byte & 0xC0 != 0x80).count();
+        Position::from_zero_based(line as u64, column as u64)
+    }
+
+    pub(crate) fn from_zero_based(line: u64, column: u64) -> Self {
+        let count = |index: u64| u32::try_from(index + 1).unwrap_or(u32::MAX);
+        Position { line: count(line), column: count(column) }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
     pub message: String,
