@@ -1,5 +1,6 @@
 //! The syntax tree. It is immutable and shared by every thread.
 
+use crate::Warning;
 use ecow::EcoString;
 use std::sync::Arc;
 
@@ -19,6 +20,7 @@ pub struct Program {
     pub body: Block,
     /// Every definition in Puppet's order, nested ones included, with fully qualified names.
     pub definitions: Vec<Definition>,
+    pub warnings: Vec<Warning>,
 }
 
 /// An EPP template.
@@ -27,6 +29,7 @@ pub struct Template {
     /// `None` when the template has no parameter list.
     pub parameters: Option<Box<[Parameter]>>,
     pub body: Block,
+    pub warnings: Vec<Warning>,
 }
 
 pub type Block = Box<[Expr]>;
@@ -172,6 +175,31 @@ pub enum BinaryOp {
     In,
     And,
     Or,
+}
+
+impl BinaryOp {
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Self::Add => "+",
+            Self::Subtract => "-",
+            Self::Multiply => "*",
+            Self::Divide => "/",
+            Self::Modulo => "%",
+            Self::ShiftLeft => "<<",
+            Self::ShiftRight => ">>",
+            Self::Equal => "==",
+            Self::NotEqual => "!=",
+            Self::Less => "<",
+            Self::LessOrEqual => "<=",
+            Self::Greater => ">",
+            Self::GreaterOrEqual => ">=",
+            Self::Match => "=~",
+            Self::NotMatch => "!~",
+            Self::In => "in",
+            Self::And => "and",
+            Self::Or => "or",
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
