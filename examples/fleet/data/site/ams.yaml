@@ -1,0 +1,1 @@
+kafka::brokers: ['kafka1.ams.example.org:9093']

@@ -1,0 +1,1 @@
+kafka::brokers: ['kafka1.sfo.example.org:9093']

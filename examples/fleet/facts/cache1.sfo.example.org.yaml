@@ -1,0 +1,2 @@
+networking: { fqdn: cache1.sfo.example.org, ip: 192.0.2.14 }
+site: sfo

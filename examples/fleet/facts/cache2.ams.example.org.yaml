@@ -1,0 +1,2 @@
+networking: { fqdn: cache2.ams.example.org, ip: 192.0.2.12 }
+site: ams

@@ -1,0 +1,7 @@
+# @summary An edge cache.
+class profile::cache {
+  include profile::cache::analytics
+
+  package { ['haproxy', 'varnish']: ensure => installed }
+  -> service { ['haproxy', 'varnish']: ensure => running }
+}
