@@ -1,0 +1,146 @@
+//! What a resource's `source` brings to the host.
+
+use crate::{Failure, FailureKind, Plan, Role, path};
+use bunraku_catalog::{Data, Resource, Served, ServedFile};
+use std::collections::BTreeMap;
+
+#[derive(Clone, Debug)]
+pub enum Fetched<'a> {
+    /// The resource has no source.
+    Nothing,
+    /// A source that the server's code does not decide, or a catalog file that does not say.
+    Unknown,
+    /// Every source is known not to exist.
+    Missing,
+    /// By their path below the resource's: `""` for a single file. For a concat file, by its fragments' URLs.
+    Files(BTreeMap<&'a str, &'a ServedFile>),
+    /// A static catalog's checksum, or a link's destination, for each path.
+    Checksums(BTreeMap<&'a str, &'a Data>),
+}
+
+impl Fetched<'_> {
+    /// Whether both bring the same bytes; `None` when they cannot be compared.
+    pub fn same_content(&self, other: &Fetched) -> Option<bool> {
+        match (self, other) {
+            (Fetched::Files(ours), Fetched::Files(theirs)) => Some(
+                ours.keys().eq(theirs.keys())
+                    && ours.values().zip(theirs.values()).all(|(ours, theirs)| ours.digest == theirs.digest),
+            ),
+            (Fetched::Checksums(ours), Fetched::Checksums(theirs)) => Some(ours == theirs),
+            (Fetched::Missing, Fetched::Files(_)) | (Fetched::Files(_), Fetched::Missing) => Some(false),
+            _ => None,
+        }
+    }
+}
+
+impl<'a> Plan<'a> {
+    /// Follows the agent: the first source that exists, or with `sourceselect => all` each folder's files in turn.
+    pub fn fetched(&self, id: usize) -> Fetched<'a> {
+        let resource = self.resource(id);
+        if let Some(assembly) = self.assembly(id) {
+            return self.fetched_fragments(&assembly.fragments);
+        }
+        match resource.get("source") {
+            Some(_) if !matches!(self.role(id), Role::Managed | Role::Fragment) => Fetched::Nothing,
+            Some(source) if matches!(resource.type_name.as_str(), "File" | "Concat_fragment") => {
+                self.static_checksums(resource).unwrap_or_else(|| self.served(resource, source))
+            }
+            // In other types `source` can be anything, such as a network.
+            Some(source) if source.strings().any(|url| url.starts_with("puppet://")) => self.served(resource, source),
+            _ => Fetched::Nothing,
+        }
+    }
+
+    fn static_checksums(&self, resource: &Resource) -> Option<Fetched<'a>> {
+        let single = self.catalog.metadata.get(&resource.title);
+        let by_source = self.catalog.recursive_metadata.get(&resource.title).and_then(Data::as_map);
+        let listed = by_source.into_iter().flat_map(|lists| lists.values()).flat_map(Data::flattened);
+        let mut checksums = BTreeMap::new();
+        for entry in single.into_iter().chain(listed) {
+            let path =
+                entry.get("relative_path").and_then(Data::as_str).filter(|path| *path != ".").unwrap_or_default();
+            let content = match entry.get("type").and_then(Data::as_str) {
+                // A folder's checksum is its time on the server.
+                Some("directory") => entry.get("type"),
+                Some("link") => entry.get("destination"),
+                _ => entry.get("checksum").and_then(|checksum| checksum.get("value")),
+            };
+            checksums.entry(path).or_insert(content.unwrap_or(entry));
+        }
+        (!checksums.is_empty()).then_some(Fetched::Checksums(checksums))
+    }
+
+    fn served(&self, resource: &Resource, source: &Data) -> Fetched<'a> {
+        let recurses = resource.get("recurse").is_some() && resource.flag("recurse") != Some(false);
+        let mut merged: Option<BTreeMap<&str, &ServedFile>> = None;
+        for url in source.flattened() {
+            match self.provenance.zip(url.as_str()).and_then(|(provenance, url)| provenance.served.get(url)) {
+                None => return Fetched::Unknown,
+                Some(Served::Missing) => {}
+                Some(Served::File(file)) => return Fetched::Files(merged.unwrap_or_else(|| [("", file)].into())),
+                Some(Served::Folder(files)) => {
+                    let merged = merged.get_or_insert_default();
+                    for (path, file) in files.iter().filter(|(path, _)| recurses && is_within_recursion(resource, path))
+                    {
+                        merged.entry(path).or_insert(file);
+                    }
+                    if resource.text("sourceselect") != Some("all") {
+                        break;
+                    }
+                }
+            }
+        }
+        merged.map_or(Fetched::Missing, Fetched::Files)
+    }
+
+    fn fetched_fragments(&self, fragments: &[usize]) -> Fetched<'a> {
+        let mut files = BTreeMap::new();
+        let mut all_known = true;
+        for id in fragments {
+            let url = self.resource(*id).get("source").and_then(|source| source.strings().next()).unwrap_or_default();
+            match self.fetched(*id) {
+                Fetched::Nothing => {}
+                Fetched::Missing => return Fetched::Missing,
+                Fetched::Files(found) => files.extend(found.into_values().map(|file| (url, file))),
+                Fetched::Unknown | Fetched::Checksums(_) => all_known = false,
+            }
+        }
+        match (files.is_empty(), all_known) {
+            (false, _) => Fetched::Files(files),
+            (true, true) => Fetched::Nothing,
+            (true, false) => Fetched::Unknown,
+        }
+    }
+}
+
+/// Whether `ignore` and `recurselimit` let a recursive `File` reach this path below it.
+pub(crate) fn is_within_recursion(folder: &Resource, relative: &str) -> bool {
+    let limit = folder.get("recurselimit").and_then(|limit| limit.scalar_text()?.parse::<usize>().ok());
+    let mut patterns = folder.get("ignore").into_iter().flat_map(Data::strings);
+    limit.is_none_or(|limit| relative.split('/').count() <= limit)
+        && !patterns.any(|pattern| relative.split('/').any(|name| path::matches_glob(pattern, name)))
+}
+
+pub(crate) fn find_missing(plan: &Plan, failures: &mut Vec<Failure>) {
+    if plan.provenance.is_none() {
+        return;
+    }
+    for (id, resource) in plan.managed() {
+        let fetchers = match plan.assembly(id) {
+            Some(assembly) => assembly.fragments.as_slice(),
+            // With a checksum of its own, a file asks the server only when the host's copy differs.
+            None if resource.type_name == "File" && resource.get("checksum_value").is_none() => &[id],
+            None => continue,
+        };
+        for fetcher in fetchers.iter().filter(|id| matches!(plan.fetched(**id), Fetched::Missing)) {
+            let urls: Vec<&str> = plan.resource(*fetcher).get("source").into_iter().flat_map(Data::strings).collect();
+            let message = match urls.as_slice() {
+                _ if plan.resource(*fetcher).is_sensitive("source") => "the server does not have its source".into(),
+                [] => "its list of sources is empty".into(),
+                [url] => format!("the server does not have {url}"),
+                _ => format!("the server has none of {}", urls.join(", ")),
+            };
+            failures.push(Failure::new(FailureKind::MissingSource, *fetcher, message));
+        }
+    }
+}

@@ -1,0 +1,191 @@
+//! What each attribute accepts on its own.
+
+use crate::path;
+use bunraku_catalog::Data;
+
+pub(super) enum Rule {
+    OneOf(&'static [&'static str]),
+    /// `true`, `false`, `yes` or `no`, in any case.
+    Boolean,
+    /// A test of the whole value, and what it wants.
+    Whole(fn(&Data) -> bool, &'static str),
+    /// A test of the value, or of each item of an array.
+    Each(fn(&Data) -> bool, &'static str),
+}
+
+const TRUE_OR_FALSE: Rule = Rule::OneOf(&["true", "false"]);
+const ABSOLUTE_PATH: Rule = Rule::Whole(is_absolute_path, "an absolute path");
+
+pub(super) fn rule(type_name: &str, attribute: &str) -> Option<Rule> {
+    use Rule::*;
+    Some(match (type_name, attribute) {
+        (_, "noop") => TRUE_OR_FALSE,
+        (_, "loglevel") => OneOf(&["debug", "info", "notice", "warning", "err", "alert", "emerg", "crit", "verbose"]),
+
+        ("File" | "Concat_file", "mode") => {
+            Each(is_mode, "a string of octal digits such as '0644', or a symbolic mode")
+        }
+        ("File", "replace" | "force" | "purge" | "show_diff") => Boolean,
+        ("File", "recurse") => OneOf(&["true", "false", "remote"]),
+        ("File", "recurselimit") => Whole(is_digits, "a whole number"),
+        ("File", "links") => OneOf(&["follow", "manage"]),
+        ("File", "sourceselect") => OneOf(&["first", "all"]),
+        ("File", "source_permissions") => OneOf(&["use", "use_when_creating", "ignore"]),
+        ("File", "staging_location") => ABSOLUTE_PATH,
+        ("File", "source") => Each(is_source, "an absolute path, or a puppet, file, http or https URL"),
+        ("File", "content") => Each(|content| content.as_bytes().is_some(), "a string or Binary"),
+        ("File", "group") => Each(|group| !matches!(group, Data::Bool(false)) && group.as_str() != Some(""), "a group"),
+        ("File", "ensure" | "target") => Each(|value| value.as_str() != Some(""), "a keyword or a path"),
+
+        ("Exec", "command") => {
+            Whole(|command| matches!(command, Data::Str(_) | Data::Bytes(_) | Data::Array(_)), "a string or an array")
+        }
+        ("Exec", "cwd") => ABSOLUTE_PATH,
+        ("Exec", "creates") => Each(is_absolute_path, "an absolute path"),
+        ("Exec", "logoutput") => OneOf(&["true", "false", "on_failure"]),
+        ("Exec", "refreshonly") => TRUE_OR_FALSE,
+        ("Exec", "environment") => Each(is_assignment, "NAME=value, or an array of those"),
+        ("Exec", "umask") => {
+            Whole(|umask| umask.as_str().is_some_and(is_octal), "a string of octal digits such as '022'")
+        }
+        ("Exec", "timeout") => Each(|timeout| number(timeout).is_some(), "a number"),
+        ("Exec", "tries") => Whole(|tries| number(tries).is_some_and(|tries| tries >= 1.0), "a number from 1 up"),
+        ("Exec", "try_sleep") => Whole(|sleep| number(sleep).is_some_and(|sleep| sleep >= 0.0), "a number from 0 up"),
+
+        ("Service", "ensure") => Each(
+            |ensure| is_one_of(ensure, &["running", "stopped", "true", "false"]),
+            "running, stopped, true or false",
+        ),
+        ("Service", "enable") => Each(
+            |enable| is_one_of(enable, &["true", "false", "manual", "mask", "delayed"]),
+            "true, false, manual, mask or delayed",
+        ),
+        ("Service", "hasstatus" | "hasrestart") => TRUE_OR_FALSE,
+
+        ("Package", "name") => Whole(|name| name.as_str().is_some(), "a string"),
+        ("Package", "ensure") => Each(|ensure| ensure.as_str() != Some(""), "a keyword or a version"),
+        ("Package", "configfiles") => OneOf(&["keep", "replace"]),
+        ("Package", "allowcdrom" | "reinstall_on_refresh") => TRUE_OR_FALSE,
+
+        ("User", "ensure") => {
+            Each(|ensure| is_one_of(ensure, &["present", "absent", "role"]), "present, absent or role")
+        }
+        ("User", "groups") => Each(is_group_name, "an array of names, none of them a number, empty or with a comma"),
+        ("User", "password") => {
+            Each(|password| !password.as_str().is_some_and(|text| text.contains(':')), "without ':'")
+        }
+        ("User", "expiry") => Each(is_expiry, "YYYY-MM-DD or absent"),
+        ("User", "membership") => OneOf(&["inclusive", "minimum"]),
+        ("User", "password_min_age" | "password_max_age" | "password_warn_days") => Each(is_integer, "a whole number"),
+        ("User", "managehome") | ("User" | "Group", "system" | "allowdupe") => Boolean,
+        ("Group", "gid") => Each(|gid| gid.as_str().is_none() || is_integer(gid), "a number"),
+        ("Group" | "File_line" | "Ini_setting" | "Concat_file", "ensure") => {
+            Each(|ensure| is_one_of(ensure, &["present", "absent"]), "present or absent")
+        }
+
+        ("Notify", "withpath") | ("Puppet_auth", "path_regex") => TRUE_OR_FALSE,
+        ("Schedule", "period") => OneOf(&["hourly", "daily", "weekly", "monthly", "never"]),
+        ("Schedule", "periodmatch") => OneOf(&["number", "distance"]),
+        ("Tidy", "age") => Whole(|age| is_quantity(age, "smhdw"), "a string of digits and a unit: s, m, h, d or w"),
+        ("Tidy", "size") => Whole(|size| is_quantity(size, "bkmgt"), "a string of digits and a unit: b, k, m, g or t"),
+        ("Tidy", "type") => OneOf(&["atime", "mtime", "ctime"]),
+        ("Tidy", "rmdirs") | ("Resources", "purge") => Boolean,
+
+        ("File_line" | "Ini_setting", "path") => ABSOLUTE_PATH,
+        ("Concat_fragment", "order") => Whole(is_fragment_order, "a string or integer without '/', ':' or a newline"),
+        ("Openldap_global_conf", "value") => {
+            Each(|value| matches!(value, Data::Str(_) | Data::Map(_)), "a string or a hash")
+        }
+        _ => return None,
+    })
+}
+
+impl Rule {
+    /// What the value should be, if it is not that.
+    pub(super) fn expected(&self, value: &Data) -> Option<String> {
+        match self {
+            _ if matches!(value, Data::Null) => None,
+            Rule::OneOf(names) => (!is_one_of(value, names)).then(|| format!("one of {}", names.join(", "))),
+            Rule::Boolean => {
+                let text = value.scalar_text().unwrap_or_default().to_ascii_lowercase();
+                (!matches!(text.as_str(), "true" | "false" | "yes" | "no")).then(|| "true, false, yes or no".into())
+            }
+            Rule::Whole(accepts, wanted) => (!accepts(value)).then(|| (*wanted).into()),
+            Rule::Each(accepts, wanted) => {
+                (!value.flattened().all(|item| accepts(item.unwrapped()))).then(|| (*wanted).into())
+            }
+        }
+    }
+}
+
+fn is_one_of(value: &Data, names: &[&str]) -> bool {
+    value.scalar_text().is_some_and(|text| names.contains(&&*text))
+}
+
+fn all_digits(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+fn is_digits(value: &Data) -> bool {
+    value.scalar_text().is_some_and(|text| all_digits(&text))
+}
+
+fn is_integer(value: &Data) -> bool {
+    value.scalar_text().is_some_and(|text| all_digits(text.strip_prefix('-').unwrap_or(&text)))
+}
+
+fn number(value: &Data) -> Option<f64> {
+    value.scalar_text()?.trim().replace('_', "").parse().ok()
+}
+
+fn is_absolute_path(value: &Data) -> bool {
+    matches!(value, Data::Bytes(_)) || value.as_str().is_some_and(path::is_absolute)
+}
+
+fn is_octal(text: &str) -> bool {
+    let significant = text.strip_prefix('0').unwrap_or(text);
+    !text.is_empty() && significant.len() <= 4 && text.bytes().all(|byte| matches!(byte, b'0'..=b'7'))
+}
+
+fn is_mode(mode: &Data) -> bool {
+    let is_clause = |clause: &str| {
+        let actions = clause.trim_start_matches(['u', 'g', 'o', 'a']);
+        actions.starts_with(['-', '=', '+']) && actions.chars().all(|letter| "-=+rstwxXugo".contains(letter))
+    };
+    mode.as_str().is_some_and(|mode| mode.split('\n').any(|line| is_octal(line) || line.split(',').all(is_clause)))
+}
+
+fn is_source(source: &Data) -> bool {
+    let is_url = |(scheme, rest): (&str, &str)| {
+        rest.starts_with('/')
+            && ["file", "puppet", "http", "https"].iter().any(|known| scheme.eq_ignore_ascii_case(known))
+    };
+    is_absolute_path(source) || source.as_str().and_then(|url| url.split_once(':')).is_some_and(is_url)
+}
+
+fn is_assignment(setting: &Data) -> bool {
+    let names_variable = |pair: &[u8]| pair[1] == b'=' && (pair[0].is_ascii_alphanumeric() || pair[0] == b'_');
+    setting.as_bytes().is_some_and(|bytes| bytes.windows(2).any(names_variable))
+}
+
+fn is_group_name(group: &Data) -> bool {
+    group.as_str().is_some_and(|name| !name.is_empty() && !all_digits(name) && !name.contains(','))
+}
+
+fn is_expiry(expiry: &Data) -> bool {
+    let is_date = |date: &str| date.split('-').all(all_digits) && date.split('-').map(str::len).eq([4, 2, 2]);
+    expiry.as_str().is_some_and(|text| text == "absent" || is_date(text))
+}
+
+/// Digits, then optionally a word whose first letter is the unit.
+fn is_quantity(value: &Data, units: &str) -> bool {
+    let Some(text) = value.as_str() else { return false };
+    let unit = text.trim_start_matches(|letter: char| letter.is_ascii_digit());
+    unit.len() < text.len()
+        && unit.chars().next().is_none_or(|first| units.contains(first.to_ascii_lowercase()))
+        && unit.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
+}
+
+fn is_fragment_order(order: &Data) -> bool {
+    order.as_int().is_some() || order.as_str().is_some_and(|text| !text.contains(['/', ':', '\n']))
+}
