@@ -31,11 +31,13 @@ impl Quoting<'_> {
     /// The offset of the next closing quote or `$` that is not escaped.
     fn next_stop(self, text: &[u8]) -> Option<usize> {
         // Puppet never stops at the first character if it can stop at the second: `'''` is one quote.
-        if let [first, second, ..] = *text
-            && self.stops_at(first)
-            && self.stops_at(second)
+        if let [first, rest @ ..] = text
+            && self.stops_at(*first)
         {
-            return Some(1);
+            let backslashes = rest.iter().take_while(|&&byte| byte == b'\\').count();
+            if backslashes % 2 == 0 && rest.get(backslashes).is_some_and(|&byte| self.stops_at(byte)) {
+                return Some(backslashes + 1);
+            }
         }
         let (quote, dollar) = match (self.quote, self.interpolates) {
             (None, false) => return None,
@@ -63,12 +65,19 @@ fn unicode_escape(text: &str) -> Option<(u32, usize)> {
 }
 
 /// In `${name}`, `${name[0]}` and `${name.f}` the name is a variable, even if it is a keyword or a number.
-fn promote_to_variable(tokens: &mut [Token]) {
+fn promote_to_variable(tokens: &mut [Token]) -> Result<()> {
     if let [first] | [first, Token { kind: Kind::Dot | Kind::Bracket, .. }, ..] = tokens
         && matches!(first.kind, Kind::Name | Kind::Word | Kind::Number | Kind::Keyword(_) | Kind::Bool)
     {
+        if first.kind == Kind::Bool {
+            return Err(SyntaxError::at(
+                first.span,
+                format!("Illegal variable name '{}' in an interpolation", first.text),
+            ));
+        }
         first.kind = Kind::Variable;
     }
+    Ok(())
 }
 
 impl Lexer<'_> {
@@ -143,12 +152,16 @@ impl Lexer<'_> {
                         text.push(char::from_u32(code).ok_or_else(|| self.error(BAD_UNICODE_ESCAPE))?);
                         raw = &raw[length..];
                     }
+                    None if quoting.quote.is_none() => return Err(self.error(BAD_UNICODE_ESCAPE)),
                     None => {
                         self.warn(BAD_UNICODE_ESCAPE.to_owned());
                         text.push_str("\\u");
                     }
                 },
                 Some(other) => text.push(other),
+                None if escaped.is_none() && quoting.interpolates && quoting.escapes.contains('$') => {
+                    return Err(self.error("A heredoc that escapes '$' cannot end with a backslash"));
+                }
                 None => {
                     if let Some(unknown) = escaped.filter(|_| quoting.quote == DOUBLE.quote) {
                         self.warn(format!("Unrecognized escape sequence '\\{unknown}'"));
@@ -190,8 +203,7 @@ impl Lexer<'_> {
         if open_braces == 0 {
             self.tokens.pop();
         }
-        promote_to_variable(&mut self.tokens[first..]);
         self.depth -= 1;
-        Ok(())
+        promote_to_variable(&mut self.tokens[first..])
     }
 }

@@ -22,7 +22,8 @@ fn object_type(base: Option<Expr>, mut body: Expr, span: Span) -> Expr {
         |base: &Expr| matches!(&base.kind, ExprKind::TypeName(name) if name == "Object" || name == "TypeSet");
     let (builtin, parent) = if base.as_ref().is_some_and(is_builtin) { (base, None) } else { (None, base) };
     if let (Some(parent), ExprKind::Hash(entries)) = (parent, &mut body.kind) {
-        *entries = mem::take(entries).into_iter().chain([(at(ExprKind::Name("parent".into())), parent)]).collect();
+        let key = Expr { kind: ExprKind::Name("parent".into()), span: body.span };
+        *entries = mem::take(entries).into_iter().chain([(key, parent)]).collect();
     }
     let base = builtin.unwrap_or_else(|| at(ExprKind::TypeName("Object".into())));
     at(ExprKind::Access(Box::new(base), Box::new([body])))
@@ -110,23 +111,36 @@ impl Parser<'_> {
         }
         self.expect(Kind::Equals)?;
         let span = left.span;
-        let definition = self.aliased_type(span)?;
         if let ExprKind::TypeName(name) = left.kind {
+            let definition = self.aliased_type(span)?;
             self.add(Definition::TypeAlias(Arc::new(TypeAlias { name, definition, span })));
         } else {
-            self.check.type_mapping(&left, &definition);
+            let mapped = if self.at(Kind::TypeName) {
+                self.type_reference(TrailingComma::Allowed)?
+            } else {
+                self.aliased_literal()?
+            };
+            self.check.type_mapping(&left, &mapped);
         }
         Ok(Expr { kind: ExprKind::Definition, span })
     }
 
     fn aliased_type(&mut self, alias: Span) -> Result<Expr> {
         match self.token.kind {
-            Kind::Bracket | Kind::SpacedBracket => self.primary(),
             Kind::Brace => Ok(object_type(None, self.primary()?, alias)),
             Kind::TypeName if self.peek() == Kind::Brace => {
                 Ok(object_type(Some(self.primary()?), self.primary()?, alias))
             }
-            _ => self.type_reference(TrailingComma::Allowed),
+            Kind::TypeName if self.peek() != Kind::Bracket => self.primary(),
+            Kind::TypeName => Ok(Expr { span: alias, ..self.type_reference(TrailingComma::Allowed)? }),
+            _ => self.aliased_literal(),
+        }
+    }
+
+    fn aliased_literal(&mut self) -> Result<Expr> {
+        match self.token.kind {
+            Kind::Bracket | Kind::SpacedBracket | Kind::Brace => self.primary(),
+            _ => Err(self.unexpected()),
         }
     }
 

@@ -75,7 +75,7 @@ impl Parser<'_> {
             Kind::Keyword(Keyword::Default) => self.constant(ExprKind::Default),
             Kind::Keyword(Keyword::Reserved) => {
                 self.check.reserved_word(&self.token);
-                ExprKind::Name(self.advance().text)
+                ExprKind::Str(self.advance().text)
             }
             Kind::Keyword(Keyword::If) => self.if_expression()?,
             Kind::Keyword(Keyword::Unless) => self.unless_expression()?,

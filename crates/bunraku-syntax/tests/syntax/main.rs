@@ -1,0 +1,7 @@
+//! Source text in, a tree or an error out. The expected values are those of Puppet 7.23 and 8.10.
+
+mod errors;
+mod grammar;
+mod limits;
+mod outline;
+mod text;
