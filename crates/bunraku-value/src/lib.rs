@@ -1,18 +1,26 @@
 //! Puppet's values and types, and how Ruby prints them. Knows nothing of scopes or catalogs.
 
+mod arguments;
 mod error;
 pub mod ops;
 mod regexp;
-mod text;
+mod semver;
+mod sort;
+pub mod text;
 mod time;
 pub mod types;
+mod uri;
 mod value;
 mod version;
 
 pub use ecow::{EcoString, eco_format};
 pub use error::{Error, ErrorKind, Frame, Level, Location, Result};
 pub use regexp::{Match, Regexp, RegexpFlags};
-pub use time::{SemVer, SemVerRange, Timespan, Timestamp, Uri};
+pub use semver::{SemVer, SemVerRange};
+pub use sort::merge_sort;
+pub use text::{float_to_s, puppet_quote, sprintf};
+pub use time::{Timespan, Timestamp, time_arithmetic, time_compare};
 pub use types::{Kind, Object, Sequence, Signature, Size, Type, TypeHost};
+pub use uri::Uri;
 pub use value::{Array, Hash, Map, Reference, Value};
 pub use version::PuppetVersion;
