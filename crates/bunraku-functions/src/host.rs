@@ -1,0 +1,19 @@
+//! What the built-in functions need of the evaluator.
+
+use bunraku_value::{Level, PuppetVersion, Result, TypeHost, Value};
+
+/// The evaluator, at one call of a function.
+pub trait Host: TypeHost {
+    /// Runs the lambda of this call. A `next()` in it ends here; `break()` and `return()` come back as errors.
+    fn call_lambda(&mut self, args: &[Value]) -> Result<Value>;
+
+    fn log(&mut self, level: Level, message: String);
+
+    /// Warns of a deprecated use, unless this compile already has under the same `key`.
+    fn warn_once(&mut self, key: &str, message: &str);
+
+    /// `$facts`.
+    fn facts(&mut self) -> Value;
+
+    fn puppet_version(&self) -> &PuppetVersion;
+}
