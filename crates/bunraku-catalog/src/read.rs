@@ -1,6 +1,9 @@
 //! Catalog files, in the shapes that Puppet, Puppet Server and PuppetDB have written.
 
+use crate::json::distinct;
 use crate::{Catalog, Data, Edge, JsonError, Map, Resource, ResourceKind, capitalize, split_reference};
+use bunraku_value::Value;
+use bunraku_yaml::Mode;
 use ecow::EcoString;
 use rustc_hash::FxHashMap;
 use std::io::Read;
@@ -17,6 +20,8 @@ pub enum ReadError {
     TooLarge,
     #[error("not valid JSON: {0}")]
     Json(#[from] JsonError),
+    #[error("neither JSON nor valid YAML: {0}")]
+    Yaml(#[from] bunraku_yaml::Error),
     #[error("not a catalog: {0}")]
     Shape(String),
 }
@@ -74,7 +79,30 @@ fn parse(bytes: &[u8]) -> Result<Data, ReadError> {
     if bytes.trim_ascii().is_empty() {
         return Err(shape("the file is empty"));
     }
-    Ok(Data::from_json(bytes)?)
+    if matches!(bytes.trim_ascii_start().first(), Some(b'{' | b'[')) {
+        return Ok(Data::from_json(bytes)?);
+    }
+    // YAML's reader knows UTF-16, which is how PowerShell saves a command's output, and JSON is YAML too.
+    from_yaml(&bunraku_yaml::from_yaml(bytes, Mode::Objects)?)
+}
+
+fn from_yaml(value: &Value) -> Result<Data, ReadError> {
+    Ok(match value {
+        Value::Undef => Data::Null,
+        Value::Bool(flag) => Data::Bool(*flag),
+        Value::Int(number) => Data::Int(*number),
+        Value::Float(number) => Data::Float(*number),
+        Value::Str(text) | Value::Symbol(text) => Data::Str(text.clone()),
+        Value::Bytes(bytes) | Value::Binary(bytes) => Data::from_bytes(bytes.to_vec()),
+        Value::Array(items) => Data::Array(items.iter().map(from_yaml).collect::<Result<_, _>>()?),
+        Value::Hash(entries) => {
+            let entry = |(key, value)| {
+                Ok((text(from_yaml(key)?).ok_or_else(|| shape("a key is not a string"))?, from_yaml(value)?))
+            };
+            Data::Map(distinct(entries.iter().map(entry).collect::<Result<_, ReadError>>()?))
+        }
+        _ => return Err(shape("it holds a Ruby object that is not data")),
+    })
 }
 
 fn unwrap_document(document: Data) -> Result<Map, ReadError> {
@@ -131,8 +159,7 @@ fn resource(entry: Data) -> Result<Resource, &'static str> {
             ("tags", value) => resource.tags = texts(value).ok_or("has `tags` that are not a list of strings")?,
             ("file", value) => resource.file = text(value).filter(|file| !file.is_empty()),
             ("line", value) => resource.line = value.scalar_text().and_then(|line| line.parse().ok()),
-            ("exported", Data::Bool(exported)) => resource.exported = exported,
-            ("exported", _) => return Err("has an `exported` that is not a boolean"),
+            ("exported", value) => resource.exported = value != Data::Bool(false),
             ("kind", value) => resource.kind = value.as_str().and_then(ResourceKind::parse),
             ("parameters", Data::Map(parameters)) => resource.parameters = parameters,
             ("parameters", _) => return Err("has `parameters` that are not a mapping"),
@@ -178,12 +205,9 @@ fn containment(edges: &[Data], resources: &[Resource]) -> Result<Vec<Edge>, Read
         if edge.get("relationship").and_then(Data::as_str).is_some_and(|kind| kind != "contains") {
             continue;
         }
-        let end = |name: &str| {
-            let reference = edge_end(edge, name).ok_or_else(|| shape(format!("edge {} has no `{name}`", index + 1)))?;
-            find(reference)
-                .ok_or_else(|| shape(format!("the `{name}` of edge {} is not among the resources", index + 1)))
-        };
-        found.push(Edge { source: end("source")?, target: end("target")? });
+        let end = |name| edge_end(edge, name).ok_or_else(|| shape(format!("edge {} has no `{name}`", index + 1)));
+        // A catalog from which resources were trimmed keeps their edges.
+        found.extend(find(end("source")?).zip(find(end("target")?)).map(|(source, target)| Edge { source, target }));
     }
     Ok(found)
 }

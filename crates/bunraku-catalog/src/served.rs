@@ -48,7 +48,10 @@ impl Catalog {
     pub fn sources(&self) -> Vec<Source> {
         let mut recursive_by_url = BTreeMap::<&str, bool>::new();
         for resource in &self.resources {
-            if resource.exported || resource.type_name == "Class" || resource.type_name.contains("::") {
+            if (resource.exported && self.from_puppetdb)
+                || resource.type_name == "Class"
+                || resource.type_name.contains("::")
+            {
                 continue;
             }
             let recursive = resource.get("recurse").is_some() && resource.flag("recurse") != Some(false);

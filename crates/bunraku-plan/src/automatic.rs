@@ -1,7 +1,7 @@
 //! The relationships that types add by themselves: those of the built-in types, and of widely used modules.
 
 use crate::{Plan, known, path};
-use bunraku_catalog::{Data, Resource};
+use bunraku_catalog::{Data, Resource, TypeSchema};
 use rustc_hash::FxHashMap;
 
 pub(crate) struct Relation {
@@ -76,6 +76,13 @@ impl<'p, 'a> Finder<'p, 'a> {
     }
 
     fn after(&mut self, type_name: &str, titles: impl IntoIterator<Item = impl AsRef<str>>, cause: &'static str) {
+        // Another version of a module may lack the relationship, and one too many could invent a cycle.
+        let declares = |schema: &TypeSchema| {
+            schema.automatic_relationships.iter().any(|name| name.eq_ignore_ascii_case(type_name))
+        };
+        if self.plan.assembly(self.id).is_none() && !self.plan.schema(self.id).is_none_or(declares) {
+            return;
+        }
         for title in titles {
             self.after_resource(self.plan.find(type_name, title.as_ref()), cause);
         }
@@ -147,11 +154,13 @@ impl<'p, 'a> Finder<'p, 'a> {
             "File_line" => self.after("File", text("path"), "edited file"),
             "Puppet_auth" => self.after("File", text("target"), "edited file"),
             "Ini_setting" => self.after("File", text("path").and_then(path::parent), "parent folder"),
-            "Cron" | "Ssh_authorized_key" => self.after("User", text("user"), "user"),
+            "Cron" => self.after("User", [text("user").unwrap_or("root")], "user"),
+            "Ssh_authorized_key" => self.after("User", text("user"), "user"),
             "Apt_key" => self.after("File", text("source"), "key file"),
             "Alternatives" => self.after("Alternative_entry", text("path"), "alternative"),
             "Vcsrepo" => self.after("Package", ["git", "git-core"], "program"),
-            "Postgresql_psql" => self.after("Class", ["Postgresql::Server::Service"], "server"),
+            // It asks for a class, as the MySQL types do too, and the agent ignores that.
+            "Postgresql_psql" => {}
             "Mount" => self.mount(name),
             "Firewall" => self.firewall(resource),
             "Firewallchain" => self.after("Package", IPTABLES_PACKAGES, "program"),
@@ -164,14 +173,19 @@ impl<'p, 'a> Finder<'p, 'a> {
                 self.after("File", text("private_key"), "private key");
                 self.after("Ssl_pkey", text("private_key"), "private key");
             }
+            "X509_request" => self.after("File", text("private_key"), "private key"),
+            "Libvirtd_config" => self.after("Anchor", ["nova::install::end"], "installation"),
+            "Vs_bridge" | "Vs_port" | "Vs_config" => {
+                self.after("Vs_bridge", text("bridge"), "bridge");
+                self.after("Service", ["openvswitch"], "server");
+                if resource.flag("restart") == Some(true) {
+                    self.before(self.plan.find("Service", "restart openvswitch"), "server", true);
+                }
+            }
             "Mysql_datadir" => self.after("Package", ["mysql-server"], "server"),
             mysql @ ("Mysql_database" | "Mysql_user" | "Mysql_grant" | "Mysql_plugin") => {
                 self.after("File", ["/root/.my.cnf"], "credentials");
-                match mysql {
-                    "Mysql_grant" => self.after("Mysql_user", text("user"), "user"),
-                    "Mysql_plugin" => {}
-                    _ => self.after("Class", ["Mysql::Server"], "server"),
-                }
+                self.after("Mysql_user", text("user").filter(|_| mysql == "Mysql_grant"), "user");
             }
             "Rabbitmq_user" | "Rabbitmq_vhost" => self.after("Service", ["rabbitmq-server"], "server"),
             rabbit @ ("Rabbitmq_policy" | "Rabbitmq_parameter" | "Rabbitmq_user_permissions") => {
@@ -187,7 +201,14 @@ impl<'p, 'a> Finder<'p, 'a> {
                 self.after("Rabbitmq_user", [user], "user");
                 self.after("Rabbitmq_user_permissions", vhost.map(|vhost| format!("{user}@{vhost}")), "permissions");
             }
-            "Keystone_domain_config" => return false,
+            "Keystone_domain_config" => {
+                self.after("Anchor", ["keystone::install::end"], "installation");
+                self.after("Keystone_config", ["identity/domain_config_dir"], "folder's setting");
+                self.before(self.plan.find("Service", "keystone"), "server", true);
+                return false;
+            }
+            "Keystone_puppet_config" => self.after("File", ["/etc/keystone/puppet.conf"], "edited file"),
+            "Keystone_uwsgi_config" => self.after("File", ["/etc/keystone/keystone-uwsgi.ini"], "edited file"),
             other => {
                 let Some(project) = known::openstack_project(other) else { return false };
                 self.after("Anchor", [format!("{}::install::end", project.to_ascii_lowercase())], "installation");

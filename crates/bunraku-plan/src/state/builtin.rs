@@ -21,9 +21,11 @@ pub(super) fn normalise(resource: &Resource, state: &mut State) {
 
 /// Any `ensure` that is not a keyword is a link's target.
 pub(crate) fn link_target(file: &Resource) -> Option<&str> {
-    let is_keyword =
-        |ensure: &&str| matches!(*ensure, "" | "absent" | "false" | "file" | "present" | "directory" | "link");
-    file.text("ensure").filter(|ensure| !is_keyword(ensure)).or_else(|| file.text("target"))
+    file.text("ensure").filter(|ensure| !is_ensure_keyword(ensure)).or_else(|| file.text("target"))
+}
+
+pub(crate) fn is_ensure_keyword(ensure: &str) -> bool {
+    matches!(ensure, "absent" | "false" | "file" | "present" | "directory" | "link")
 }
 
 pub(super) fn concat_as_file(state: &mut State) {

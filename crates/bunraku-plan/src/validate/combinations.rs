@@ -2,7 +2,7 @@
 
 use super::Complaint;
 use crate::path;
-use crate::state::link_target;
+use crate::state::is_ensure_keyword;
 use bunraku_catalog::{Data, Resource};
 
 pub(super) fn complaints(resource: &Resource, name: &str) -> Vec<Complaint> {
@@ -17,7 +17,12 @@ pub(super) fn complaints(resource: &Resource, name: &str) -> Vec<Complaint> {
     match resource.type_name.as_str() {
         "File" => {
             reject_if(is_relative(), "path", "its path is not absolute");
-            let creators = [has("content"), has("source"), has("target") || link_target(resource).is_some()];
+            let is_target = |value: &Data| value.scalar_text().is_none_or(|text| !is_ensure_keyword(&text));
+            let has_target = resource.get("target").is_some_and(|target| *target != Data::Bool(false))
+                || resource
+                    .get("ensure")
+                    .is_some_and(|ensure| !ensure.is_deferred() && ensure.flattened().any(is_target));
+            let creators = [has("content"), has("source"), has_target];
             let attribute = if has("source") { "source" } else { "content" };
             let message = "it has more than one of `content`, `source` and `target`";
             reject_if(creators.iter().filter(|is_set| **is_set).count() > 1, attribute, message);

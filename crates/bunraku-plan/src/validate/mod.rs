@@ -52,7 +52,8 @@ fn missing_helpers(plan: &Plan, id: usize) -> impl Iterator<Item = Failure> {
     let is_own_schedule = |name: &&str| matches!(*name, "puppet" | "hourly" | "daily" | "weekly" | "monthly" | "never");
     let is_own_backup = |name: &&str| matches!(*name, "puppet" | "true" | "false") || name.starts_with('.');
     let schedule = resource.text("schedule").filter(|name| !is_own_schedule(name));
-    let bucket = resource.text("backup").filter(|name| resource.type_name == "File" && !is_own_backup(name));
+    let bucket = resource.get("backup").and_then(|backup| backup.strings().next());
+    let bucket = bucket.filter(|name| resource.type_name == "File" && !is_own_backup(name));
     [("schedule", "Schedule", schedule), ("backup", "Filebucket", bucket)].into_iter().filter_map(
         move |(parameter, type_name, name)| {
             let name = name.filter(|name| plan.find(type_name, name).is_none())?;

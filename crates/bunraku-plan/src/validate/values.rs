@@ -27,11 +27,15 @@ pub(super) fn rule(type_name: &str, attribute: &str) -> Option<Rule> {
         }
         ("File", "replace" | "force" | "purge" | "show_diff") => Boolean,
         ("File", "recurse") => OneOf(&["true", "false", "remote"]),
-        ("File", "recurselimit") => Whole(is_digits, "a whole number"),
+        ("File", "recurselimit") => Whole(is_count, "a whole number"),
         ("File", "links") => OneOf(&["follow", "manage"]),
         ("File", "sourceselect") => OneOf(&["first", "all"]),
         ("File", "source_permissions") => OneOf(&["use", "use_when_creating", "ignore"]),
         ("File", "staging_location") => ABSOLUTE_PATH,
+        ("File", "path") => Whole(is_string, "a string"),
+        ("File", "backup") => {
+            Each(|backup| is_string(backup) || matches!(backup, Data::Bool(_)), "a string or boolean")
+        }
         ("File", "source") => Each(is_source, "an absolute path, or a puppet, file, http or https URL"),
         ("File", "content") => Each(|content| content.as_bytes().is_some(), "a string or Binary"),
         ("File", "group") => Each(|group| !matches!(group, Data::Bool(false)) && group.as_str() != Some(""), "a group"),
@@ -40,6 +44,7 @@ pub(super) fn rule(type_name: &str, attribute: &str) -> Option<Rule> {
         ("Exec", "command") => {
             Whole(|command| matches!(command, Data::Str(_) | Data::Bytes(_) | Data::Array(_)), "a string or an array")
         }
+        ("Exec", "refresh" | "unless" | "onlyif") => Each(is_string, "a command, or an array of those"),
         ("Exec", "cwd") => ABSOLUTE_PATH,
         ("Exec", "creates") => Each(is_absolute_path, "an absolute path"),
         ("Exec", "logoutput") => OneOf(&["true", "false", "on_failure"]),
@@ -49,7 +54,10 @@ pub(super) fn rule(type_name: &str, attribute: &str) -> Option<Rule> {
             Whole(|umask| umask.as_str().is_some_and(is_octal), "a string of octal digits such as '022'")
         }
         ("Exec", "timeout") => Each(|timeout| number(timeout).is_some(), "a number"),
-        ("Exec", "tries") => Whole(|tries| number(tries).is_some_and(|tries| tries >= 1.0), "a number from 1 up"),
+        ("Exec", "tries") => Whole(
+            |tries| number(tries).is_some_and(|tries| tries >= 1.0) && (!is_string(tries) || is_count(tries)),
+            "a number from 1 up",
+        ),
         ("Exec", "try_sleep") => Whole(|sleep| number(sleep).is_some_and(|sleep| sleep >= 0.0), "a number from 0 up"),
 
         ("Service", "ensure") => Each(
@@ -62,7 +70,7 @@ pub(super) fn rule(type_name: &str, attribute: &str) -> Option<Rule> {
         ),
         ("Service", "hasstatus" | "hasrestart") => TRUE_OR_FALSE,
 
-        ("Package", "name") => Whole(|name| name.as_str().is_some(), "a string"),
+        ("Package", "name") => Whole(is_string, "a string"),
         ("Package", "ensure") => Each(|ensure| ensure.as_str() != Some(""), "a keyword or a version"),
         ("Package", "configfiles") => OneOf(&["keep", "replace"]),
         ("Package", "allowcdrom" | "reinstall_on_refresh") => TRUE_OR_FALSE,
@@ -126,12 +134,21 @@ fn all_digits(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-fn is_digits(value: &Data) -> bool {
-    value.scalar_text().is_some_and(|text| all_digits(&text))
+fn is_string(value: &Data) -> bool {
+    matches!(value, Data::Str(_) | Data::Bytes(_))
+}
+
+/// Ruby reads digits after a leading zero as octal.
+fn is_whole_number(text: &str) -> bool {
+    all_digits(text) && !(text.starts_with('0') && text.contains(['8', '9']))
+}
+
+fn is_count(value: &Data) -> bool {
+    value.scalar_text().is_some_and(|text| is_whole_number(&text))
 }
 
 fn is_integer(value: &Data) -> bool {
-    value.scalar_text().is_some_and(|text| all_digits(text.strip_prefix('-').unwrap_or(&text)))
+    value.scalar_text().is_some_and(|text| is_whole_number(text.strip_prefix('-').unwrap_or(&text)))
 }
 
 fn number(value: &Data) -> Option<f64> {
@@ -169,7 +186,8 @@ fn is_assignment(setting: &Data) -> bool {
 }
 
 fn is_group_name(group: &Data) -> bool {
-    group.as_str().is_some_and(|name| !name.is_empty() && !all_digits(name) && !name.contains(','))
+    group.as_map().is_some()
+        || group.as_str().is_some_and(|name| !name.is_empty() && !all_digits(name) && !name.contains(','))
 }
 
 fn is_expiry(expiry: &Data) -> bool {
@@ -177,12 +195,12 @@ fn is_expiry(expiry: &Data) -> bool {
     expiry.as_str().is_some_and(|text| text == "absent" || is_date(text))
 }
 
-/// Digits, then optionally a word whose first letter is the unit.
+/// Digits, then a word whose first letter is the unit. Of several digits alone, Puppet takes the last for a unit.
 fn is_quantity(value: &Data, units: &str) -> bool {
     let Some(text) = value.as_str() else { return false };
     let unit = text.trim_start_matches(|letter: char| letter.is_ascii_digit());
     unit.len() < text.len()
-        && unit.chars().next().is_none_or(|first| units.contains(first.to_ascii_lowercase()))
+        && unit.chars().next().map_or(text.len() == 1, |first| units.contains(first.to_ascii_lowercase()))
         && unit.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
 }
 
