@@ -97,7 +97,7 @@ impl Value {
             Value::SemVer(version) => show(version),
             Value::SemVerRange(range) => show(range),
             Value::Uri(uri) => show(uri),
-            Value::Type(ty) => show(&ty.to_ruby_string()),
+            Value::Type(ty) => show(&ty.to_string()),
             Value::Object(object) => show(object),
             Value::Iterator(sequence) => show(sequence),
             Value::Reference(reference) => show(reference),

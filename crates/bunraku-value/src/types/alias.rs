@@ -1,13 +1,21 @@
 //! Type aliases. One may refer to itself, so it exists by name before it has a meaning.
 
 use super::{Kind, Type};
+use crate::{Error, Result, bail};
 use ecow::EcoString;
 use std::sync::OnceLock;
 
 #[derive(Clone)]
 pub struct Alias {
     pub name: EcoString,
-    target: OnceLock<Type>,
+    pub(super) target: OnceLock<Type>,
+}
+
+impl Alias {
+    /// What the name stands for; nothing until it is defined.
+    pub fn target(&self) -> Option<&Type> {
+        self.target.get()
+    }
 }
 
 impl PartialEq for Alias {
@@ -22,11 +30,67 @@ impl Type {
         Kind::Alias(Alias { name: name.into(), target: OnceLock::new() }).into()
     }
 
+    /// Gives an alias its meaning, which may mention the alias itself and others that are not yet defined.
+    pub fn define_alias(&self, target: Type) -> Result<()> {
+        let Kind::Alias(alias) = self.kind() else { bail!("{self} is not a type alias") };
+        let is_real = |ty: &Type| ty.reaches_real_type(&mut vec![self.clone()]);
+        let mut target = target.normalize();
+        if !is_real(&target) {
+            bail!("Type alias '{}' cannot be resolved to a real type", alias.name);
+        }
+        if let Kind::Variant(types) = target.kind() {
+            target = Type::variant(types.iter().filter(|ty| is_real(ty)).cloned());
+        }
+        alias.target.set(target).map_err(|_| Error::failed(format!("Type alias '{}' is already defined", alias.name)))
+    }
+
     /// The type behind any aliases.
     pub fn resolved(&self) -> &Type {
         match self.kind() {
-            Kind::Alias(alias) => alias.target.get().map_or(self, Type::resolved),
+            Kind::Alias(alias) => alias.target().map_or(self, Type::resolved),
             _ => self,
         }
+    }
+
+    /// Whether following aliases and variants, except those `seen`, leads to anything else.
+    fn reaches_real_type(&self, seen: &mut Vec<Type>) -> bool {
+        match self.kind() {
+            Kind::Alias(_) if seen.contains(self) => false,
+            Kind::Alias(alias) => {
+                seen.push(self.clone());
+                alias.target().is_none_or(|target| target.reaches_real_type(seen))
+            }
+            Kind::Variant(types) => types.iter().any(|ty| ty.reaches_real_type(seen)),
+            _ => true,
+        }
+    }
+
+    /// The first name in this type, or behind its aliases, that no type has.
+    pub fn unknown_name(&self) -> Option<EcoString> {
+        let (mut pending, mut seen) = (vec![self], Vec::new());
+        while let Some(ty) = pending.pop() {
+            let start = pending.len();
+            match ty.kind() {
+                Kind::Unknown(name) => return Some(name.clone()),
+                Kind::Alias(alias) if !seen.contains(&ty) => {
+                    seen.push(ty);
+                    pending.extend(alias.target());
+                }
+                Kind::Array(inner, _) | Kind::Sensitive(inner) => pending.push(inner),
+                Kind::Hash(key, value, _) => pending.extend([key, value]),
+                Kind::Tuple(types, _) => pending.extend(types),
+                Kind::Variant(types) => pending.extend(types.iter()),
+                Kind::Struct(members) => pending.extend(members.iter().map(|member| &member.value)),
+                Kind::Optional(inner)
+                | Kind::NotUndef(inner)
+                | Kind::Type(inner)
+                | Kind::Iterable(inner)
+                | Kind::Iterator(inner)
+                | Kind::Init(inner, _) => pending.extend(inner),
+                _ => {}
+            }
+            pending[start..].reverse();
+        }
+        None
     }
 }

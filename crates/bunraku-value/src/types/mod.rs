@@ -1,16 +1,32 @@
 //! Puppet's type system.
 
 mod alias;
+mod assign;
 mod bounds;
-mod pending;
+mod builtin;
+mod construct;
+mod infer;
+mod instance;
+mod mismatch;
+mod normalize;
+mod object;
+mod parameterize;
+mod parse;
+mod print;
 mod signature;
+mod type_set;
 
 pub use alias::Alias;
 pub use bounds::{Bounds, Size};
-pub use pending::*;
+pub use construct::TypeHost;
+pub use instance::take_undecided;
+pub(crate) use instance::{leave_undecided, text};
+pub use object::{Object, ObjectType};
+pub use parse::Resolver;
 pub use signature::Signature;
+pub use type_set::TypeSet;
 
-use crate::{Hash, Regexp, SemVerRange, Timespan, Timestamp, Value};
+use crate::{Hash, Map, Regexp, SemVerRange, Timespan, Timestamp, Value};
 use ecow::EcoString;
 use std::sync::{Arc, LazyLock};
 
@@ -164,6 +180,23 @@ impl Type {
         Kind::Hash(key, value, size.map(Size::non_negative)).into()
     }
 
+    /// Keeps only the general form of `inner`, since a range or a length would give the secret away.
+    pub fn sensitive(inner: &Type) -> Type {
+        Kind::Sensitive(inner.generalize()).into()
+    }
+
+    pub fn enumeration(values: impl IntoIterator<Item = EcoString>, ignore_case: bool) -> Type {
+        let mut values = Vec::from_iter(values);
+        values.sort();
+        values.dedup();
+        Kind::Enum { values, ignore_case }.into()
+    }
+
+    pub fn pattern(regexps: impl IntoIterator<Item = Regexp>) -> Type {
+        let distinct = indexmap::IndexSet::<Regexp, rustc_hash::FxBuildHasher>::from_iter(regexps);
+        Kind::Pattern(Alternatives(Vec::from_iter(distinct))).into()
+    }
+
     pub fn optional(inner: Type) -> Type {
         Kind::Optional(Some(inner)).into()
     }
@@ -191,6 +224,34 @@ impl Type {
         let parameters = Some(Kind::Tuple(parameters, Some(count)).into());
         Kind::Callable(Callable { parameters, ..Callable::default() }).into()
     }
+}
+
+impl Member {
+    /// The type of the key, as Puppet keeps it.
+    pub(crate) fn key_type(&self) -> Type {
+        let name = Type::from(Kind::Literal(self.name.clone()));
+        if self.optional { Type::optional(name) } else { name }
+    }
+}
+
+/// How many entries a hash of these members may have.
+fn struct_size(members: &[Member]) -> Size {
+    Size::between(members.iter().filter(|member| !member.optional).count() as i64, members.len() as i64)
+}
+
+/// How many elements a tuple may have; a bare `Tuple` has any number.
+fn tuple_size(types: &[Type], size: Option<Size>) -> Size {
+    size.unwrap_or(if types.is_empty() { Size::ANY } else { Size::of(types.len()) })
+}
+
+/// The type at each position of a tuple; the last one goes on for ever.
+fn positions<T>(types: &[T]) -> impl Iterator<Item = &T> {
+    types.iter().chain(types.last().into_iter().cycle())
+}
+
+/// A hash of the entries that have a value.
+fn present<const N: usize>(entries: [(&str, Option<Value>); N]) -> Map {
+    entries.into_iter().filter_map(|(key, value)| Some((key.into(), value?))).collect()
 }
 
 impl From<Kind> for Type {

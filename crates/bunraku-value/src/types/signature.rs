@@ -1,8 +1,10 @@
 //! What a function accepts, and Puppet's words for a call that does not fit.
 
-use super::{Size, Type};
+use super::mismatch::{self, Mismatch, Problem, Step};
+use super::{Kind, Size, Type, positions};
 use crate::Value;
 use ecow::EcoString;
+use std::fmt;
 
 /// One way to call a function. Add parameters in order: required, optional, then one that repeats.
 #[derive(Clone, Debug, Default)]
@@ -57,19 +59,109 @@ impl Signature {
     }
 
     pub fn accepts_arguments(&self, args: &[Value]) -> bool {
-        self.count().admits(args.len()) && self.slots().zip(args).all(|((_, ty), arg)| ty.is_instance(arg))
+        self.count().admits(args.len())
+            && positions(&self.parameters).zip(args).all(|((_, ty), arg)| ty.is_instance(arg))
     }
 
     pub fn accepts_block(&self, block: Option<&Type>) -> bool {
         match (&self.block, block) {
             (Some(expected), Some(given)) => expected.is_assignable_from(given),
-            (Some(expected), None) => expected.is_instance(&Value::Undef),
+            (Some(expected), None) => expected.accepts_undef(),
             (None, given) => given.is_none(),
         }
     }
 
-    /// The parameter for each position; the last one goes on for ever.
-    fn slots(&self) -> impl Iterator<Item = &(EcoString, Type)> {
-        self.parameters.iter().chain(self.parameters.last().into_iter().cycle())
+    /// Puppet's message for a call of `function` that none of the signatures accepts.
+    pub fn describe_call<'a>(
+        function: &str,
+        signatures: impl IntoIterator<Item = &'a Signature>,
+        args: &[Value],
+        block: Option<&Type>,
+    ) -> String {
+        let signatures = Vec::from_iter(signatures);
+        let mut faults: Vec<_> = signatures.iter().map(|signature| signature.argument_faults(args)).collect();
+        if faults.iter().any(Vec::is_empty) {
+            let of_blocks: Vec<_> = signatures.iter().map(|signature| signature.block_faults(block)).collect();
+            let no_block_fits = of_blocks.iter().all(|found| !found.is_empty());
+            for (found, of_block) in faults.iter_mut().zip(of_blocks) {
+                if no_block_fits || found.is_empty() {
+                    *found = of_block;
+                }
+            }
+        }
+
+        if let [only] = &mismatch::merge(faults.clone(), 0)[..] {
+            return format!("'{function}' {only}");
+        }
+        let rejections = |found: &[Mismatch], indent: &str| -> String {
+            found.iter().map(|fault| format!("\n{indent}rejected: {}", fault.clone().without_step(0))).collect()
+        };
+        if let ([signature], [found]) = (&signatures[..], &faults[..]) {
+            return format!("'{function}' expects ({signature}){}", rejections(found, "  "));
+        }
+        let mut message =
+            format!("The function '{function}' was called with arguments it does not accept. It expects one of:");
+        for (signature, found) in signatures.iter().zip(&faults) {
+            message += &format!("\n  ({signature}){}", rejections(found, "    "));
+        }
+        message
+    }
+
+    /// The arguments as a `Tuple`.
+    pub(super) fn to_tuple(&self) -> Type {
+        Kind::Tuple(self.parameters.iter().map(|(_, ty)| ty.clone()).collect(), Some(self.count())).into()
+    }
+
+    /// Whether `rest` fits after some first argument.
+    pub(super) fn accepts_after_first(&self, rest: &[Value]) -> bool {
+        self.count().admits(rest.len() + 1)
+            && positions(&self.parameters).skip(1).zip(rest).all(|((_, ty), arg)| ty.is_instance(arg))
+    }
+
+    pub(super) fn first_type(&self) -> Option<&Type> {
+        self.parameters.first().map(|(_, ty)| ty)
+    }
+
+    fn argument_faults(&self, args: &[Value]) -> Vec<Mismatch> {
+        if !self.count().admits(args.len()) {
+            let problem = Problem::Count { expected: self.count(), actual: Size::of(args.len()) };
+            return vec![Mismatch::new(&[Step::Alternative(0)], problem)];
+        }
+        let Some(((name, ty), arg)) = positions(&self.parameters).zip(args).find(|((_, ty), arg)| !ty.is_instance(arg))
+        else {
+            return Vec::new();
+        };
+        mismatch::describe(ty, &Type::of(arg), &[Step::Alternative(0), Step::Parameter(name.clone())])
+    }
+
+    fn block_faults(&self, block: Option<&Type>) -> Vec<Mismatch> {
+        let fault = |problem| vec![Mismatch::new(&[Step::Alternative(0)], problem)];
+        match (&self.block, block) {
+            _ if self.accepts_block(block) => Vec::new(),
+            (Some(expected), Some(given)) => mismatch::describe(expected, given, &[Step::Alternative(0), Step::Block]),
+            (None, _) => fault(Problem::UnexpectedBlock),
+            (_, None) => fault(Problem::MissingBlock),
+        }
+    }
+}
+
+/// The parameters, as in `String name, Integer count?, Any rest*`.
+impl fmt::Display for Signature {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let optional = |ty: &Type, name: &str| match ty.kind() {
+            Kind::Optional(Some(inner)) => format!("{inner} {name}?"),
+            _ => format!("{ty} {name}?"),
+        };
+        let parameters = self.parameters.iter().enumerate().map(|(index, (name, ty))| {
+            match (self.repeats && index + 1 == self.parameters.len(), index < self.required) {
+                (true, true) => format!("{ty} {name}+"),
+                (true, false) => format!("{ty} {name}*"),
+                (false, true) => format!("{ty} {name}"),
+                (false, false) => optional(ty, name),
+            }
+        });
+        let block =
+            self.block.iter().map(|ty| if ty.accepts_undef() { optional(ty, "block") } else { format!("{ty} block") });
+        f.write_str(&parameters.chain(block).collect::<Vec<_>>().join(", "))
     }
 }

@@ -159,6 +159,6 @@ fn specific_first(a: &Type, b: &Type) -> std::cmp::Ordering {
     };
     a.is_assignable_from(b).cmp(&b.is_assignable_from(a)).then_with(|| match rank(a).zip(rank(b)) {
         Some((a, b)) => a.cmp(&b),
-        None => a.to_ruby_string().cmp(&b.to_ruby_string()),
+        None => a.to_string().cmp(&b.to_string()),
     })
 }

@@ -1,0 +1,102 @@
+//! Iteration over values, and the `Iterator` value.
+
+use crate::types::Bounds;
+use crate::{Error, Kind, Result, Size, Type, Value, bail, ops};
+use std::borrow::Cow;
+use std::fmt;
+
+/// Iteration is eager, so a longer range is refused at once.
+const MAX_LENGTH: usize = 10_000_000;
+
+/// The value of `reverse_each`, `step` or `tree_each` without a block.
+#[derive(Clone, Debug)]
+pub struct Sequence {
+    source: Value,
+    items: Vec<Value>,
+}
+
+impl Sequence {
+    /// `items`, which were taken from `source`; that decides the element type.
+    pub fn new(source: Value, items: Vec<Value>) -> Sequence {
+        Sequence { source, items }
+    }
+
+    pub fn items(&self) -> &[Value] {
+        &self.items
+    }
+
+    /// Puppet does not look into a collection for this, unless it is empty.
+    pub(crate) fn element_type(&self) -> Option<Type> {
+        match &self.source {
+            Value::Str(_) | Value::Bytes(_) => Some(Kind::String(Some(Size::of(1))).into()),
+            Value::Array(items) if items.is_empty() => Some(Type::unit()),
+            Value::Hash(entries) if entries.is_empty() => {
+                Some(Kind::Tuple(vec![Type::unit(); 2], Some(Size::of(2))).into())
+            }
+            Value::Int(0) => Some(Type::unit()),
+            Value::Int(count) => Some(Kind::Integer(Bounds::between(0, count.saturating_sub(1))).into()),
+            Value::Type(ty) => Some(ty.resolved().clone()),
+            Value::Iterator(inner) => inner.element_type(),
+            _ => None,
+        }
+    }
+}
+
+/// An iterator equals only itself.
+impl PartialEq for Sequence {
+    fn eq(&self, other: &Sequence) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl fmt::Display for Sequence {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.element_type() {
+            Some(element) => write!(f, "Iterator[{}]-Value", element.generalize()),
+            None => f.write_str("Iterator-Value"),
+        }
+    }
+}
+
+impl Value {
+    /// Whether the value is an instance of `Iterable`.
+    pub fn is_iterable(&self) -> bool {
+        match self {
+            Value::Str(_) | Value::Bytes(_) | Value::Array(_) | Value::Hash(_) | Value::Iterator(_) => true,
+            Value::Int(count) => *count >= 0,
+            Value::Type(ty) => {
+                matches!(ty.resolved().kind(), Kind::Enum { .. } | Kind::Integer(Bounds { min: Some(_), max: Some(_) }))
+            }
+            _ => false,
+        }
+    }
+
+    /// What `each` visits, a hash's entries as pairs. Fails on a value that is not `Iterable`.
+    pub fn items(&self) -> Result<Cow<'_, [Value]>> {
+        Ok(match (self, self.as_type().map(|ty| ty.resolved().kind())) {
+            (Value::Array(items), _) => items.as_slice().into(),
+            (Value::Iterator(sequence), _) => sequence.items().into(),
+            (Value::Hash(entries), _) => {
+                entries.iter().map(|(key, value)| vec![key.clone(), value.clone()].into()).collect()
+            }
+            (Value::Str(text), _) => text.chars().map(|character| Value::Str(character.into())).collect(),
+            (Value::Bytes(bytes), _) => bytes.iter().map(|byte| Value::Bytes([*byte].into())).collect(),
+            (Value::Int(count @ 0..), _) => range(0, count - 1)?.into(),
+            (_, Some(Kind::Integer(Bounds { min: Some(min), max: Some(max) }))) => range(*min, *max)?.into(),
+            (_, Some(Kind::Enum { values, .. })) => values.iter().cloned().map(Value::Str).collect(),
+            _ => bail!("Cannot iterate over {}", ops::label(self)),
+        })
+    }
+}
+
+fn range(first: i64, last: i64) -> Result<Vec<Value>> {
+    within_limit(u128::from(last.abs_diff(first)) + 1)?;
+    Ok((first..=last).map(Value::Int).collect())
+}
+
+pub(crate) fn within_limit(length: u128) -> Result<usize> {
+    usize::try_from(length)
+        .ok()
+        .filter(|length| *length <= MAX_LENGTH)
+        .ok_or_else(|| Error::unsupported(format!("A sequence of {length} values is over the limit of {MAX_LENGTH}")))
+}
