@@ -4,7 +4,7 @@ mod format;
 mod scalar;
 
 use super::is_strippable;
-use crate::{Error, Map, Result, Type, Value, bail};
+use crate::{Map, Result, Type, Value, bail};
 use format::{DEFAULT_ELEMENTS, DEFAULTS, Format, Formats};
 
 impl Value {
@@ -53,8 +53,8 @@ fn convert(value: &Value, formats: &Formats, indent: Indent) -> Result<String> {
         (Value::Hash(_), 'a') => convert(&value.items()?.into_owned().into(), formats, indent),
         (Value::Hash(entries), 'h' | 's' | 'p') => hash(entries, format, formats, indent),
         (Value::Hash(_), _) => Err(format.illegal("Hash", "hasp")),
-        (Value::Object(_), 'p') if format.alternate || indent.in_alternate => {
-            Err(Error::unsupported("Formatting an object with indentation"))
+        (Value::Object(object), 'p') if format.alternate || indent.in_alternate => {
+            Ok(object.to_indented_string(indent.level))
         }
         _ => scalar::convert(value, format),
     }

@@ -150,6 +150,16 @@ impl Object {
         self.ty.name()
     }
 
+    /// The attributes that `tree_each` visits: the constants too, and those of kind `reference` on request.
+    pub fn attributes(&self, include_references: bool) -> Result<Vec<(EcoString, Value)>> {
+        let all = self.ty.definition().into_iter().flat_map(|definition| definition.attributes.values());
+        all.filter(|attribute| {
+            attribute.role != Role::Function && (include_references || attribute.role != Role::Reference)
+        })
+        .filter_map(|attribute| Some(self.member(&attribute.name)?.map(|value| (attribute.name.clone(), value))))
+        .collect()
+    }
+
     /// The attributes that differ from their defaults.
     pub fn init_hash(&self) -> Map {
         let all = self.ty.stored_attributes().zip(&self.values);
