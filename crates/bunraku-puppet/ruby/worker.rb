@@ -1,0 +1,199 @@
+# frozen_string_literal: true
+
+# Compiles catalogs with the installed Puppet. The one argument is a scratch folder.
+# Each request and each answer is a line of JSON; a catalog follows its answer as a second line.
+require 'fileutils'
+require 'json'
+
+module BunrakuPuppet
+  # The pipes to bunraku, moved away from the streams that modules and their subprocesses may use.
+  class Channel
+    def initialize(scratch)
+      @answers = $stdout.dup.binmode
+      input = $stdin.dup
+      $stdin.reopen(File::NULL)
+      $stdout.reopen($stderr)
+      @requests = Queue.new
+      Thread.new { listen(input, scratch) }
+    end
+
+    def request
+      JSON.parse(@requests.pop, allow_nan: true, max_nesting: false)
+    end
+
+    def answer(fields, catalog = nil)
+      @answers.puts(JSON.generate(fields), *catalog)
+      @answers.flush
+    end
+
+    private
+
+    # The pipe closes when bunraku ends, however it ends, and even in the middle of a compile.
+    def listen(input, scratch)
+      input.each_line { |line| @requests << line }
+      FileUtils.rm_rf(scratch)
+      exit!(1)
+    end
+  end
+
+  # Answers in Facter's place with the facts of the node being compiled, so that nothing probes this host.
+  module NodeFacter
+    Fact = Struct.new(:name, :value)
+
+    class << self
+      attr_accessor :facts
+    end
+    self.facts = {}
+
+    def value(name)
+      name.to_s.split('.').reduce(to_hash) { |facts, key| facts[key] if facts.is_a?(Hash) }
+    end
+
+    def fact(name)
+      Fact.new(name, value(name)) unless value(name).nil?
+    end
+    alias [] fact
+
+    def to_hash
+      NodeFacter.facts
+    end
+  end
+
+  # One environment, whose parsed code stays loaded from node to node as on a Puppet Server.
+  class Compiler
+    STRICTNESS = {
+      'Puppet7' => %w[--strict=warning --no-strict_variables],
+      'Puppet8' => %w[--strict=error --strict_variables]
+    }.freeze
+
+    attr_reader :log
+
+    def initialize(setup, scratch)
+      @setup = setup
+      @scratch = scratch
+      @log = []
+      Puppet.initialize_settings(settings, false)
+      Puppet::Util::Log.newdestination(Puppet::Test::LogCollector.new(@log))
+      load_environment
+    end
+
+    def compile(request)
+      forget_last_node
+      NodeFacter.facts = request['facts']
+      catalog = Puppet::Parser::Compiler.compile(node(request))
+      catalog.filter(&:virtual?).render(:rich_data_json)
+    end
+
+    private
+
+    def settings
+      {
+        confdir: @setup['confdir'], environment: @setup['environment'], certname: 'puppet', srv_domain: '',
+        hiera_config: @setup['hiera_config'] || "#{@scratch}/no-hiera.yaml",
+        vardir: "#{@scratch}/var", codedir: "#{@scratch}/code", basemodulepath: '', vendormoduledir: '',
+        environment_timeout: 'unlimited', default_file_terminus: 'file_server'
+      }.flat_map { |name, value| ["--#{name}", value] } + STRICTNESS.fetch(@setup['defaults'])
+    end
+
+    def load_environment
+      name = @setup['environment'].to_sym
+      @environment = Puppet::Node::Environment.create(name, @setup['modulepath'], @setup['manifest'])
+      environments = Puppet::Environments::StaticDirectory.new(name, environment_folder, @environment)
+      Puppet.push_context({ environments: environments, current_environment: @environment, rich_data: true })
+      @environment.each_plugin_directory { |folder| $LOAD_PATH << folder }
+    end
+
+    # A hiera.yaml that serves as the global layer is hidden from the environment's layer.
+    def environment_folder
+      root = @setup['root']
+      return root unless File.identical?(@setup['hiera_config'].to_s, File.join(root, 'hiera.yaml'))
+
+      FileUtils.mkdir("#{@scratch}/environment").first.tap do |folder|
+        (Dir.children(root) - ['hiera.yaml']).each { |name| File.symlink("#{root}/#{name}", "#{folder}/#{name}") }
+      end
+    end
+
+    # Puppet gives some warnings only once in a process; each node's log should have them.
+    def forget_last_node
+      @log.clear
+      Puppet.clear_deprecation_warnings
+      Puppet::Util::Warnings.clear_warnings
+    end
+
+    def node(request)
+      name = request['name']
+      Puppet::Node.new(name, environment: @environment).tap do |node|
+        node.fact_merge(Puppet::Node::Facts.new(name, request['facts']))
+        node.add_server_facts({ 'serverversion' => Puppet.version }.merge(request['server_facts']))
+        node.trusted_data = Puppet::Context::TrustedInformation.new('remote', name, request['trusted_extensions']).to_h
+      end
+    end
+  end
+
+  # Serves requests until bunraku ends.
+  class Worker
+    def initialize(scratch)
+      @scratch = scratch
+      @channel = Channel.new(scratch)
+      @setup = @channel.request
+    end
+
+    def run
+      load_puppet
+      @compiler = Compiler.new(@setup, @scratch)
+      @channel.answer({ version: Puppet.version })
+      loop { serve(@channel.request) }
+    end
+
+    private
+
+    def load_puppet
+      require 'facter'
+      Facter.singleton_class.prepend(NodeFacter)
+      require 'puppet'
+    rescue LoadError => e
+      @channel.answer({ missing: "#{RbConfig.ruby} #{e.message}" })
+      exit
+    end
+
+    def serve(request)
+      before = clocks
+      catalog, error = within_time_limit { outcome(request) }
+      wall, cpu = clocks.zip(before).map { |now, start| ((now - start) * 1e9).round }
+      @channel.answer({ error: error, log: log, wall_nanoseconds: wall, cpu_nanoseconds: cpu }, catalog)
+    end
+
+    def log
+      @compiler.log.map { |entry| [entry.level, text(entry.to_s)] }
+    end
+
+    def outcome(request)
+      [@compiler.compile(request), nil]
+    rescue StandardError, ScriptError, SystemStackError => e
+      [nil, text(e.message)]
+    end
+
+    # An exception could be rescued by a module, so the whole process ends.
+    def within_time_limit
+      seconds = @setup['time_limit']['secs']
+      watchdog = Thread.new do
+        sleep seconds
+        warn "the compile took more than #{seconds} seconds"
+        exit!(1)
+      end
+      yield
+    ensure
+      watchdog.kill
+    end
+
+    def clocks
+      [Process.clock_gettime(Process::CLOCK_MONOTONIC), Process.times.to_a.sum]
+    end
+
+    def text(message)
+      message.dup.force_encoding(Encoding::UTF_8).scrub
+    end
+  end
+end
+
+BunrakuPuppet::Worker.new(ARGV.shift).run

@@ -1,0 +1,107 @@
+//! Compiles with the installed Puppet or OpenVox in warm worker processes, and tests two outcomes for strict equality.
+
+mod difference;
+mod worker;
+
+use bunraku_catalog::{Catalog, Map};
+pub use difference::difference;
+use serde::Serialize;
+use std::path::PathBuf;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+use worker::Worker;
+
+/// Whose defaults for `strict` and `strict_variables` apply, whichever version is installed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub enum Defaults {
+    Puppet7,
+    Puppet8,
+}
+
+/// One side's code and settings. Paths are absolute.
+#[derive(Clone, Debug, Serialize)]
+pub struct Setup {
+    /// The program to run; by default Puppet's bundled Ruby, or else `ruby` from `PATH`.
+    pub ruby: Option<PathBuf>,
+    /// The environment's folder.
+    pub root: PathBuf,
+    pub environment: String,
+    pub manifest: PathBuf,
+    pub modulepath: Vec<PathBuf>,
+    /// The global layer of Hiera.
+    pub hiera_config: Option<PathBuf>,
+    /// Only what `$settings::confdir` says: no `puppet.conf` is read.
+    pub confdir: PathBuf,
+    pub defaults: Defaults,
+    /// How long one node may take.
+    pub time_limit: Duration,
+    /// `serverversion` defaults to the installed version.
+    #[serde(skip)]
+    pub server_facts: Map,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Node<'a> {
+    pub name: &'a str,
+    pub facts: &'a Map,
+    pub trusted_extensions: &'a Map,
+}
+
+/// What Puppet made of one node.
+#[derive(Debug)]
+pub struct Compiled {
+    /// The catalog, or Puppet's error message.
+    pub catalog: Result<Catalog, String>,
+    /// Each message with its level, such as `warning`.
+    pub log: Vec<(String, String)>,
+    /// The compile alone, without starting the worker.
+    pub wall_time: Duration,
+    pub cpu_time: Duration,
+}
+
+/// Why there is no answer from Puppet, which is not the same as Puppet refusing the code.
+#[derive(Debug, thiserror::Error)]
+pub enum EngineError {
+    #[error("Puppet is not installed: {0}")]
+    NotInstalled(String),
+    #[error("the Puppet worker ended without an answer: {0}")]
+    Died(String),
+    #[error("cannot read Puppet's answer: {0}")]
+    Garbled(String),
+    #[error("cannot run the Puppet worker: {0}")]
+    Io(#[from] std::io::Error),
+}
+
+/// The workers of one side: one for each concurrent caller. They start on demand and end with the engine.
+pub struct Engine {
+    setup: Setup,
+    idle: Mutex<Vec<Worker>>,
+}
+
+impl Engine {
+    pub fn new(setup: Setup) -> Self {
+        Self { setup, idle: Mutex::default() }
+    }
+
+    /// The installed version, such as `8.10.0`.
+    pub fn version(&self) -> Result<String, EngineError> {
+        self.with_worker(|worker| Ok(worker.version.clone()))
+    }
+
+    pub fn compile(&self, node: &Node<'_>) -> Result<Compiled, EngineError> {
+        self.with_worker(|worker| worker.compile(node, &self.setup.server_facts))
+    }
+
+    /// A worker that fails is not used again.
+    fn with_worker<T>(&self, task: impl FnOnce(&mut Worker) -> Result<T, EngineError>) -> Result<T, EngineError> {
+        let warm = self.idle().pop();
+        let mut worker = warm.map_or_else(|| Worker::start(&self.setup), Ok)?;
+        let answer = task(&mut worker)?;
+        self.idle().push(worker);
+        Ok(answer)
+    }
+
+    fn idle(&self) -> MutexGuard<'_, Vec<Worker>> {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
