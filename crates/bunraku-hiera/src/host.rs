@@ -29,9 +29,6 @@ pub trait Host {
     /// Calls the function `new`; the first argument is the type.
     fn new_value(&mut self, arguments: Vec<Value>) -> Result<Value>;
 
-    /// Fails with "`subject` has wrong type, expects ..." unless `value` is an instance of the type `expected`.
-    fn assert_type(&mut self, subject: &str, expected: &Value, value: &Value) -> Result<()>;
-
     fn has_function(&mut self, name: &str) -> Result<bool>;
 
     /// Calls `backend.function`; `None` when it called `not_found`. While it runs, its context's `interpolate` and

@@ -191,7 +191,12 @@ impl Composer<'_> {
                 None => drop(entries.insert(key.value, value.value)),
             }
         }
-        Ok(entries.into())
+        if !matches!(tag.map(short_tag), Some("str" | "ruby/string")) {
+            return Ok(entries.into());
+        }
+        // This is how Ruby writes a string that has instance variables.
+        let text = entries.get("str").cloned().or(entries.is_empty().then_some(Value::Undef));
+        text.ok_or_else(|| Error::invalid("a mapping cannot be a string", at))
     }
 }
 

@@ -175,9 +175,14 @@ impl<'text> Reader<'text> {
             b'u' => {
                 let first = self.code_unit()?;
                 let second = if (0xD800..0xDC00).contains(&first) && self.eat("\\u") { self.code_unit()? } else { 0 };
-                let decoded = char::decode_utf16([first, second]).next().and_then(Result::ok);
-                let decoded = decoded.ok_or_else(|| Error::invalid("incomplete surrogate pair", self.position()))?;
-                into.extend_from_slice(decoded.encode_utf8(&mut [0; 4]).as_bytes());
+                match char::decode_utf16([first, second]).next() {
+                    Some(Ok(decoded)) => into.extend_from_slice(decoded.encode_utf8(&mut [0; 4]).as_bytes()),
+                    // Ruby encodes a lone second half as if it were a character.
+                    _ if first >= 0xDC00 => {
+                        into.extend([0xED, 0x80 | (first >> 6 & 0x3F) as u8, 0x80 | (first & 0x3F) as u8])
+                    }
+                    _ => return Err(Error::invalid("incomplete surrogate pair", self.position())),
+                }
             }
             other => into.push(other),
         }

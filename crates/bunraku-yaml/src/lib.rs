@@ -75,3 +75,9 @@ pub fn from_yaml(text: &[u8], mode: Mode) -> Result<Value, Error> {
 pub fn from_json(text: &[u8]) -> Result<Value, Error> {
     Document::from_json(text)?.into_exact()
 }
+
+impl From<Value> for Document {
+    fn from(value: Value) -> Self {
+        Document { value, oversized: Vec::new() }
+    }
+}
