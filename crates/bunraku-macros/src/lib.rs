@@ -33,12 +33,15 @@ pub fn builtin(attribute: proc_macro::TokenStream, item: proc_macro::TokenStream
 
 fn expand(mut function: ItemFn, name: &str, legacy: bool) -> Result<TokenStream> {
     let api = quote!(::bunraku_functions);
-    let mut context = quote!(&mut dyn #api::Host);
+    // The host's own lifetime must be free of the reference's, or only a `'static` host could call.
+    let mut context = quote!(&mut (dyn #api::Host + '_));
     let (mut declarations, mut bindings, mut arguments) = (Vec::new(), Vec::new(), Vec::new());
     for (index, input) in function.sig.inputs.iter_mut().enumerate() {
         let FnArg::Typed(parameter) = input else { return Err(Error::new_spanned(input, "a builtin has no `self`")) };
         if index == 0 && text_of(&parameter.ty).starts_with("&mut") {
-            context = parameter.ty.to_token_stream();
+            if text_of(&parameter.ty) != "&mutdynHost" {
+                context = parameter.ty.to_token_stream();
+            }
             arguments.push(format_ident!("context"));
             continue;
         }

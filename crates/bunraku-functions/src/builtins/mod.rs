@@ -21,7 +21,7 @@ use crate::{Builtin, Call, Host, Outcome, Overload, Table};
 use std::sync::LazyLock;
 
 /// The entry point of this crate's functions.
-pub type Run = fn(&mut dyn Host, Call) -> Outcome;
+pub type Run = fn(&mut (dyn Host + '_), Call) -> Outcome;
 
 type Overloads = &'static [Overload<Run>];
 

@@ -59,7 +59,7 @@ fn walk(root: &Value, options: Option<&Hash>) -> Result<Vec<Node>> {
     let mut waiting = VecDeque::from([(Vec::new(), root.clone())]);
     while let Some((path, value)) = waiting.pop_front() {
         let is_wanted = if containers.is_instance(&value) {
-            let children = children(&value, with_references).into_iter();
+            let children = children(&value, with_references)?.into_iter();
             let children = children.map(|(key, child)| ([&path[..], &[key]].concat(), child));
             if breadth_first {
                 waiting.extend(children);
@@ -76,11 +76,13 @@ fn walk(root: &Value, options: Option<&Hash>) -> Result<Vec<Node>> {
     Ok(nodes)
 }
 
-fn children(container: &Value, _with_references: bool) -> Vec<(Value, Value)> {
-    match container {
+fn children(container: &Value, with_references: bool) -> Result<Vec<(Value, Value)>> {
+    Ok(match container {
         Value::Array(items) => (0..).map(Value::Int).zip(items.iter().cloned()).collect(),
         Value::Hash(entries) => entries.iter().map(|(key, value)| (key.clone(), value.clone())).collect(),
-        Value::Object(object) => object.init_hash().into_iter().collect(),
+        Value::Object(object) => {
+            object.attributes(with_references)?.into_iter().map(|(name, value)| (name.into(), value)).collect()
+        }
         _ => Vec::new(),
-    }
+    })
 }
