@@ -1,0 +1,2 @@
+merge::list: [global, [nested]]
+merge::hash: {from: global, nested: {list: [z]}}

@@ -1,0 +1,4 @@
+version: 5
+hierarchy:
+  - name: Global
+    path: global.yaml

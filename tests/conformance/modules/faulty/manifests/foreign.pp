@@ -1,0 +1,2 @@
+class faulty::foreign {}
+class elsewhere {}

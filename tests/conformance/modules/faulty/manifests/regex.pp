@@ -1,0 +1,3 @@
+class faulty::regex {
+  if false { notice(/(/) }
+}

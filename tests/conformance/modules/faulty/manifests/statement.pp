@@ -1,0 +1,2 @@
+class faulty::statement {}
+notice(1)

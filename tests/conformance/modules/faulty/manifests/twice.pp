@@ -1,0 +1,4 @@
+class faulty::twice {
+  $1 = 1
+  $a += 1
+}

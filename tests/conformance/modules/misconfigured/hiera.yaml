@@ -1,0 +1,5 @@
+version: 5
+hierarchy:
+  - name: Both
+    path: a.yaml
+    glob: "*.yaml"

@@ -1,0 +1,1 @@
+oldstyle::key: version 4

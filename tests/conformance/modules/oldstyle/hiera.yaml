@@ -1,0 +1,5 @@
+version: 4
+datadir: data
+hierarchy:
+  - name: common
+    backend: yaml

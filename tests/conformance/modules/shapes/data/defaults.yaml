@@ -1,0 +1,2 @@
+shapes::only_default: last resort
+shapes::sizes: [3]

@@ -1,0 +1,3 @@
+function shapes::variadic($first, $second = $first, Integer *$rest) {
+  [$first, $second, $rest]
+}

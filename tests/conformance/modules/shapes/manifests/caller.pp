@@ -1,0 +1,7 @@
+class shapes::caller {
+  shapes::thing { 'from a class': }
+
+  class nested {
+    notify { $name: }
+  }
+}

@@ -1,0 +1,1 @@
+class shapes (String $colour = 'red', Array $sizes = [], Optional[String] $note = 'default') {}

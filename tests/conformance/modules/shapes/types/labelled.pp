@@ -1,0 +1,1 @@
+type Shapes::Labelled = Shapes::Point { attributes => { label => Optional[String] } }

@@ -1,0 +1,1 @@
+type Shapes::Loop = Shapes::Loop

@@ -1,0 +1,1 @@
+type Shapes::Point = { attributes => { x => Integer, y => { type => Integer, value => 0 } }, constants => { dimensions => 2 } }

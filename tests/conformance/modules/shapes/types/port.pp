@@ -1,0 +1,1 @@
+type Shapes::Port = Integer[1, 65535]

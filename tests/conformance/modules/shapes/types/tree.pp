@@ -1,0 +1,1 @@
+type Shapes::Tree = Array[Variant[Integer, Shapes::Tree]]
