@@ -94,6 +94,10 @@ pub trait World {
     /// A folder's entries, sorted by name; empty when there is no such folder.
     fn list(&self, path: &str) -> Arc<[(EcoString, Kind)]>;
 
+    /// The sorted names of the folders in `folder` that hold the file `relative`. It is one read, so another child
+    /// or file changes nothing.
+    fn children_with(&self, folder: &str, relative: &str) -> Arc<[EcoString]>;
+
     /// Like `file`, for a mapping of which only the top-level keys passed to `data_key` matter.
     fn data_file(&self, path: &str) -> io::Result<Option<Arc<File>>>;
 

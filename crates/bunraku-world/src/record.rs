@@ -13,10 +13,13 @@ pub enum Question {
     Listing,
     /// The content, of which only the keys in [`Record::data_keys`] matter.
     Data,
+    /// For `FOLDER/*/FILE`, with a NUL for the `*`: which children of the folder have that file.
+    Holders,
 }
 
 impl Question {
-    pub(crate) const ALL: [Question; 4] = [Question::Kind, Question::Content, Question::Listing, Question::Data];
+    pub(crate) const ALL: [Question; 5] =
+        [Question::Kind, Question::Content, Question::Listing, Question::Data, Question::Holders];
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

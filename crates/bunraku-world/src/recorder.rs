@@ -68,6 +68,10 @@ impl World for Recorder<'_> {
         self.ask(path, Question::Listing, |tree, entry| tree.listing(entry).0.clone())
     }
 
+    fn children_with(&self, folder: &str, relative: &str) -> Arc<[EcoString]> {
+        self.ask(&[folder, "/\0/", relative].concat(), Question::Holders, |tree, entry| tree.holders(entry).clone())
+    }
+
     fn data_file(&self, path: &str) -> io::Result<Option<Arc<File>>> {
         self.ask(path, Question::Data, Tree::file)
     }

@@ -32,6 +32,7 @@ pub(crate) struct Entry {
     file: OnceLock<io::Result<Option<Arc<File>>>>,
     digest: OnceLock<io::Result<Option<Digest>>>,
     listing: OnceLock<(Listing, Digest)>,
+    holders: OnceLock<Arc<[EcoString]>>,
 }
 
 impl Tree {
@@ -104,8 +105,11 @@ impl Tree {
         }
         let path = EcoString::from(portable);
         let mut entries = self.entries.write().unwrap_or_else(PoisonError::into_inner);
-        let (kind, file, digest, listing) = Default::default();
-        entries.entry(path.clone()).or_insert_with(|| Arc::new(Entry { path, kind, file, digest, listing })).clone()
+        let (kind, file, digest, listing, holders) = Default::default();
+        entries
+            .entry(path.clone())
+            .or_insert_with(|| Arc::new(Entry { path, kind, file, digest, listing, holders }))
+            .clone()
     }
 
     pub(crate) fn read(&self, entry: &Entry, question: Question) -> Read {
@@ -116,6 +120,7 @@ impl Tree {
         match question {
             Question::Kind => self.kind(entry).map(|kind| Digest([kind as u8; 16])),
             Question::Listing => Some(self.listing(entry).1),
+            Question::Holders => Some(Digest::of_parts(self.holders(entry).iter().map(|name| name.as_bytes()))),
             Question::Content | Question::Data => {
                 self.digest(entry).unwrap_or_else(|error| Some(Digest::of_parts(["unreadable", &error.to_string()])))
             }
@@ -166,6 +171,29 @@ impl Tree {
                 hasher.update(name.as_bytes()).update(&[0, *kind as u8]);
             }
             (children.into(), Digest::from(&mut hasher))
+        })
+    }
+
+    /// Narrows down folder by folder, so that hundreds of names cost one pass over all children.
+    pub(crate) fn holders<'a>(&self, entry: &'a Entry) -> &'a Arc<[EcoString]> {
+        entry.holders.get_or_init(|| {
+            let (folder, relative) = entry.path.split_once('\0').unwrap_or_default();
+            let Some((parent, name)) = relative.rsplit_once('/') else {
+                let children = self.listing(&self.entry(folder.trim_end_matches('/'))).0.clone();
+                return children
+                    .iter()
+                    .filter(|(_, kind)| *kind == Kind::Folder)
+                    .map(|(name, _)| name.clone())
+                    .collect();
+            };
+            let holds = |child: &&EcoString| match parent {
+                "" => self.kind(&self.entry(&[folder, child, relative].concat())).is_some(),
+                _ => {
+                    let siblings = self.entry(&[folder, child, parent].concat());
+                    self.listing(&siblings).0.binary_search_by(|(sibling, _)| sibling.as_str().cmp(name)).is_ok()
+                }
+            };
+            self.holders(&self.entry(&[folder, "\0", parent].concat())).iter().filter(holds).cloned().collect()
         })
     }
 
