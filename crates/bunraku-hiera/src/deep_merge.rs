@@ -179,7 +179,7 @@ fn sort(items: &mut [Value]) -> Result<()> {
         let place = sorted.partition_point(|earlier| {
             let order = compare(earlier, &rest[0]);
             if order.is_none() {
-                failure.get_or_insert_with(|| (Type::of(earlier), Type::of(&rest[0])));
+                failure.get_or_insert_with(|| (Type::of_reduced(earlier), Type::of_reduced(&rest[0])));
             }
             order != Some(Ordering::Greater)
         });

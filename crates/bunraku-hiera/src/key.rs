@@ -50,7 +50,7 @@ impl Key {
                 _ => bail!(
                     "Data Provider type mismatch: Got {} when a hash-like object was expected to access value using \
                      '{}' from key '{}'",
-                    Type::of(value).name(),
+                    Type::of_reduced(value).name(),
                     segment.to_s(),
                     self.text
                 ),
