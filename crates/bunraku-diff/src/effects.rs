@@ -1,0 +1,154 @@
+//! What the agent's first run with the new catalog does, on a host that has the old one applied.
+
+use crate::changes::Found;
+use crate::compare::Sides;
+use crate::{Effect, EffectKind};
+use bunraku_catalog::Resource;
+use bunraku_plan::{Plan, Reaction, Reason, Role};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// Attributes that say how a resource is managed. Changing one leaves the host, and so its subscribers, alone.
+const MANNERS: &str = "allow_virtual audit backup binary checksum control force hasrestart hasstatus install_options
+    links logoutput loglevel managehome max_files pattern provider reinstall_on_refresh replace restart schedule show_diff
+    staging_location start status stop system timeout tries try_sleep uninstall_options validate_cmd validate_replacement";
+
+const GUARDS: [&str; 3] = ["creates", "onlyif", "unless"];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Event {
+    Certain,
+    /// It depends on what the agent finds on the host.
+    Possible,
+}
+
+pub(crate) fn effect(kind: EffectKind, resource: &Resource, remark: Option<&str>) -> Effect {
+    Effect { kind, resource: resource.to_string(), chain: Vec::new(), within: None, remark: remark.map(String::from) }
+}
+
+pub(crate) fn ensure(resource: &Resource) -> Option<String> {
+    Some(resource.get("ensure")?.scalar_text()?.into_owned())
+}
+
+pub(crate) fn is_absent(resource: &Resource) -> bool {
+    matches!(ensure(resource).as_deref(), Some("absent" | "purged"))
+}
+
+pub(crate) fn find(sides: &Sides, found: &[Found]) -> Vec<Effect> {
+    let plan = sides.new;
+    let mut effects = Vec::new();
+    let mut events = Vec::new();
+    let mut starting = FxHashSet::default();
+    let mut containers = FxHashMap::default();
+    for found in found {
+        let Some(id) = found.new.filter(|id| plan.role(*id) == Role::Managed && !plan.is_noop(*id)) else { continue };
+        let is_same_thing = |old_id: &usize| {
+            found.continues
+                && (plan.resource(id).type_name == "Exec"
+                    || sides.old.identity(*old_id).key == plan.identity(id).key
+                    || found.attributes.is_empty())
+        };
+        let before = found.old.filter(is_same_thing).filter(|old_id| !sides.old.is_noop(*old_id));
+        let before = before.map(|old_id| sides.old.resource(old_id));
+        events.extend(event(before, plan.resource(id), &found.attributes).map(|event| (id, event)));
+        if before.is_none() {
+            containers.extend(found.change.within.as_ref().map(|within| (id, within)));
+        }
+        if let Some(effect) = comes_or_goes(before, plan.resource(id), &found.attributes) {
+            starting.extend((effect.kind == EffectKind::Starts).then_some(id));
+            effects.push(effect);
+        }
+    }
+    let mut running = FxHashSet::default();
+    for (id, mut effect) in refreshes(plan, &events).into_iter().filter(|(id, _)| !starting.contains(id)) {
+        if effect.kind == EffectKind::Runs {
+            running.insert(id);
+            effect.within = containers.get(&id).map(|within| within.to_string());
+        }
+        effects.push(effect);
+    }
+    for (id, _) in events.iter().filter(|(id, _)| plan.resource(*id).type_name == "Exec" && !running.contains(id)) {
+        let exec = plan.resource(*id);
+        let runs = effect(EffectKind::Runs, exec, Some(guard_remark(exec).unwrap_or("on every run")));
+        effects.push(Effect { within: containers.get(id).map(|within| within.to_string()), ..runs });
+    }
+    effects
+}
+
+fn guard_remark(exec: &Resource) -> Option<&'static str> {
+    GUARDS.iter().any(|guard| exec.get(guard).is_some()).then_some("if its guard allows")
+}
+
+/// Whether applying the resource changes something, and so sends a refresh.
+fn event(before: Option<&Resource>, after: &Resource, attributes: &[&str]) -> Option<Event> {
+    if after.type_name == "Exec" {
+        let guard_changes =
+            before.is_none() || attributes.iter().any(|name| GUARDS.contains(name) || *name == "refreshonly");
+        return match guard_remark(after) {
+            _ if after.flag("refreshonly") == Some(true) => None,
+            Some(_) => guard_changes.then_some(Event::Possible),
+            None => (guard_changes || !attributes.is_empty()).then_some(Event::Certain),
+        };
+    }
+    if before.is_none() {
+        return Some(if is_absent(after) { Event::Possible } else { Event::Certain });
+    }
+    let counts = |name: &&str| match *name {
+        "content" | "source" => after.flag("replace") != Some(false),
+        // What is no longer managed stays as it is.
+        _ => after.get(name).is_some() && !MANNERS.split_whitespace().any(|manner| manner == *name),
+    };
+    attributes.iter().any(counts).then_some(Event::Certain)
+}
+
+fn comes_or_goes(before: Option<&Resource>, after: &Resource, attributes: &[&str]) -> Option<Effect> {
+    if before.is_some() && !attributes.contains(&"ensure") {
+        return None;
+    }
+    let (was, now) = (before.and_then(ensure), ensure(after));
+    let was_there = before.is_some_and(|before| !is_absent(before));
+    let if_there = before.is_none().then_some("if it is there");
+    let (kind, remark) = match (after.type_name.as_str(), now.as_deref()) {
+        ("Service", Some("running" | "true")) => (EffectKind::Starts, None),
+        ("Service", Some("stopped" | "false")) => (EffectKind::Stops, before.is_none().then_some("if it is running")),
+        (_, Some("absent" | "purged")) if before.is_some() && !was_there => return None,
+        ("Package", Some("absent" | "purged")) => (EffectKind::Uninstalls, if_there),
+        ("Package", _) if was_there => {
+            let [was, now] = [was, now].map(|version| version.unwrap_or_else(|| "installed".to_owned()));
+            return Some(effect(EffectKind::Upgrades, after, Some(&format!("{was} → {now}"))));
+        }
+        ("Package", _) => (EffectKind::Installs, None),
+        ("User" | "Group", Some("absent")) => (EffectKind::Deletes, if_there),
+        ("User" | "Group", _) if !was_there => (EffectKind::Creates, None),
+        (_, Some("absent")) if was_there => (EffectKind::Deletes, None),
+        _ => return None,
+    };
+    Some(effect(kind, after, remark))
+}
+
+fn refreshes(plan: &Plan, events: &[(usize, Event)]) -> Vec<(usize, Effect)> {
+    if events.is_empty() {
+        return Vec::new();
+    }
+    let certain = plan.refreshes(events.iter().filter(|(_, event)| *event == Event::Certain).map(|(id, _)| *id));
+    let possible = plan.refreshes(events.iter().map(|(id, _)| *id));
+    let told = |id: usize| {
+        let resource = plan.resource(id);
+        let links = if certain.reaches(id) { certain.chain(id) } else { possible.chain(id) };
+        let is_addressed = links.last().is_some_and(|link| link.reason != Reason::Enters);
+        let (kind, remark) = match plan.reaction(id) {
+            Reaction::Restart => (EffectKind::Restarts, None),
+            Reaction::Run => (EffectKind::Runs, guard_remark(resource)),
+            Reaction::Reinstall => (EffectKind::Refreshes, Some("reinstalled")),
+            Reaction::Remount => (EffectKind::Refreshes, Some("remounted")),
+            Reaction::Custom => (EffectKind::Refreshes, None),
+            Reaction::Unknown if is_addressed => (EffectKind::Refreshes, Some("if its type reacts to a refresh")),
+            _ => return None,
+        };
+        let mut path: Vec<usize> = links.iter().map(|link| link.from.resource()).collect();
+        path.dedup();
+        let chain = path.into_iter().map(|id| plan.resource(id).to_string()).collect();
+        let remark = if certain.reaches(id) { remark } else { Some("if the chain's first resource acts") };
+        Some((id, Effect { chain, ..effect(kind, resource, remark) }))
+    };
+    possible.reached().filter(|id| plan.reaction(*id) != Reaction::Relay).filter_map(told).collect()
+}

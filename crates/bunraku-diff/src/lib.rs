@@ -1,0 +1,30 @@
+//! Two plans in; what differs, and what that does to the host, out. Knows no output format.
+//!
+//! Values are compared as they are, and masked as they are turned into text: nothing in the result holds a secret
+//! of the [`Secrets`] that it was made with.
+
+mod causes;
+mod changes;
+mod compare;
+mod edits;
+mod effects;
+mod hiding;
+mod ignore;
+mod leftovers;
+mod lines;
+mod literal;
+mod masking;
+mod model;
+mod notes;
+mod order;
+mod pairing;
+mod relations;
+mod renames;
+mod served;
+mod spelling;
+
+pub use compare::{Comparison, compare};
+pub use ignore::{IgnoreRule, IgnoreRuleError};
+pub use masking::{MASK_CHANGED, MASK_UNCHANGED, SHORTEST_SECRET, Secrets, SharedSecrets};
+pub use model::*;
+pub use notes::{deferred_functions, run_failures};

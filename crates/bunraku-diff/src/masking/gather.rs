@@ -1,0 +1,136 @@
+//! What counts as a secret.
+
+use super::secrets::{NEW, OLD, Secrets, Sides};
+use super::values::is_sensitive;
+use crate::pairing::by_title;
+use bunraku_catalog::{Catalog, Data, Provenance, Resource};
+use rustc_hash::FxHashSet;
+
+/// The shortest plain value that is taken for a secret because withheld content holds it.
+const SHORTEST_CREDENTIAL: usize = 6;
+
+/// Whether Puppet itself would keep the parameter's value out of its logs.
+pub(crate) fn is_withheld(resource: &Resource, parameter: &str) -> bool {
+    resource.is_sensitive(parameter)
+        || match parameter {
+            "content" | "changes" | "checksum_value" => resource.flag("show_diff") == Some(false),
+            "value" => resource.flag("show_diff") == Some(false) || resource.flag("secret") == Some(true),
+            // `!` and `*` lock an account.
+            "password" => resource.type_name == "User" && resource.text("password").is_some_and(|hash| hash.len() > 2),
+            _ => false,
+        }
+}
+
+pub(crate) fn is_credential_name(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    let last = name.rsplit(['_', '-', '.', ':']).next().unwrap_or(&name);
+    let singular = last.strip_suffix('s').unwrap_or(last);
+    matches!(last, "pass" | "pgpass" | "pw" | "pwd" | "salt")
+        || ["password", "passwd", "passphrase", "secret", "token", "credential", "apikey"]
+            .iter()
+            .any(|word| singular.ends_with(word))
+        || singular == "key"
+}
+
+impl Secrets {
+    /// Those of a node's old and new side.
+    pub fn gather(sides: [(Option<&Catalog>, Option<&Provenance>); 2]) -> Self {
+        let mut secrets = Secrets::default();
+        let mut withheld: [Vec<(usize, &str)>; 2] = Default::default();
+        for (side, (bit, (catalog, provenance))) in [OLD, NEW].into_iter().zip(sides).enumerate() {
+            for secret in provenance.into_iter().flat_map(|provenance| &provenance.secrets) {
+                secrets.add(secret.as_bytes(), bit);
+            }
+            withheld[side] = catalog.map(withheld_parameters).unwrap_or_default();
+        }
+        // What one side withholds, the other would give away.
+        if let (Some(old), Some(new)) = (sides[0].0, sides[1].0)
+            && withheld.iter().any(|parameters| !parameters.is_empty())
+        {
+            let olds = by_title(old, new);
+            let mut news = vec![None; old.resources.len()];
+            olds.iter().enumerate().for_each(|(id, old_id)| old_id.iter().for_each(|old_id| news[*old_id] = Some(id)));
+            let across = |side: usize, ids: &[Option<usize>]| -> Vec<(usize, &str)> {
+                withheld[side].iter().filter_map(|(id, name)| Some((ids[*id]?, *name))).collect()
+            };
+            let (to_old, to_new) = (across(1, &olds), across(0, &news));
+            withheld[0].extend(to_old);
+            withheld[1].extend(to_new);
+        }
+        for ((bit, (catalog, _)), mut withheld) in [OLD, NEW].into_iter().zip(sides).zip(withheld) {
+            withheld.sort_unstable();
+            withheld.dedup();
+            catalog.iter().for_each(|catalog| secrets.add_catalog(catalog, &withheld, bit));
+        }
+        secrets
+    }
+
+    fn add_catalog(&mut self, catalog: &Catalog, withheld: &[(usize, &str)], side: Sides) {
+        let mut values: Vec<&Data> =
+            withheld.iter().filter_map(|(id, name)| catalog.resources[*id].get(name)).collect();
+        let parameters = || catalog.resources.iter().flat_map(|resource| resource.parameters.iter());
+        parameters().for_each(|(name, value)| find(name, value, &|_, value| is_sensitive(value), &mut values));
+        let mut texts = Vec::new();
+        values.into_iter().for_each(|value| leaves(value, &mut texts));
+        if texts.is_empty() {
+            return;
+        }
+        texts.iter().for_each(|text| self.add(text, side));
+
+        // A password that goes into withheld content is as secret in the class parameter that it came from.
+        let (mut named, mut credentials) = (Vec::new(), Vec::new());
+        parameters().for_each(|(name, value)| find(name, value, &|name, _| is_credential_name(name), &mut named));
+        named.into_iter().for_each(|value| leaves(value, &mut credentials));
+        let all = texts.join(&0);
+        credentials.retain(|text| text.len() >= SHORTEST_CREDENTIAL && !text.starts_with(b"/"));
+        credentials.sort_unstable();
+        credentials.dedup();
+        credentials
+            .iter()
+            .filter(|text| memchr::memmem::find(&all, text).is_some())
+            .for_each(|text| self.add(text, side));
+    }
+}
+
+fn withheld_parameters(catalog: &Catalog) -> Vec<(usize, &str)> {
+    let is_hidden_concat =
+        |resource: &&Resource| resource.type_name == "Concat_file" && is_withheld(resource, "content");
+    let names = |resource| {
+        let texts = ["path", "target", "tag"].into_iter().filter_map(move |name| Resource::get(resource, name));
+        texts.flat_map(Data::strings)
+    };
+    let concats = catalog.resources.iter().filter(is_hidden_concat);
+    let hidden_targets: FxHashSet<&str> = concats.flat_map(|file| names(file).chain([file.title.as_str()])).collect();
+    let mut withheld = Vec::new();
+    for (id, resource) in catalog.resources.iter().enumerate() {
+        let own = resource.parameters.keys().filter(|name| is_withheld(resource, name));
+        withheld.extend(own.map(|name| (id, name.as_str())));
+        if resource.type_name == "Concat_fragment" && names(resource).any(|name| hidden_targets.contains(name)) {
+            withheld.push((id, "content"));
+        }
+    }
+    withheld
+}
+
+/// The outermost values, at any depth, that are wanted for their key or for themselves.
+fn find<'d>(key: &str, value: &'d Data, is_wanted: &impl Fn(&str, &Data) -> bool, into: &mut Vec<&'d Data>) {
+    match value {
+        _ if is_wanted(key, value) => into.push(value),
+        Data::Array(items) => items.iter().for_each(|item| find("", item, is_wanted, into)),
+        Data::Map(entries) => entries.iter().for_each(|(key, item)| find(key, item, is_wanted, into)),
+        _ => {}
+    }
+}
+
+fn leaves(value: &Data, into: &mut Vec<Vec<u8>>) {
+    match (value, value.as_bytes()) {
+        (_, Some(bytes)) => into.push(bytes.into_owned()),
+        (Data::Array(items), _) => items.iter().for_each(|item| leaves(item, into)),
+        (Data::Map(entries), _) => {
+            let is_frame = |key: &str| key == "__ptype" || (key == "name" && value.rich_type() == Some("Deferred"));
+            entries.iter().filter(|(key, _)| !is_frame(key)).for_each(|(_, item)| leaves(item, into));
+        }
+        (Data::Bool(_), _) => {}
+        (number, _) => into.extend(number.scalar_text().map(|digits| digits.as_bytes().to_vec())),
+    }
+}

@@ -1,0 +1,239 @@
+//! Keeps one copy of each distinct finding, and joins findings that hold for the same nodes into groups.
+
+use crate::model::{Findings, Group, Hazard, NodeReport};
+use bunraku_diff::{Cause, Change, Detail, Edit, Effect, Entry, Note, Sign, Texts};
+use bunraku_world::Digest;
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+/// Causes differ between nodes, as each has its own Hiera files. A group keeps this many of each change's.
+const MAX_CAUSES: usize = 8;
+
+#[derive(Clone, Serialize)]
+enum Item {
+    Note(Note),
+    Hazard(Hazard),
+    Effect(Effect),
+    Change(Change),
+    Entry(Entry),
+}
+
+impl Texts for Item {
+    fn each_text(&mut self, visit: &mut dyn FnMut(&mut String)) {
+        match self {
+            Item::Note(note) => note.each_text(visit),
+            Item::Hazard(hazard) => hazard.each_text(visit),
+            Item::Effect(effect) => effect.each_text(visit),
+            Item::Change(change) => change.each_text(visit),
+            Item::Entry(entry) => entry.each_text(visit),
+        }
+    }
+}
+
+impl Item {
+    /// Without what may differ between nodes that get the same change: causes, context lines, untouched keys.
+    fn essence(&self) -> Item {
+        let mut item = self.clone();
+        let strip_edit = |edit: &mut Edit| strip_context(&mut edit.detail);
+        match &mut item {
+            Item::Change(change) => {
+                change.causes.clear();
+                change.edits.iter_mut().for_each(strip_edit);
+            }
+            Item::Entry(entry) => {
+                entry.content.iter_mut().for_each(strip_context);
+                for parameter in entry.parameters.iter_mut().filter(|parameter| !parameter.edits.is_empty()) {
+                    (parameter.old, parameter.new) = (None, None);
+                    parameter.edits.iter_mut().for_each(strip_edit);
+                }
+            }
+            _ => {}
+        }
+        item
+    }
+
+    fn digest(&self) -> Digest {
+        Digest::of(&serde_json::to_vec(self).expect("a finding's keys are strings"))
+    }
+}
+
+fn strip_context(detail: &mut Detail) {
+    if let Detail::Text { hunks } = detail {
+        for hunk in hunks {
+            hunk.header.clear();
+            hunk.lines.retain(|line| line.sign != Sign::Context);
+        }
+    }
+}
+
+/// A node's name, and the words that stand for it or its addresses in a catalog.
+struct Identity {
+    host: String,
+    words: Vec<(String, &'static str)>,
+}
+
+impl Identity {
+    fn of(node: &NodeReport) -> Self {
+        let mut words = vec![(node.host.clone(), "<node>")];
+        words.extend(node.host.split_once('.').map(|(hostname, _)| (hostname.to_owned(), "<hostname>")));
+        words.extend(node.addresses.iter().map(|address| (address.clone(), "<address>")));
+        words.retain(|(word, _)| !word.is_empty());
+        Identity { host: node.host.clone(), words }
+    }
+
+    fn generalise(&self, item: &mut Item) {
+        item.each_text(&mut |text| {
+            for (word, placeholder) in &self.words {
+                if text.contains(word.as_str()) {
+                    *text = replace_word(text, word, placeholder);
+                }
+            }
+        });
+    }
+}
+
+fn replace_word(text: &str, word: &str, placeholder: &str) -> String {
+    let mut replaced = String::with_capacity(text.len());
+    let mut done = 0;
+    for (start, _) in text.match_indices(word) {
+        let end = start + word.len();
+        if !text[..start].ends_with(char::is_alphanumeric) && !text[end..].starts_with(char::is_alphanumeric) {
+            replaced.extend([&text[done..start], placeholder]);
+            done = end;
+        }
+    }
+    replaced + &text[done..]
+}
+
+/// A node's findings, keyed outside the lock.
+pub(crate) struct Keyed {
+    identity: Arc<Identity>,
+    items: Vec<(Keys, Item)>,
+}
+
+#[derive(Clone, Copy)]
+struct Keys {
+    literal: Digest,
+    /// With placeholders for the node's own name and addresses.
+    general: Digest,
+}
+
+impl Keyed {
+    pub fn of(node: NodeReport) -> Self {
+        let identity = Arc::new(Identity::of(&node));
+        let Findings { notes, hazards, effects, changes, entries } = node.findings;
+        let items = (notes.into_iter().map(Item::Note).chain(hazards.into_iter().map(Item::Hazard)))
+            .chain(effects.into_iter().map(Item::Effect).chain(changes.into_iter().map(Item::Change)))
+            .chain(entries.into_iter().map(Item::Entry));
+        let keyed = |item: Item| {
+            let mut essence = item.essence();
+            let literal = essence.digest();
+            identity.generalise(&mut essence);
+            (Keys { literal, general: essence.digest() }, item)
+        };
+        Keyed { items: items.map(keyed).collect(), identity }
+    }
+}
+
+/// The finding as it stands on the first of its nodes by name, whichever finished first.
+struct Sample {
+    item: Item,
+    identity: Arc<Identity>,
+    position: usize,
+    literal: Digest,
+    causes: BTreeSet<Cause>,
+    /// Each node, with its literal key.
+    nodes: Vec<(Arc<Identity>, Digest)>,
+}
+
+#[derive(Default)]
+pub(crate) struct Grouper {
+    samples: FxHashMap<Digest, Sample>,
+}
+
+impl Grouper {
+    pub fn add(&mut self, Keyed { identity, items }: Keyed) {
+        for (position, (Keys { literal, general }, item)) in items.into_iter().enumerate() {
+            let sample = self.samples.entry(general).or_insert_with(|| Sample {
+                item: item.clone(),
+                identity: identity.clone(),
+                position,
+                literal,
+                causes: BTreeSet::new(),
+                nodes: Vec::new(),
+            });
+            if let Item::Change(change) = &item {
+                sample.causes.extend(change.causes.iter().cloned());
+                while sample.causes.len() > MAX_CAUSES {
+                    sample.causes.pop_last();
+                }
+            }
+            if identity.host < sample.identity.host {
+                (sample.item, sample.identity) = (item, identity.clone());
+                (sample.position, sample.literal) = (position, literal);
+            }
+            sample.nodes.push((identity.clone(), literal));
+        }
+    }
+
+    pub fn finish(mut self) -> Vec<Group> {
+        self.reunite();
+        let mut by_hosts = BTreeMap::<Vec<String>, Vec<Sample>>::new();
+        for sample in self.samples.into_values().filter(|sample| !sample.nodes.is_empty()) {
+            let hosts: BTreeSet<&String> = sample.nodes.iter().map(|(identity, _)| &identity.host).collect();
+            by_hosts.entry(hosts.into_iter().cloned().collect()).or_default().push(sample);
+        }
+        let mut groups: Vec<Group> =
+            by_hosts.into_iter().map(|(hosts, samples)| Group { hosts, findings: findings(samples) }).collect();
+        groups.sort_by_key(|group| (gravity(&group.findings), group.hosts.len()));
+        groups
+    }
+
+    /// A change that names one host is the same change on that host too, though there it was generalised.
+    fn reunite(&mut self) {
+        let sizes: FxHashMap<Digest, usize> =
+            self.samples.iter().map(|(key, sample)| (*key, sample.nodes.len())).collect();
+        let mut strays = Vec::new();
+        for (key, sample) in &mut self.samples {
+            let belongs_elsewhere = |(_, literal): &mut (_, Digest)| {
+                literal != key && sizes.get(literal).is_some_and(|size| *size >= sizes[key])
+            };
+            strays.extend(sample.nodes.extract_if(.., belongs_elsewhere));
+        }
+        for (identity, literal) in strays {
+            self.samples.entry(literal).and_modify(|sample| sample.nodes.push((identity, literal)));
+        }
+    }
+}
+
+fn findings(mut samples: Vec<Sample>) -> Findings {
+    samples.sort_by(|a, b| (&a.identity.host, a.position).cmp(&(&b.identity.host, b.position)));
+    let mut findings = Findings::default();
+    for Sample { mut item, identity, literal, causes, nodes, .. } in samples {
+        if nodes.iter().any(|(_, own)| *own != literal) {
+            identity.generalise(&mut item);
+        }
+        match item {
+            Item::Note(note) => findings.notes.push(note),
+            Item::Hazard(hazard) => findings.hazards.push(hazard),
+            Item::Effect(effect) => findings.effects.push(effect),
+            Item::Change(change) => findings.changes.push(Change { causes: causes.into_iter().collect(), ..change }),
+            Item::Entry(entry) => findings.entries.push(entry),
+        }
+    }
+    findings
+}
+
+/// Lower comes first.
+fn gravity(findings: &Findings) -> u8 {
+    let failure = findings.notes.iter().map(|note| note.kind).filter(|kind| kind.is_failure()).min();
+    let changes_something = !findings.effects.is_empty() || !findings.changes.is_empty();
+    match failure {
+        Some(kind) => kind as u8,
+        None if !findings.hazards.is_empty() => 10,
+        None if changes_something => 11,
+        None => 12,
+    }
+}

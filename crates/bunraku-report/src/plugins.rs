@@ -1,0 +1,33 @@
+//! Module code that runs on the agent. A change to it can change hosts and leave every catalog as it was.
+
+use std::collections::BTreeSet;
+
+/// One line for each changed file of that kind. `deferred` holds the functions that some catalog defers.
+pub(crate) fn not_checked(changed_files: &[String], deferred: &BTreeSet<String>) -> Vec<String> {
+    let lines = changed_files.iter().filter_map(|path| Some(format!("{path} ({})", kind(path, deferred)?)));
+    lines.collect::<BTreeSet<_>>().into_iter().collect()
+}
+
+fn kind(path: &str, deferred: &BTreeSet<String>) -> Option<&'static str> {
+    let parts: Vec<&str> = path.split('/').collect();
+    let start = parts.iter().position(|part| matches!(*part, "lib" | "facts.d"))?;
+    // Below a module, these folders hold files that are served or tested, not loaded.
+    if parts[..start].iter().skip(2).any(|part| matches!(*part, "files" | "templates" | "spec")) {
+        return None;
+    }
+    let if_deferred =
+        |name: &[&str]| deferred.contains(name.join("::").strip_suffix(".rb")?).then_some("deferred function");
+    match &parts[start..] {
+        ["facts.d", _, ..] => Some("external fact"),
+        ["lib", "facter", _, ..] => Some("custom fact"),
+        ["lib", "puppet", "provider", _, ..] => Some("provider"),
+        ["lib", "puppet", "type", _, ..] => Some("resource type"),
+        ["lib", "puppet", "functions", name @ ..] | ["lib", "puppet", "parser", "functions", name @ ..] => {
+            if_deferred(name)
+        }
+        ["lib", "augeas", _, ..] => Some("Augeas lens"),
+        ["lib", "hiera", ..] | ["lib", "puppet", "reports" | "indirector" | "datatypes", ..] => None,
+        ["lib", .., file] if start > 0 && file.ends_with(".rb") => Some("library that agents receive"),
+        _ => None,
+    }
+}

@@ -1,0 +1,36 @@
+//! The output formats. `summary`, `overview` and `listing` decide what is said; the others only how it looks.
+
+pub(crate) mod html;
+mod listing;
+mod markdown;
+mod overview;
+mod span;
+mod summary;
+mod text;
+mod visible;
+mod words;
+
+pub(crate) use visible::is_invisible;
+pub use visible::printable;
+
+use crate::{Report, View, pcc};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Text {
+        colour: bool,
+    },
+    /// At most 65,536 characters, to fit a pull request's comment.
+    Markdown,
+    /// Holds all views.
+    Json,
+}
+
+/// Ends in a newline.
+pub fn render(report: &Report, format: Format, view: View) -> String {
+    match format {
+        Format::Text { colour } => text::render(report, view, colour),
+        Format::Markdown => markdown::render(report, view),
+        Format::Json => pcc::json(&pcc::Build::of(report)),
+    }
+}

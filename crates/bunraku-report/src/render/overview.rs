@@ -1,0 +1,119 @@
+//! What is said of the run as a whole.
+
+use super::span::{Phrase, Tone, count, name, words};
+use super::summary::Row;
+use crate::model::Selection;
+use crate::{Engine, NodeLine, Report, State, View};
+
+pub(super) fn tone(state: State) -> Tone {
+    match state {
+        State::Error | State::Fail | State::Cancelled => Tone::Bad,
+        State::CoreDiff => Tone::Careful,
+        State::Diff => Tone::Change,
+        State::Noop => Tone::Good,
+    }
+}
+
+/// What became of one node.
+pub(super) fn verdict(state: State, fixed: bool) -> &'static str {
+    match state {
+        State::Error => "Change fails",
+        State::Fail => "Fails on both sides, or not comparable",
+        State::Cancelled => "Cancelled",
+        State::Noop | State::Diff | State::CoreDiff if fixed => "Fixed by the change",
+        State::CoreDiff => "System changes detected",
+        State::Diff => "Catalog differences, no system change",
+        State::Noop => "No change",
+    }
+}
+
+pub(super) struct Tally {
+    pub state: State,
+    pub fixed: bool,
+    pub nodes: usize,
+    pub label: &'static str,
+}
+
+/// The states that some node is in, gravest first, with fixed nodes apart.
+pub(super) fn tallies(nodes: &[NodeLine]) -> Vec<Tally> {
+    let kinds = [
+        (State::Error, false, "broken by the change"),
+        (State::Fail, false, "failing or not compared"),
+        (State::Cancelled, false, "cancelled"),
+        (State::CoreDiff, false, "with system changes"),
+        (State::Noop, true, "fixed"),
+        (State::Diff, false, "with catalog changes only"),
+        (State::Noop, false, "unchanged"),
+    ];
+    let tally = |(state, fixed, label)| {
+        let nodes = nodes.iter().filter(|node| node.fixed == fixed && (fixed || node.state == state)).count();
+        (nodes > 0).then_some(Tally { state, fixed, nodes, label })
+    };
+    kinds.into_iter().filter_map(tally).collect()
+}
+
+pub(super) fn headline(report: &Report) -> Phrase {
+    match report.nodes.as_slice() {
+        [] => words("No node was compared"),
+        [node] => name(&node.host).words(": ").words(verdict(node.state, node.fixed)),
+        nodes => {
+            let parts: Vec<String> =
+                tallies(nodes).iter().map(|tally| format!("{} {}", tally.nodes, tally.label)).collect();
+            words(format!("{} nodes: {}", nodes.len(), parts.join(", ")))
+        }
+    }
+}
+
+/// The two sides and the work done. Catalog files, which the user has just named, need none.
+pub(super) fn provenance(report: &Report) -> Option<Phrase> {
+    let with =
+        |engine| report.nodes.iter().filter(|node| node.engine == engine && node.state != State::Cancelled).count();
+    let (compiled, untouched) =
+        (with(Engine::Native) + with(Engine::Puppet) + with(Engine::Fallback), with(Engine::Untouched));
+    let engine = if with(Engine::Puppet) > 0 { " by Puppet" } else { "" };
+    let work = format!(": {compiled} compiled{engine}, {untouched} proved untouched");
+    (compiled + untouched > 0).then(|| name(&report.run.from).aside(" → ").name(&report.run.to).aside(work))
+}
+
+pub(super) fn rows(report: &Report) -> Vec<Row<'_>> {
+    let mut rows: Vec<Row> =
+        report.run.notices.iter().map(|text| Row::new("note", Tone::Careful, name(text))).collect();
+    let fallen_back = report.nodes.iter().filter(|node| node.engine == Engine::Fallback);
+    let fallen_back: Vec<&str> = fallen_back.map(|node| node.host.as_str()).collect();
+    if !fallen_back.is_empty() {
+        let head = words("Compiled by Puppet, since the native compile is unsupported: ").names(&fallen_back, 4);
+        rows.push(Row::new("note", Tone::Quiet, head));
+    }
+    if !report.not_checked.is_empty() {
+        let head = words("Changed code that runs on the hosts, and can change them without changing a catalog:");
+        let lines = report.not_checked.iter().map(name).collect();
+        rows.push(Row { lines, ..Row::new("unchecked", Tone::Careful, head) });
+    }
+    rows.extend(ignored(&report.ignored));
+    rows
+}
+
+pub(super) fn ignored<'f>(counts: &std::collections::BTreeMap<String, usize>) -> Option<Row<'f>> {
+    let told = |(rule, hidden): (&String, &usize)| name(rule).words(format!(" hid {}", count(*hidden, "change")));
+    let heads: Vec<Phrase> = counts.iter().map(told).collect();
+    (!heads.is_empty()).then(|| Row { heads, ..Row::new("ignored", Tone::Quiet, Phrase::default()) })
+}
+
+/// `On 212 hosts: a, b, c and 209 more`
+pub(super) fn hosts(hosts: &[String], fleet: usize) -> Phrase {
+    match hosts {
+        [only] => words("On ").name(only),
+        _ if hosts.len() == fleet => words(format!("On {fleet} hosts")).aside(" (all)"),
+        _ => words(format!("On {} hosts: ", hosts.len())).names(hosts, 3),
+    }
+}
+
+pub(super) fn counts(view: View, selection: &Selection) -> String {
+    format!(
+        "{} only in the old catalog, {} only in the new, {} {}",
+        selection.only_old.len(),
+        selection.only_new.len(),
+        selection.detailed.len(),
+        if view == View::Full { "detailed" } else { "modified" }
+    )
+}

@@ -1,0 +1,96 @@
+//! Marks the words in which two lines differ.
+
+use super::span::{Phrase, Style};
+use super::visible::conspicuous;
+use similar::{Algorithm, DiffTag};
+
+/// Longer lines are not compared word by word.
+const MAX_LINE: usize = 20_000;
+
+/// How much unchanged text stays on either side of a change when a line is shortened.
+const MARGIN: usize = 48;
+
+enum Piece {
+    Same(String),
+    Differs(String, String),
+}
+
+pub(super) struct Marked(Vec<Piece>);
+
+fn tokens(text: &str) -> Vec<&str> {
+    let class = |letter: char| (letter.is_alphanumeric(), letter == ' ');
+    let mut tokens = Vec::new();
+    let mut rest = text;
+    while let Some(first) = rest.chars().next() {
+        let length = match class(first) {
+            (false, false) => first.len_utf8(),
+            run => rest.find(|letter| class(letter) != run).unwrap_or(rest.len()),
+        };
+        let (token, after) = rest.split_at(length);
+        tokens.push(token);
+        rest = after;
+    }
+    tokens
+}
+
+impl Marked {
+    /// `None` when the two have too little in common for marks to help.
+    pub fn new(old: &str, new: &str) -> Option<Self> {
+        if old.len().max(new.len()) > MAX_LINE {
+            return None;
+        }
+        let (old_tokens, new_tokens) = (tokens(old), tokens(new));
+        let mut pieces = Vec::new();
+        for operation in similar::capture_diff_slices(Algorithm::Myers, &old_tokens, &new_tokens) {
+            let (tag, old_range, new_range) = operation.as_tag_tuple();
+            let (gone, come) = (old_tokens[old_range].concat(), new_tokens[new_range].concat());
+            match (tag, pieces.as_mut_slice()) {
+                (DiffTag::Equal, _) => pieces.push(Piece::Same(gone)),
+                // One dot or space between two changes is easier to read as part of them.
+                (_, [.., Piece::Differs(old, new), Piece::Same(joint)]) if joint.len() == 1 => {
+                    old.extend([joint.as_str(), &gone]);
+                    new.extend([joint.as_str(), &come]);
+                    pieces.pop();
+                }
+                _ => pieces.push(Piece::Differs(gone, come)),
+            }
+        }
+        let kept = pieces.iter().map(|piece| if let Piece::Same(text) = piece { text.trim().len() } else { 0 });
+        (kept.sum::<usize>() * 4 >= old.trim().len().min(new.trim().len()).max(1)).then_some(Marked(pieces))
+    }
+
+    /// The old line and the new one.
+    pub fn apart(&self) -> [Phrase; 2] {
+        [Style::OldWord, Style::NewWord].map(|style| {
+            self.0.iter().fold(Phrase::default(), |line, piece| match piece {
+                Piece::Same(text) => line.with(Style::Code, text),
+                Piece::Differs(old, new) => {
+                    line.with(style, conspicuous(if style == Style::OldWord { old } else { new }))
+                }
+            })
+        })
+    }
+
+    /// Both in one line, with long unchanged stretches left out.
+    pub fn together(&self, mut line: Phrase) -> Phrase {
+        for (position, piece) in self.0.iter().enumerate() {
+            line = match piece {
+                Piece::Same(text) => line.with(Style::Code, shorten(text, position > 0, position + 1 < self.0.len())),
+                Piece::Differs(old, new) => {
+                    line.with(Style::OldWord, conspicuous(old)).with(Style::NewWord, conspicuous(new))
+                }
+            };
+        }
+        line
+    }
+}
+
+/// Keeps the ends that touch a change, and the start of the line.
+fn shorten(text: &str, after_change: bool, before_change: bool) -> String {
+    let letters: Vec<char> = text.chars().collect();
+    let (head, tail) = (if after_change { MARGIN / 2 } else { MARGIN * 2 / 3 }, if before_change { MARGIN } else { 0 });
+    if letters.len() <= head + tail + 8 {
+        return text.to_owned();
+    }
+    letters[..head].iter().chain(&['…']).chain(&letters[letters.len() - tail..]).collect()
+}

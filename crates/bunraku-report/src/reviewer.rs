@@ -1,0 +1,191 @@
+//! Takes nodes as they finish, and makes the fleet's report of them.
+
+use crate::folder::{Shard, Staging};
+use crate::grouping::{Grouper, Keyed};
+use crate::model::{self, Engine, NodeLine, NodeReport, Report, Run, SCHEMA_VERSION, State};
+use crate::pcc::Views;
+use crate::{Error, Node, plugins};
+use bunraku_catalog::{Catalog, Provenance};
+use bunraku_diff::{IgnoreRule, Presence, Secrets, SharedSecrets, Texts};
+use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub ignore: Vec<IgnoreRule>,
+    /// The folder for the HTML and JSON report. An earlier report in it is replaced once the new one is whole.
+    pub out: Option<PathBuf>,
+    /// Keep each node's three views, for `Format::Json`. Memory then grows with the output.
+    pub node_views: bool,
+}
+
+/// What an unchanged catalog gives to the fleet's report, so that skipping a node changes nothing in it.
+/// Holds secrets in clear.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Residue {
+    secrets: SharedSecrets,
+    deferred_functions: BTreeSet<String>,
+}
+
+impl Residue {
+    pub fn of(catalog: &Catalog, provenance: Option<&Provenance>) -> Self {
+        Residue::with(&Secrets::gather([(Some(catalog), provenance); 2]), Some(catalog))
+    }
+
+    fn with(secrets: &Secrets, catalog: Option<&Catalog>) -> Self {
+        let deferred_functions = catalog.map(bunraku_diff::deferred_functions).unwrap_or_default();
+        Residue { secrets: secrets.shared(), deferred_functions }
+    }
+}
+
+pub struct Reviewer {
+    options: Options,
+    staging: Option<Staging>,
+    gathered: Mutex<Gathered>,
+}
+
+#[derive(Default)]
+struct Gathered {
+    nodes: BTreeMap<String, NodeLine>,
+    grouper: Grouper,
+    ignored: BTreeMap<String, usize>,
+    deferred_functions: BTreeSet<String>,
+    /// Of all nodes: what is `Sensitive` on one may be plain text on another.
+    secrets: Secrets,
+}
+
+impl Reviewer {
+    /// Fails at once if the report's folder cannot be written.
+    pub fn new(options: Options) -> Result<Self, Error> {
+        let staging = options.out.as_deref().map(Staging::new).transpose()?;
+        let ignored = options.ignore.iter().map(|rule| (rule.to_string(), 0)).collect();
+        Ok(Reviewer { options, staging, gathered: Mutex::new(Gathered { ignored, ..Gathered::default() }) })
+    }
+
+    /// Compares a node's two sides and writes its files. Nothing of the catalogs is kept.
+    /// For `Engine::Untouched`, give the old side twice.
+    pub fn add(&self, node: &Node) -> Result<State, Error> {
+        let secrets = node.secrets();
+        let report = node.review(&secrets, &self.options.ignore);
+        if let Some(staging) = &self.staging {
+            staging.write_pages(&report)?;
+            staging.write_sides(node, &secrets)?;
+        }
+        self.absorb(&Residue::with(&secrets, node.new.catalog()));
+        self.record(report)
+    }
+
+    /// Whether a node that was proved untouched must still go through `add`, with its catalog, to have its files written.
+    pub fn needs_untouched_catalogs(&self) -> bool {
+        self.staging.is_some()
+    }
+
+    /// A node that compiles and was proved untouched, when its catalog is not needed.
+    pub fn add_untouched(&self, name: &str, residue: &Residue) -> Result<State, Error> {
+        self.absorb(residue);
+        self.record(NodeReport::plain(name, State::Noop, Engine::Untouched))
+    }
+
+    fn absorb(&self, residue: &Residue) {
+        let mut gathered = self.lock();
+        gathered.secrets.absorb(&residue.secrets);
+        gathered.deferred_functions.extend(residue.deferred_functions.iter().cloned());
+    }
+
+    /// A node that was selected and never compared.
+    pub fn add_cancelled(&self, name: &str) -> Result<State, Error> {
+        let report = NodeReport::plain(name, State::Cancelled, Engine::Native);
+        self.staging.iter().try_for_each(|staging| staging.write_pages(&report))?;
+        self.record(report)
+    }
+
+    fn record(&self, report: NodeReport) -> Result<State, Error> {
+        let count = |presence| report.findings.entries.iter().filter(|entry| entry.presence == presence).count();
+        let line = NodeLine {
+            host: report.host.clone(),
+            state: report.state,
+            fixed: report.fixed,
+            engine: report.engine,
+            added: count(Presence::OnlyNew),
+            removed: count(Presence::OnlyOld),
+            modified: count(Presence::Both),
+            diff: self.options.node_views.then(|| Views::of(&report)),
+        };
+        let (state, ignored) = (report.state, report.ignored.clone());
+        let keyed = Keyed::of(report);
+        let mut gathered = self.lock();
+        if let Some(earlier) = gathered.nodes.insert(line.host.clone(), line) {
+            return Err(Error::NodeTwice(earlier.host));
+        }
+        ignored.into_iter().for_each(|(rule, count)| *gathered.ignored.entry(rule).or_default() += count);
+        gathered.grouper.add(keyed);
+        Ok(state)
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Gathered> {
+        self.gathered.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Groups the nodes, and puts the report's folder in place.
+    pub fn finish(self, run: Run) -> Result<Report, Error> {
+        let not_checked = plugins::not_checked(&run.changed_files, &self.lock().deferred_functions);
+        self.conclude(run, not_checked)
+    }
+
+    fn conclude(self, run: Run, not_checked: Vec<String>) -> Result<Report, Error> {
+        let Gathered { nodes, grouper, ignored, secrets, .. } =
+            self.gathered.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let mut nodes: Vec<NodeLine> = nodes.into_values().collect();
+        let mut groups = grouper.finish();
+        if nodes.len() > 1 && !secrets.is_empty() {
+            let mask = &mut |text: &mut String| secrets.mask_text(text);
+            groups.iter_mut().for_each(|group| group.findings.each_text(mask));
+            nodes.iter_mut().for_each(|node| node.diff.each_text(mask));
+            self.staging.iter().try_for_each(|staging| staging.mask_again(&nodes, &secrets))?;
+        }
+        let exit_code = model::exit_code(&nodes);
+        let mut report = Report { schema_version: SCHEMA_VERSION, run, exit_code, not_checked, ignored, nodes, groups };
+        if let Some(staging) = self.staging {
+            // The folder has each node's views in a file of their own.
+            let views: Vec<_> = report.nodes.iter_mut().map(|node| node.diff.take()).collect();
+            staging.publish(&report)?;
+            report.nodes.iter_mut().zip(views).for_each(|(node, views)| node.diff = views);
+        }
+        Ok(report)
+    }
+}
+
+/// Joins the report folders of shards into the report that one run over all their nodes gives.
+/// The shards have applied their ignore rules already.
+pub fn merge(folders: &[impl AsRef<Path>], options: Options) -> Result<Report, Error> {
+    let shards = folders.iter().map(|folder| Shard::open(folder.as_ref())).collect::<Result<Vec<_>, _>>()?;
+    let reviewer = Reviewer::new(options)?;
+    let mut run = shards.first().map(|shard| shard.build.run.clone()).unwrap_or_default();
+    let mut not_checked = BTreeSet::new();
+    for shard in &shards {
+        let own = &shard.build.run;
+        if (&own.from, &own.to, &own.puppet_version) != (&run.from, &run.to, &run.puppet_version) {
+            return Err(Error::OtherChange(shards[0].folder.clone(), shard.folder.clone()));
+        }
+        for notice in &own.notices {
+            if !run.notices.contains(notice) {
+                run.notices.push(notice.clone());
+            }
+        }
+        not_checked.extend(shard.build.not_checked.iter().cloned());
+        for rule in shard.build.ignored.keys() {
+            reviewer.lock().ignored.entry(rule.clone()).or_default();
+        }
+        for host in &shard.build.hosts {
+            let node = shard.node(host)?;
+            if let Some(staging) = &reviewer.staging {
+                staging.write_pages(&node)?;
+                staging.copy_sides(&shard.folder, host)?;
+            }
+            reviewer.record(node)?;
+        }
+    }
+    reviewer.conclude(run, not_checked.into_iter().collect())
+}
