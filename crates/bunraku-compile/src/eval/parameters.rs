@@ -1,0 +1,122 @@
+//! Parameters given by name, to a class, a defined type or a template.
+
+use crate::loader::Function;
+use crate::scope::Local;
+use crate::suggest::near_name;
+use crate::vm::Vm;
+use bunraku_syntax::ast::{Expr, Parameter};
+use bunraku_value::{EcoString, Error, Result, Type, Value};
+use std::fmt::Display;
+
+/// What is wrong with the parameters that something was given.
+#[derive(Default)]
+pub struct Mismatches {
+    faults: Vec<String>,
+    hint: Option<String>,
+}
+
+impl Mismatches {
+    pub fn unknown(&mut self, name: &str, known: &[Parameter]) {
+        self.faults.push(format!("has no parameter named '{name}'"));
+        self.hint = self.hint.take().or_else(|| near_name(name, known.iter().map(|parameter| &parameter.name)));
+    }
+
+    pub fn into_result(self, subject: impl Display) -> Result<()> {
+        let message = match self.faults.as_slice() {
+            [] => return Ok(()),
+            [only] => format!("{subject}: {only}"),
+            several => format!("{subject}:\n  {}", several.join("\n  ")),
+        };
+        Err(Error::failed(message).with_hint(self.hint))
+    }
+}
+
+impl Vm<'_> {
+    pub fn eval_parameter_types(&mut self, parameters: &[Parameter]) -> Result<Vec<Option<Type>>> {
+        parameters
+            .iter()
+            .map(|parameter| parameter.type_expr.as_ref().map(|expr| self.eval_type(expr)).transpose())
+            .collect()
+    }
+
+    pub(super) fn eval_default(&mut self, default: &Expr) -> Result<Value> {
+        self.in_block(|vm| vm.eval(default))
+    }
+
+    /// Makes the innermost block's locals the declared parameters, in order, followed by the others that were given.
+    /// One that is missing or `undef` takes its default, by way of `adopt`.
+    pub fn bind_by_name(
+        &mut self,
+        parameters: &[Parameter],
+        given: Vec<(EcoString, Value)>,
+        mut adopt: impl FnMut(&mut Self, &EcoString, Value) -> Result<Value>,
+    ) -> Result<()> {
+        let locals = &mut self.temporaries().locals;
+        let start = locals.len();
+        locals.extend(parameters.iter().map(|parameter| Local { name: parameter.name.clone(), value: None }));
+        for (name, value) in given {
+            match parameters.iter().position(|parameter| parameter.name == name) {
+                Some(index) => locals[start + index].value = Some(value),
+                None => locals.push(Local { name, value: Some(value) }),
+            }
+        }
+        for (index, parameter) in parameters.iter().enumerate() {
+            if let (Some(default), None | Some(Value::Undef)) =
+                (&parameter.default, &self.temporaries().locals[start + index].value)
+            {
+                let value = self.eval_default(default)?;
+                self.temporaries().locals[start + index].value = Some(adopt(self, &parameter.name, value)?);
+            }
+        }
+        Ok(())
+    }
+
+    /// `value_of` gives the value of the parameter at a position, if it has one.
+    pub fn check_by_name(
+        &mut self,
+        parameters: &[Parameter],
+        types: &[Option<Type>],
+        value_of: impl Fn(&mut Self, usize) -> Option<Value>,
+        mismatches: &mut Mismatches,
+    ) -> Result<()> {
+        for (index, (parameter, expected)) in parameters.iter().zip(types).enumerate() {
+            let name = &parameter.name;
+            let fault = match (&value_of(self, index), expected) {
+                (None, _) if parameter.default.is_none() => Some(format!("expects a value for parameter '{name}'")),
+                (Some(Value::Object(object)), expected) if let Some((function, arguments)) = object.as_deferred() => {
+                    let (expected, returns) =
+                        (expected.clone().unwrap_or_else(Type::any), self.return_type(function, arguments)?);
+                    let is_wrong = |returns: &Type| !expected.generalize().is_assignable_from(&returns.generalize());
+                    returns
+                        .filter(is_wrong)
+                        .map(|returns| format!("parameter '{name}' expects a {expected} value, got {returns}"))
+                }
+                (Some(value), Some(expected)) if !expected.is_instance(value) => {
+                    Some(expected.describe_mismatch(&format!("parameter '{name}'"), value))
+                }
+                _ => None,
+            };
+            mismatches.faults.extend(fault);
+        }
+        Ok(())
+    }
+
+    /// A deferred call stands for whatever its function says that it returns.
+    fn return_type(&mut self, function: &str, arguments: &[Value]) -> Result<Option<Type>> {
+        let returns = match self.function(function)? {
+            Function::Puppet(function) => self.function_shape(&function)?.returns.clone(),
+            Function::Ruby(_) if arguments.is_empty() => None,
+            Function::Scoped(_) if function.ends_with("epp") => {
+                Some(Type::parse("Variant[String, Sensitive[String]]")?)
+            }
+            _ => None,
+        };
+        if returns.is_none() {
+            let message = format!(
+                "Deferred function {function} has no return_type, unable to guarantee value type during compilation."
+            );
+            self.warn(None, message);
+        }
+        Ok(returns)
+    }
+}

@@ -1,0 +1,141 @@
+//! What Ruby code asks of the evaluator.
+
+use super::Host;
+use crate::eval::Use;
+use crate::scope::ScopeId;
+use bunraku_catalog::capitalize;
+use bunraku_ruby::{Arity, Resource, RubyBlock, Scope};
+use bunraku_value::{EcoString, Level, Location, Map, Result, Value};
+use bunraku_world::World;
+
+impl Host<'_, '_> {
+    fn scope_id(&self, scope: Scope) -> ScopeId {
+        match scope {
+            Scope::Caller => self.vm.scope,
+            Scope::Global => self.vm.scopes.global(self.vm.scope),
+            Scope::Top => ScopeId::TOP,
+        }
+    }
+}
+
+impl bunraku_ruby::Host for Host<'_, '_> {
+    fn world(&self) -> &dyn World {
+        self.vm.world
+    }
+
+    fn variable(&mut self, scope: Scope, name: &str) -> Option<Value> {
+        self.vm.variable(self.scope_id(scope), name).unwrap_or_else(|error| {
+            // Ruby cannot be told from here, so the compile fails when the call returns.
+            self.vm.unreported.get_or_insert(error);
+            None
+        })
+    }
+
+    fn variables(&mut self, scope: Scope) -> Map {
+        self.vm.visible_variables(self.scope_id(scope))
+    }
+
+    fn set_variable(&mut self, scope: Scope, name: &str, value: Value) -> Result<()> {
+        let scope = self.scope_id(scope);
+        self.vm.scopes[scope].assign(name.into(), value)
+    }
+
+    fn mutated(&mut self, old: &Value, new: Value) {
+        self.vm.apply_mutation(old, new);
+    }
+
+    fn call_function(
+        &mut self,
+        scope: Scope,
+        name: &str,
+        arguments: Vec<Value>,
+        block: Option<RubyBlock>,
+    ) -> Result<Option<Value>> {
+        let Some(function) = self.vm.find_function(name)? else { return Ok(None) };
+        let block = block.map(|block| self.vm.ruby_block(block, self.block));
+        self.vm
+            .within(self.vm.source, self.scope_id(scope), |vm| vm.call(&function, arguments, block.as_ref(), Use::Kept))
+            .map(Some)
+    }
+
+    fn block(&self) -> Option<Arity> {
+        self.block.map(|block| block.arity())
+    }
+
+    fn call_block(&mut self, arguments: Vec<Value>) -> Result<Value> {
+        self.run_block(arguments)
+    }
+
+    fn parse_type(&mut self, source: &str, local_types: &[EcoString]) -> Result<Value> {
+        self.vm.parse_type(source, local_types).map(Value::Type)
+    }
+
+    fn resource(&mut self, type_name: &str, title: &str) -> Option<Resource> {
+        let type_name = capitalize(type_name);
+        let id = self
+            .vm
+            .find_resource(&type_name, &if type_name == "Class" { capitalize(title) } else { title.into() })
+            .ok()??;
+        let resource = &self.vm.resources[id];
+        Some(Resource {
+            type_name,
+            title: resource.title.clone(),
+            parameters: resource
+                .parameters
+                .iter()
+                .map(|parameter| (parameter.name.clone().into(), parameter.value()))
+                .collect(),
+            tags: self.vm.resources.tag_names.names(&resource.tags),
+            is_virtual: resource.is_virtual,
+            is_exported: resource.is_exported,
+        })
+    }
+
+    fn resources(&mut self) -> Vec<(EcoString, EcoString)> {
+        self.vm.resources.iter().map(|(_, resource)| (resource.type_name.clone(), resource.title.clone())).collect()
+    }
+
+    fn scope_resource(&mut self, scope: Scope) -> (EcoString, EcoString) {
+        let resource = &self.vm.resources[self.vm.scopes[self.scope_id(scope)].resource];
+        (resource.type_name.clone(), resource.title.clone())
+    }
+
+    fn classes(&mut self) -> Vec<EcoString> {
+        self.vm.resources.classes.clone()
+    }
+
+    fn tags(&mut self) -> Vec<EcoString> {
+        self.vm.resources.tag_names.names(&self.vm.resources.catalog_tags)
+    }
+
+    fn module_folder(&mut self, name: &str) -> Option<EcoString> {
+        self.vm.module_folder(name)
+    }
+
+    fn node_name(&self) -> EcoString {
+        self.vm.node.name.clone()
+    }
+
+    fn log(&mut self, level: Level, message: String, once: Option<&str>) {
+        match once {
+            Some(key) => self.vm.journal.log_once(level, key, message),
+            None => self.vm.journal.log(level, message),
+        }
+    }
+
+    fn call_stack(&self) -> Vec<Location> {
+        self.vm.calls.iter().rev().map(|call| self.vm.locate(*call)).collect()
+    }
+
+    fn interpolate(&mut self, value: &Value) -> Result<Value> {
+        self.vm.hiera.clone().interpolate(self, value)
+    }
+
+    fn is_explaining(&self) -> bool {
+        self.vm.hiera.is_explaining()
+    }
+
+    fn explain(&mut self, text: &str) {
+        self.vm.hiera.note(text);
+    }
+}

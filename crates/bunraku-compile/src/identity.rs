@@ -1,0 +1,110 @@
+//! Changes that Ruby code makes in place.
+//!
+//! In Puppet they reach every variable that holds the same object, and no copy of it. Our arrays and hashes are
+//! immutable, and an allocation stands for the object. Puppet copies values into resource parameters and out of
+//! Hiera; we share them, until a change in place meets an allocation with several holders. Then the compile starts
+//! again, and copies where Puppet does.
+
+use crate::vm::Vm;
+use bunraku_value::{Map, Value};
+use rustc_hash::FxHashMap;
+use std::sync::Arc;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Identity {
+    /// One allocation may stand for several objects.
+    Loose,
+    /// That has come to matter, so this compile's result is void.
+    Ambiguous,
+    Exact,
+}
+
+impl Vm<'_> {
+    /// The value as a new object, where Puppet makes one.
+    pub fn detach(&self, value: Value) -> Value {
+        if self.identity == Identity::Exact { deep_copy(&value) } else { value }
+    }
+
+    pub fn apply_mutation(&mut self, old: &Value, new: Value) {
+        let Some(target) = address(old) else { return };
+        let mut rewrite = Rewrite { target, new, reached: 0, rewritten: FxHashMap::default() };
+        let mut holders = 0;
+        for value in self.scopes.values_mut() {
+            holders += usize::from(rewrite.in_place(value));
+        }
+        let is_shared = holders > 1 || rewrite.reached > 1;
+
+        // A parameter of the class or define being evaluated is the very object that its variable holds.
+        let current = self.scopes[self.scope].resource;
+        let mut reaches_others = false;
+        for (id, resource) in self.resources.iter() {
+            for parameter in &resource.parameters {
+                reaches_others |= rewrite.in_place(&mut parameter.value.borrow_mut()) && id != current;
+            }
+        }
+        if self.identity == Identity::Loose && (is_shared || reaches_others) {
+            self.identity = Identity::Ambiguous;
+        }
+    }
+}
+
+fn address(value: &Value) -> Option<usize> {
+    match value {
+        Value::Array(items) => Some(Arc::as_ptr(items).addr()),
+        Value::Hash(entries) => Some(Arc::as_ptr(entries).addr()),
+        _ => None,
+    }
+}
+
+fn deep_copy(value: &Value) -> Value {
+    match value {
+        Value::Array(items) => items.iter().map(deep_copy).collect::<Vec<_>>().into(),
+        Value::Hash(entries) => {
+            entries.iter().map(|(key, item)| (key.clone(), deep_copy(item))).collect::<Map>().into()
+        }
+        other => other.clone(),
+    }
+}
+
+/// Replaces one allocation wherever it is held.
+struct Rewrite {
+    target: usize,
+    new: Value,
+    reached: usize,
+    /// Each container seen, kept alive, with its replacement: holders that shared one still do.
+    rewritten: FxHashMap<usize, (Value, Option<Value>)>,
+}
+
+impl Rewrite {
+    fn in_place(&mut self, value: &mut Value) -> bool {
+        self.replacement(value).map(|new| *value = new).is_some()
+    }
+
+    fn replacement(&mut self, value: &Value) -> Option<Value> {
+        let address = address(value)?;
+        if address == self.target {
+            self.reached += 1;
+            return Some(self.new.clone());
+        }
+        if let Some((_, known)) = self.rewritten.get(&address) {
+            self.reached += usize::from(known.is_some());
+            return known.clone();
+        }
+        let mut copy = None;
+        let mut replace_at = |index: usize, item: &Value| match (self.replacement(item), &mut copy) {
+            (None, _) => {}
+            (Some(new), copy) => match copy.get_or_insert_with(|| value.clone()) {
+                Value::Array(items) => Arc::make_mut(items)[index] = new,
+                Value::Hash(entries) => Arc::make_mut(entries)[index] = new,
+                _ => {}
+            },
+        };
+        match value {
+            Value::Array(items) => items.iter().enumerate().for_each(|(index, item)| replace_at(index, item)),
+            Value::Hash(entries) => entries.values().enumerate().for_each(|(index, item)| replace_at(index, item)),
+            _ => {}
+        }
+        self.rewritten.insert(address, (value.clone(), copy.clone()));
+        copy
+    }
+}

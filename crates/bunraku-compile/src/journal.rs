@@ -1,0 +1,99 @@
+//! What a compile notes beside its catalog: messages, secrets, and the inputs behind each class.
+
+use crate::IndexSet;
+use crate::resources::ResourceId;
+use crate::vm::Vm;
+use bunraku_catalog::InputSource;
+use bunraku_hiera::Found;
+use bunraku_value::{EcoString, Level, Value};
+use bunraku_world::Digest;
+use rustc_hash::{FxHashSet, FxHasher};
+use std::hash::{Hash, Hasher};
+
+#[derive(Default)]
+pub struct Journal {
+    log: Vec<(Level, String)>,
+    logged: FxHashSet<String>,
+    secrets: IndexSet<EcoString>,
+    pub inputs: IndexSet<(ResourceId, InputSource)>,
+}
+
+impl Journal {
+    /// Drops what Puppet's default log level hides.
+    pub fn log(&mut self, level: Level, message: String) {
+        if level >= Level::Notice {
+            self.log.push((level, message));
+        }
+    }
+
+    pub fn log_once(&mut self, level: Level, key: &str, message: String) {
+        if !self.logged.contains(key) {
+            self.logged.insert(key.into());
+            self.log(level, message);
+        }
+    }
+
+    pub fn note_secret(&mut self, text: EcoString) {
+        self.secrets.insert(text);
+    }
+
+    /// Remembers what a `Sensitive` wraps, since code may unwrap it and copy it anywhere.
+    pub fn note_if_sensitive(&mut self, value: &Value) {
+        if let Value::Sensitive(secret) = value {
+            self.note_secrets_in(secret);
+        }
+    }
+
+    fn note_secrets_in(&mut self, value: &Value) {
+        match value {
+            Value::Str(text) => self.note_secret(text.clone()),
+            Value::Int(_) | Value::Float(_) | Value::Binary(_) | Value::Uri(_) => {
+                self.note_secret(value.to_string().into());
+            }
+            Value::Array(items) => items.iter().for_each(|item| self.note_secrets_in(item)),
+            Value::Hash(entries) => entries.values().for_each(|item| self.note_secrets_in(item)),
+            Value::Sensitive(inner) => self.note_secrets_in(inner),
+            _ => {}
+        }
+    }
+
+    pub fn into_log_and_secrets(self) -> (Vec<(Level, String)>, Vec<EcoString>) {
+        (self.log, self.secrets.into_iter().collect())
+    }
+}
+
+impl Vm<'_> {
+    pub fn note_file(&mut self, path: &str, digest: Digest) {
+        let path = self.world.tree().portable(path).into();
+        self.journal.inputs.insert((self.scopes[self.scope].resource, InputSource::Template { path, digest }));
+    }
+
+    /// Takes the value of a lookup, and notes where it came from.
+    pub fn accept_found(&mut self, found: Found) -> Value {
+        self.journal.note_if_sensitive(&found.value);
+        let mut hasher = FxHasher::default();
+        fingerprint(&found.value, &mut hasher);
+        let digest = Digest(u128::from(hasher.finish()).to_le_bytes());
+        for source in found.sources {
+            let file = self.world.tree().portable(&source.file).into();
+            let input = InputSource::Hiera { key: source.key, file, digest };
+            self.journal.inputs.insert((self.scopes[self.scope].resource, input));
+        }
+        self.detach(found.value)
+    }
+}
+
+/// Only helps to name the cause of a change, so it need not be strong.
+fn fingerprint(value: &Value, hasher: &mut FxHasher) {
+    std::mem::discriminant(value).hash(hasher);
+    match value {
+        Value::Array(items) => items.iter().for_each(|item| fingerprint(item, hasher)),
+        Value::Hash(entries) => {
+            entries.iter().flat_map(|(key, item)| [key, item]).for_each(|part| fingerprint(part, hasher));
+        }
+        Value::Sensitive(inner) => fingerprint(inner, hasher),
+        Value::Undef | Value::Bool(_) | Value::Int(_) | Value::Str(_) => value.hash(hasher),
+        other => other.to_string().hash(hasher),
+    }
+    hasher.write_u8(0xff);
+}

@@ -1,0 +1,24 @@
+//! Evaluates Puppet code into a catalog. Reads only through a `World`, and knows nothing of git or the terminal.
+
+mod builtins;
+mod environment;
+mod eval;
+mod hosts;
+mod identity;
+mod journal;
+mod loader;
+mod resources;
+mod scope;
+mod settings;
+mod source;
+mod startup;
+mod suggest;
+mod variables;
+mod vm;
+
+pub use environment::{Compilation, Environment, Lookup, Node};
+pub use settings::Settings;
+pub use source::Shared;
+
+type IndexMap<K, V> = indexmap::IndexMap<K, V, rustc_hash::FxBuildHasher>;
+type IndexSet<T> = indexmap::IndexSet<T, rustc_hash::FxBuildHasher>;

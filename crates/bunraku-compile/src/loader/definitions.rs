@@ -1,0 +1,193 @@
+//! Classes and defined types.
+
+use super::{canonical, is_qualifiable};
+use crate::scope::ScopeId;
+use crate::source::{Position, SourceId};
+use crate::vm::Vm;
+use bunraku_catalog::is_metaparameter;
+use bunraku_syntax::ast::{self, ClassDefinition, NodeDefinition, Program};
+use bunraku_value::{EcoString, Result, Type, Value};
+use std::cell::{Cell, OnceCell};
+use std::rc::Rc;
+use std::sync::Arc;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DefinitionKind {
+    Class,
+    Define,
+    Node,
+}
+
+pub enum Body {
+    None,
+    Parameterized(Arc<ClassDefinition>),
+    /// With the captures of the pattern that chose it.
+    Node(Arc<NodeDefinition>, Option<Vec<Value>>),
+}
+
+/// A class, a defined type or a node, as one compile knows it.
+pub struct Definition {
+    pub kind: DefinitionKind,
+    pub name: EcoString,
+    /// Empty outside modules.
+    pub module: EcoString,
+    pub source: SourceId,
+    pub body: Body,
+    pub parameter_types: OnceCell<Vec<Option<Type>>>,
+    pub parent: OnceCell<Rc<Definition>>,
+    /// A class's scope, once its evaluation has begun.
+    pub scope: Cell<Option<ScopeId>>,
+    /// Once one of its collectors has amended a resource, Puppet lets its code override anything.
+    pub overrides_freely: Cell<bool>,
+}
+
+impl Definition {
+    pub fn new(kind: DefinitionKind, name: EcoString, module: EcoString, source: SourceId, body: Body) -> Self {
+        let (parameter_types, parent, scope, overrides_freely) = Default::default();
+        Definition { kind, name, module, source, body, parameter_types, parent, scope, overrides_freely }
+    }
+
+    pub fn without_code(name: &str) -> Self {
+        Definition::new(DefinitionKind::Class, name.into(), EcoString::new(), SourceId::default(), Body::None)
+    }
+
+    pub fn parameters(&self) -> &[ast::Parameter] {
+        match &self.body {
+            Body::Parameterized(code) => &code.parameters,
+            _ => &[],
+        }
+    }
+
+    pub fn position(&self) -> Option<Position> {
+        let span = match &self.body {
+            Body::None => return None,
+            Body::Parameterized(code) => code.span,
+            Body::Node(code, _) => code.span,
+        };
+        Some(Position { source: self.source, span })
+    }
+
+    pub fn parent_name(&self) -> Option<&EcoString> {
+        match &self.body {
+            Body::Parameterized(code) => code.parent.as_ref(),
+            _ => None,
+        }
+    }
+
+    pub fn accepts(&self, name: &str) -> bool {
+        self.parameters().iter().any(|parameter| parameter.name == name) || name == "name" || is_metaparameter(name)
+    }
+
+    /// Whether its code may change what `other` declared.
+    pub fn may_override(&self, other: &Rc<Definition>) -> bool {
+        self.overrides_freely.get()
+            || self.parent.get().is_some_and(|parent| Rc::ptr_eq(parent, other) || parent.may_override(other))
+    }
+}
+
+impl Vm<'_> {
+    pub fn find_class(&mut self, name: &str) -> Result<Option<Rc<Definition>>> {
+        Ok(self.find_definition(name)?.filter(|found| found.kind == DefinitionKind::Class))
+    }
+
+    pub(super) fn find_definition(&mut self, name: &str) -> Result<Option<Rc<Definition>>> {
+        let name = canonical(name);
+        if let Some(known) = self.loaded.definitions.get(&*name) {
+            return Ok(Some(known.clone()));
+        }
+        if name.is_empty() {
+            return Ok(Some(self.loaded.main.clone()));
+        }
+        if !is_qualifiable(&name) || self.loaded.exhausted.contains(&*name) {
+            return Ok(None);
+        }
+        // For a::b::c, Puppet reads a's init.pp and b/c.pp, and failing that b.pp.
+        let (module, mut within) = name.split_once("::").unwrap_or((&name, ""));
+        self.load_manifest(module, "init")?;
+        while !within.is_empty() {
+            self.load_manifest(module, &within.replace("::", "/"))?;
+            if self.loaded.definitions.contains_key(&*name) {
+                break;
+            }
+            within = within.rsplit_once("::").map_or("", |(outer, _)| outer);
+        }
+        let found = self.loaded.definitions.get(&*name).cloned();
+        if found.is_none() {
+            self.loaded.exhausted.insert(name.into());
+        }
+        Ok(found)
+    }
+
+    fn load_manifest(&mut self, module: &str, stem: &str) -> Result<()> {
+        let in_module = [module, "/manifests/", stem, ".pp"].concat();
+        if self.loaded.manifests.contains(in_module.as_str()) {
+            return Ok(());
+        }
+        self.loaded.manifests.insert(in_module.as_str().into());
+        match self.load_program(Some(module), &in_module[module.len() + 1..])? {
+            Some((source, program)) => self.register_definitions(source, &program),
+            None => Ok(()),
+        }
+    }
+
+    pub fn register_definitions(&mut self, source: SourceId, program: &Program) -> Result<()> {
+        self.within(source, self.scope, |vm| {
+            let mut registered = Vec::new();
+            for definition in &program.definitions {
+                match definition {
+                    ast::Definition::Class(code) => registered.push(vm.register(DefinitionKind::Class, code)?),
+                    ast::Definition::Define(code) => registered.push(vm.register(DefinitionKind::Define, code)?),
+                    ast::Definition::Function(code) => vm.register_function(code)?,
+                    ast::Definition::TypeAlias(alias) => vm.register_alias(alias)?,
+                    ast::Definition::Node(_) => {}
+                }
+            }
+            // Puppet resolves these as it loads a file, so an unknown type fails even in a class that is not used.
+            registered.iter().try_for_each(|definition| vm.parameter_types(definition).map(drop))
+        })
+    }
+
+    pub fn register_builtin_class(&mut self, name: &str) -> Rc<Definition> {
+        let class = Rc::new(Definition::without_code(name));
+        self.loaded.definitions.insert(name.into(), class.clone());
+        class
+    }
+
+    fn register(&mut self, kind: DefinitionKind, code: &Arc<ClassDefinition>) -> Result<Rc<Definition>> {
+        let name = EcoString::from(canonical(&code.name));
+        if let Some(first) = self.loaded.definitions.get(&name) {
+            let place = first.position().map(|position| format!(" at {}", self.locate(position))).unwrap_or_default();
+            return self.fail(code.span, format!("'{name}' is already defined{place}; cannot redefine"));
+        }
+        if kind == DefinitionKind::Class && self.has_node_named(&name) {
+            return self.fail(code.span, format!("Node '{name}' is already defined; cannot be redefined as a class"));
+        }
+        for parameter in code.parameters.iter().filter(|parameter| is_metaparameter(&parameter.name)) {
+            let taken = &parameter.name;
+            if parameter.default.is_none() {
+                let message = format!(
+                    "{taken} is a metaparameter; please choose another parameter name in the {name} definition"
+                );
+                return self.fail(parameter.span, message);
+            }
+            let message = format!(
+                "{taken} is a metaparam; this value will inherit to all contained resources in the {name} definition"
+            );
+            self.warn(None, message);
+        }
+        let module = self.source_of(self.source).module.clone().unwrap_or_default();
+        let definition =
+            Rc::new(Definition::new(kind, name.clone(), module, self.source, Body::Parameterized(code.clone())));
+        self.loaded.definitions.insert(name, definition.clone());
+        Ok(definition)
+    }
+
+    pub fn parameter_types<'d>(&mut self, definition: &'d Definition) -> Result<&'d [Option<Type>]> {
+        if let Some(types) = definition.parameter_types.get() {
+            return Ok(types);
+        }
+        let types =
+            self.within(definition.source, ScopeId::TOP, |vm| vm.eval_parameter_types(definition.parameters()))?;
+        Ok(definition.parameter_types.get_or_init(|| types))
+    }
+}

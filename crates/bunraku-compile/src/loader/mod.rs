@@ -1,0 +1,70 @@
+//! Finds classes, defined types, functions and types by name, and loads each at most once per compile.
+
+mod definitions;
+mod functions;
+mod modules;
+mod names;
+mod nodes;
+mod resource_types;
+mod types;
+
+pub use definitions::{Body, Definition, DefinitionKind};
+pub use functions::{Function, PuppetFunction};
+pub use names::Named;
+pub use nodes::{MatchedNode, NodeTable};
+pub use resource_types::ResourceType;
+
+use bunraku_value::{EcoString, Type};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::rc::Rc;
+
+/// Where a table holds an `Option`, `None` records a search that found nothing.
+pub struct Loaded {
+    /// The class that stands for the main manifest.
+    pub main: Rc<Definition>,
+    modules: FxHashMap<EcoString, Option<EcoString>>,
+    manifests: FxHashSet<EcoString>,
+    definitions: FxHashMap<EcoString, Rc<Definition>>,
+    /// The names for which every manifest that could define them has been loaded.
+    exhausted: FxHashSet<EcoString>,
+    resource_types: FxHashMap<EcoString, ResourceType>,
+    functions: FxHashMap<EcoString, Function>,
+    /// Functions that several modules define, by name and by calling module.
+    contested_functions: FxHashMap<(EcoString, Option<EcoString>), Function>,
+    types: FxHashMap<EcoString, Type>,
+    /// Aliases that a manifest declares, until they are first used.
+    declared_aliases: FxHashMap<EcoString, types::DeclaredAlias>,
+    /// Types that only the expression being evaluated can see.
+    local_types: Vec<(EcoString, Type)>,
+}
+
+impl Default for Loaded {
+    fn default() -> Self {
+        Loaded {
+            main: Rc::new(Definition::without_code("")),
+            modules: FxHashMap::default(),
+            manifests: FxHashSet::default(),
+            definitions: FxHashMap::default(),
+            exhausted: FxHashSet::default(),
+            resource_types: FxHashMap::default(),
+            functions: FxHashMap::default(),
+            contested_functions: FxHashMap::default(),
+            types: FxHashMap::default(),
+            declared_aliases: FxHashMap::default(),
+            local_types: Vec::new(),
+        }
+    }
+}
+
+/// A name as the tables hold it: in lower case, without a leading `::`.
+fn canonical(name: &str) -> std::borrow::Cow<'_, str> {
+    let name = name.strip_prefix("::").unwrap_or(name);
+    if name.bytes().any(|byte| byte.is_ascii_uppercase()) { name.to_ascii_lowercase().into() } else { name.into() }
+}
+
+/// Whether `name` reads `segment::segment`, so that it can be turned into a path.
+fn is_qualifiable(name: &str) -> bool {
+    name.split("::").all(|segment| {
+        !segment.is_empty() && segment.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_' || b == b'-')
+    })
+}

@@ -1,0 +1,65 @@
+//! Modules on the modulepath, and the files in them.
+
+use crate::source::SourceId;
+use crate::vm::Vm;
+use bunraku_syntax::ast::Program;
+use bunraku_value::{EcoString, Result, eco_format};
+use bunraku_world::Kind;
+use std::sync::Arc;
+
+pub fn is_module_name(name: &str) -> bool {
+    name.starts_with(|first: char| first.is_ascii_lowercase())
+        && name.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'_')
+}
+
+impl Vm<'_> {
+    /// The first folder of that name on the modulepath.
+    pub fn module_folder(&mut self, name: &str) -> Option<EcoString> {
+        if let Some(known) = self.loaded.modules.get(name) {
+            return known.clone();
+        }
+        let mut candidates = self.settings.modulepath.iter().map(|folder| eco_format!("{folder}/{name}"));
+        let found = is_module_name(name).then(|| candidates.find(|path| self.world.kind(path) == Some(Kind::Folder)));
+        self.loaded.modules.entry(name.into()).or_insert(found.flatten()).clone()
+    }
+
+    /// Resolves `MODULE/FILE` under the module's `section` (`files` or `templates`), or takes an absolute path.
+    pub fn module_file(&mut self, section: &str, reference: &str) -> Option<EcoString> {
+        let path = match reference.split_once('/')? {
+            ("", _) => reference.into(),
+            (module, file) => eco_format!("{}/{section}/{file}", self.module_folder(module)?),
+        };
+        self.world.kind(&path).map(|_| path)
+    }
+
+    /// The modules that have a file, in the order of the modulepath, each with the file's full path.
+    pub(super) fn modules_with(&mut self, relative: &str) -> Vec<(EcoString, EcoString)> {
+        let mut found = Vec::new();
+        for folder in &self.settings.modulepath {
+            for module in self.world.children_with(folder, relative).iter() {
+                let path = eco_format!("{folder}/{module}");
+                if self.module_folder(module).as_ref() == Some(&path) {
+                    found.push((module.clone(), eco_format!("{path}/{relative}")));
+                }
+            }
+        }
+        found
+    }
+
+    /// Parses the file `relative` of a module or, without one, of the environment. `None` when there is no such file.
+    pub(super) fn load_program(
+        &mut self,
+        module: Option<&str>,
+        relative: &str,
+    ) -> Result<Option<(SourceId, Arc<Program>)>> {
+        let folder = match module {
+            Some(module) => self.module_folder(module),
+            None => Some(self.settings.root.clone()),
+        };
+        let Some(path) = folder.map(|folder| eco_format!("{folder}/{relative}")) else { return Ok(None) };
+        let Some(file) = self.read(&path)? else { return Ok(None) };
+        let source = self.add_source(path, module.map(Into::into), file);
+        let program = self.parse_program(source, module.map(|module| eco_format!("{module}/{relative}")))?;
+        Ok(Some((source, program)))
+    }
+}

@@ -1,0 +1,129 @@
+//! What a resource is an instance of.
+
+use super::{Definition, DefinitionKind, canonical, is_qualifiable};
+use crate::vm::Vm;
+use bunraku_catalog::{TitleRule, TypeSchema, capitalize};
+use bunraku_value::{EcoString, Error, Regexp, Result, Value};
+use std::rc::Rc;
+use std::sync::Arc;
+
+#[derive(Clone)]
+pub enum ResourceType {
+    /// Built in, or written in Ruby.
+    Native(Rc<NativeType>),
+    /// A defined type, a class or a node.
+    Defined(Rc<Definition>),
+}
+
+pub struct NativeType {
+    pub schema: Arc<TypeSchema>,
+    name: EcoString,
+    /// `None` for a built-in type.
+    pub path: Option<EcoString>,
+}
+
+impl ResourceType {
+    /// As a catalog spells it.
+    pub fn name(&self) -> EcoString {
+        match self {
+            ResourceType::Native(native) => native.name.clone(),
+            ResourceType::Defined(definition) => match definition.kind {
+                DefinitionKind::Class => "Class".into(),
+                DefinitionKind::Node => "Node".into(),
+                DefinitionKind::Define => capitalize(&definition.name),
+            },
+        }
+    }
+
+    pub fn accepts(&self, attribute: &str) -> bool {
+        match self {
+            ResourceType::Native(native) => native.schema.accepts(attribute),
+            ResourceType::Defined(definition) => definition.accepts(attribute),
+        }
+    }
+
+    pub fn attribute_names(&self) -> Vec<&str> {
+        let own: Vec<&str> = match self {
+            ResourceType::Native(native) => native.schema.attributes.iter().map(EcoString::as_str).collect(),
+            ResourceType::Defined(definition) => definition.parameters().iter().map(|p| p.name.as_str()).collect(),
+        };
+        [own.as_slice(), &bunraku_catalog::METAPARAMETERS].concat()
+    }
+
+    /// The attribute that `name` stands for.
+    pub fn namevar(&self) -> &str {
+        match self {
+            ResourceType::Native(native) => native.schema.namevar(),
+            ResourceType::Defined(_) => "name",
+        }
+    }
+}
+
+impl Vm<'_> {
+    /// A built-in type, a module's Ruby type or a defined type, in that order.
+    pub fn find_resource_type(&mut self, name: &str) -> Result<Option<ResourceType>> {
+        if let Some(known) = self.loaded.resource_types.get(name) {
+            return Ok(Some(known.clone()));
+        }
+        let found = match self.find_native_type(&canonical(name))? {
+            Some(native) => Some(ResourceType::Native(Rc::new(native))),
+            None => self
+                .find_definition(name)?
+                .filter(|found| found.kind == DefinitionKind::Define)
+                .map(ResourceType::Defined),
+        };
+        if let Some(found) = &found {
+            self.loaded.resource_types.insert(name.into(), found.clone());
+        }
+        Ok(found)
+    }
+
+    pub fn resource_type(&mut self, name: &str) -> Result<ResourceType> {
+        self.find_resource_type(name)?.ok_or_else(|| {
+            Error::failed(format!("Unknown resource type: '{name}'"))
+                .with_hint(self.suggest(super::Named::ResourceType, name))
+        })
+    }
+
+    fn find_native_type(&mut self, name: &str) -> Result<Option<NativeType>> {
+        if let Some(schema) = TypeSchema::builtin(name) {
+            return Ok(Some(NativeType { schema: schema.clone(), name: capitalize(name), path: None }));
+        }
+        if name.contains(':') || !is_qualifiable(name) {
+            return Ok(None);
+        }
+        let Some((_, path)) = self.modules_with(&format!("lib/puppet/type/{name}.rb")).into_iter().next() else {
+            return Ok(None);
+        };
+        let schema = Err(Error::unsupported(path.as_str()))?;
+        Ok(Some(NativeType { schema, name: capitalize(name), path: Some(path) }))
+    }
+
+    /// The attributes that a title sets.
+    pub fn parse_title(&mut self, of: &ResourceType, title: &EcoString) -> Result<Vec<(EcoString, Value)>> {
+        let ResourceType::Native(native) = of else { return Ok(vec![("name".into(), title.clone().into())]) };
+        let parsed = match &native.schema.title {
+            TitleRule::Patterns(_) => self.match_title_patterns(native, title)?,
+            _ => native.schema.parse_title(title).map(|(attribute, value)| {
+                vec![(attribute.into(), if value == title.as_str() { title.clone().into() } else { value.into() })]
+            }),
+        };
+        parsed.ok_or_else(|| Error::failed(format!("No set of title patterns matched the title \"{title}\".")))
+    }
+
+    fn match_title_patterns(&mut self, native: &NativeType, title: &str) -> Result<Option<Vec<(EcoString, Value)>>> {
+        let (TitleRule::Patterns(patterns), Some(path)) = (&native.schema.title, &native.path) else { return Ok(None) };
+        for pattern in patterns {
+            let Some(groups) = Regexp::new(&pattern.regex)?.captures(title)? else { continue };
+            if pattern.captures.iter().any(|capture| capture.has_proc) {
+                let parsed = Err::<Option<bunraku_value::Hash>, _>(Error::unsupported(path.as_str()))?;
+                return Ok(parsed.map(|parsed| {
+                    parsed.iter().map(|(name, value)| (name.to_string().into(), value.clone())).collect()
+                }));
+            }
+            let values = groups.into_iter().skip(1).chain(std::iter::repeat(Value::Undef));
+            return Ok(Some(pattern.captures.iter().map(|capture| capture.attribute.clone()).zip(values).collect()));
+        }
+        Ok(None)
+    }
+}

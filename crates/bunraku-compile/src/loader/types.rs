@@ -1,0 +1,233 @@
+//! Types by name: built in, resource types, aliases, objects and type sets.
+
+use super::{canonical, is_qualifiable};
+use crate::scope::ScopeId;
+use crate::source::{SourceId, file_from_text};
+use crate::vm::Vm;
+use bunraku_syntax::ast::{self, Expr, ExprKind, TypeAlias};
+use bunraku_value::{EcoString, Error, Map, Result, Type, Value, bail, eco_format};
+use bunraku_world::Kind;
+use std::sync::Arc;
+
+pub struct DeclaredAlias {
+    source: SourceId,
+    alias: Arc<TypeAlias>,
+}
+
+/// What the right side of `type Name = ...` makes.
+enum Form<'e> {
+    Alias(&'e Expr),
+    Object(&'e Expr),
+    TypeSet(&'e [(Expr, Expr)]),
+}
+
+impl<'e> Form<'e> {
+    fn of(definition: &'e Expr) -> Self {
+        match &definition.kind {
+            ExprKind::Hash(_) => Form::Object(definition),
+            ExprKind::Access(base, keys) => match (&base.kind, &**keys) {
+                (ExprKind::TypeName(base), [body]) if base == "Object" => Form::Object(body),
+                (ExprKind::TypeName(base), [Expr { kind: ExprKind::Hash(body), .. }]) if base == "TypeSet" => {
+                    Form::TypeSet(body)
+                }
+                _ => Form::Alias(definition),
+            },
+            _ => Form::Alias(definition),
+        }
+    }
+
+    /// The type by name alone, so that its definition can refer to it.
+    fn declare(&self, name: EcoString) -> Type {
+        if matches!(self, Form::Object(_)) { Type::object(name) } else { Type::alias(name) }
+    }
+}
+
+impl Vm<'_> {
+    pub fn find_type(&mut self, name: &str) -> Result<Option<Type>> {
+        if let Some((_, local)) = self.loaded.local_types.iter().find(|(local, _)| local.eq_ignore_ascii_case(name)) {
+            return Ok(Some(local.clone()));
+        }
+        if let Some(known) = self.loaded.types.get(name) {
+            return Ok(Some(known.clone()));
+        }
+        let locals = std::mem::take(&mut self.loaded.local_types);
+        let found = self.load_type(&canonical(name));
+        self.loaded.local_types = locals;
+        let found = found?;
+        self.loaded.types.extend(found.clone().map(|found| (name.into(), found)));
+        Ok(found)
+    }
+
+    fn load_type(&mut self, name: &str) -> Result<Option<Type>> {
+        if let Some(known) = self.loaded.types.get(name).cloned().or_else(|| Type::builtin(name)) {
+            return Ok(Some(known));
+        }
+        match name {
+            "node" => return Ok(Some(Type::resource("Node", None))),
+            _ if !is_qualifiable(name) => return Ok(None),
+            _ => {}
+        }
+        if let Some(resource_type) = self.find_resource_type(name)? {
+            return Ok(Some(Type::resource(resource_type.name(), None)));
+        }
+        let declared = match self.loaded.declared_aliases.remove(name) {
+            Some(declared) => Some(declared),
+            None => self.alias_from_file(name)?,
+        };
+        match (declared, name.rsplit_once("::")) {
+            (Some(DeclaredAlias { source, alias }), _) => {
+                self.within_bare(source, ScopeId::TOP, |vm| vm.define_type(name, &alias)).map(Some)
+            }
+            (None, Some((set, member))) => Ok(self.load_type_set(set)?.and_then(|set| set.type_set_member(member))),
+            (None, None) => Ok(None),
+        }
+    }
+
+    fn load_type_set(&mut self, name: &str) -> Result<Option<Type>> {
+        if let Some(known) = self.loaded.types.get(name) {
+            return Ok(Some(known.clone()));
+        }
+        match self
+            .loaded
+            .declared_aliases
+            .remove(name)
+            .map_or_else(|| self.alias_from_file(name), |found| Ok(Some(found)))?
+        {
+            Some(DeclaredAlias { source, alias }) => {
+                self.within_bare(source, ScopeId::TOP, |vm| vm.define_type(name, &alias)).map(Some)
+            }
+            None => Ok(None),
+        }
+    }
+
+    fn alias_from_file(&mut self, name: &str) -> Result<Option<DeclaredAlias>> {
+        let stem = name.replace("::", "/");
+        let places = match stem.split_once('/') {
+            Some(("environment", _)) => vec![(None, stem.as_str())],
+            Some((module, within)) => vec![(Some(module), within)],
+            None => vec![(None, name), (Some(name), "init_typeset")],
+        };
+        for (module, within) in places {
+            let Some((source, program)) = self.load_program(module, &format!("types/{within}.pp"))? else { continue };
+            return match (program.definitions.as_slice(), program.body.len()) {
+                ([ast::Definition::TypeAlias(alias)], 1) if canonical(&alias.name) == name => {
+                    Ok(Some(DeclaredAlias { source, alias: alias.clone() }))
+                }
+                _ => bail!(
+                    "The code loaded from {} must define the type '{name}' and nothing else",
+                    self.source_of(source).path
+                ),
+            };
+        }
+        self.refuse_ruby_data_type(&stem).map(|()| None)
+    }
+
+    fn refuse_ruby_data_type(&mut self, stem: &str) -> Result<()> {
+        let relative = format!("lib/puppet/datatypes/{stem}.rb");
+        let path = match stem.split_once('/') {
+            Some((module, _)) => self.module_folder(module).map(|folder| eco_format!("{folder}/{relative}")),
+            None => self.modules_with(&relative).pop().map(|(_, path)| path),
+        };
+        match path.filter(|path| self.world.kind(path) == Some(Kind::File)) {
+            Some(path) => Err(Error::unsupported(format!("Data types written in Ruby are not supported: {path}"))),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn register_alias(&mut self, alias: &Arc<TypeAlias>) -> Result<()> {
+        let name = canonical(&alias.name);
+        let declared = DeclaredAlias { source: self.source, alias: alias.clone() };
+        if Type::builtin(&name).is_some() || self.loaded.declared_aliases.insert(name.into(), declared).is_some() {
+            return self.fail(alias.span, format!("Attempt to redefine the type '{}'", alias.name));
+        }
+        Ok(())
+    }
+
+    fn define_type(&mut self, name: &str, alias: &TypeAlias) -> Result<Type> {
+        let defined = match Form::of(&alias.definition) {
+            Form::TypeSet(body) => self.define_type_set(&alias.name, body),
+            form => {
+                let declared = form.declare(alias.name.clone());
+                self.loaded.types.insert(name.into(), declared.clone());
+                self.give_meaning(&declared, &form).map(|()| declared)
+            }
+        };
+        let defined = defined.map_err(|error| self.at(error, alias.span))?;
+        self.loaded.types.insert(name.into(), defined.clone());
+        Ok(defined)
+    }
+
+    fn give_meaning(&mut self, declared: &Type, form: &Form) -> Result<()> {
+        match form {
+            Form::Alias(definition) => declared.define_alias(self.eval_type(definition)?),
+            Form::Object(body) => match self.eval(body)? {
+                Value::Hash(body) => declared.define_object(&body),
+                _ => bail!("An Object type is defined by a Hash"),
+            },
+            Form::TypeSet(_) => bail!("A TypeSet cannot be defined here"),
+        }
+    }
+
+    fn define_type_set(&mut self, name: &str, body: &[(Expr, Expr)]) -> Result<Type> {
+        let mut definition = Map::default();
+        for (key, value) in body {
+            let key = self.eval(key)?;
+            let value = match (key.as_str(), &value.kind) {
+                (Some("types"), ExprKind::Hash(members)) => {
+                    let members = members.iter().map(|(member, definition)| match &member.kind {
+                        ExprKind::TypeName(short) | ExprKind::Str(short) => {
+                            Ok((short, eco_format!("{name}::{short}"), definition))
+                        }
+                        _ => bail!("The names in a TypeSet must be capitalized"),
+                    });
+                    let defined = self.define_together(&members.collect::<Result<Vec<_>>>()?, |vm| {
+                        Ok(vm.loaded.local_types.clone())
+                    })?;
+                    defined
+                        .into_iter()
+                        .map(|(short, member)| (short.into(), Value::Type(member)))
+                        .collect::<Map>()
+                        .into()
+                }
+                (Some("references"), _) => {
+                    return Err(Error::unsupported("A TypeSet with references is not supported"));
+                }
+                _ => self.eval(value)?,
+            };
+            definition.insert(key, value);
+        }
+        Type::type_set(name, &definition)
+    }
+
+    /// Defines types that know each other by their short names, for as long as `then` runs.
+    fn define_together<T>(
+        &mut self,
+        types: &[(&EcoString, EcoString, &Expr)],
+        then: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let declared: Vec<_> =
+            types.iter().map(|(short, full, body)| ((*short).clone(), Form::of(body).declare(full.clone()))).collect();
+        let outer = std::mem::replace(&mut self.loaded.local_types, declared.clone());
+        let defined =
+            declared.iter().zip(types).try_for_each(|((_, ty), (_, _, body))| self.give_meaning(ty, &Form::of(body)));
+        let result = defined.and_then(|()| then(self));
+        self.loaded.local_types = outer;
+        result
+    }
+
+    /// Reads a type from text. Each of `local_types` reads `Name = Type`.
+    pub fn parse_type(&mut self, text: &str, local_types: &[EcoString]) -> Result<Type> {
+        let parse = |vm: &mut Self| Type::parse_with(text, &mut |name| vm.find_type(name));
+        if local_types.is_empty() {
+            return parse(self);
+        }
+        let code: String = local_types.iter().map(|definition| format!("type {definition}\n")).collect();
+        let source = self.add_source("<local types>".into(), None, file_from_text(&code));
+        let program = self.parse_program(source, None)?;
+        let aliases = program.definitions.iter().filter_map(|definition| match definition {
+            ast::Definition::TypeAlias(alias) => Some((&alias.name, alias.name.clone(), &alias.definition)),
+            _ => None,
+        });
+        self.within(source, self.scope, |vm| vm.define_together(&aliases.collect::<Vec<_>>(), parse))
+    }
+}

@@ -1,0 +1,198 @@
+//! Collectors and `realize`: they act on resources declared before or after them.
+
+use super::{Override, Resource, ResourceId};
+use crate::IndexSet;
+use crate::scope::ScopeId;
+use crate::source::Position;
+use crate::vm::Vm;
+use bunraku_catalog::split_reference;
+use bunraku_value::{EcoString, Error, Kind, Result, Type, Value, bail, eco_format, ops};
+
+/// The runtime of the type that stands for a collector as a value; the type's name is the collector's number.
+const COLLECTOR_RUNTIME: &str = "collector";
+
+pub enum Query {
+    And(Box<[Query; 2]>),
+    Or(Box<[Query; 2]>),
+    /// Any of these tags, in lower case.
+    Tagged(Vec<EcoString>),
+    Equal(EcoString, Value),
+    NotEqual(EcoString, Value),
+}
+
+impl Query {
+    pub fn comparison(attribute: EcoString, is_equal: bool, value: Value) -> Result<Query> {
+        if !is_equal {
+            return Ok(Query::NotEqual(attribute, value));
+        }
+        if attribute != "tag" {
+            return Ok(Query::Equal(attribute, value));
+        }
+        let tag = |tag: &Value| match tag {
+            Value::Int(_) | Value::Float(_) => bail!("Cannot transform a number to a tag"),
+            other => Ok(other.to_string().to_lowercase().into()),
+        };
+        value
+            .as_array()
+            .unwrap_or(std::slice::from_ref(&value))
+            .iter()
+            .map(tag)
+            .collect::<Result<_>>()
+            .map(Query::Tagged)
+    }
+}
+
+pub struct Collector {
+    search: Search,
+    pub collected: IndexSet<ResourceId>,
+    /// In `a -> Type <| |> -> b`, what `b` follows if nothing is collected.
+    pub stand_ins: Vec<Value>,
+}
+
+enum Search {
+    Query {
+        type_name: EcoString,
+        query: Option<Query>,
+        amendment: Option<Override>,
+        scope: ScopeId,
+    },
+    /// Without a store of exported resources, there is nothing to find.
+    Exported,
+    /// The references that `realize` has yet to find.
+    References(Vec<String>, Option<Position>),
+}
+
+pub fn collector_number(value: &Value) -> Option<usize> {
+    match value {
+        Value::Type(of) => match of.kind() {
+            Kind::Runtime { runtime: Some(runtime), name: Some(name) } if runtime == COLLECTOR_RUNTIME => {
+                name.parse().ok()
+            }
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+impl Vm<'_> {
+    /// Returns the collector as a value, for arrows.
+    pub fn add_collector(
+        &mut self,
+        type_name: EcoString,
+        query: Option<Query>,
+        exported: bool,
+        amendment: Option<Override>,
+    ) -> Value {
+        let name = Some(eco_format!("{}", self.deferrals.collectors.len()));
+        self.add_search(if exported {
+            Search::Exported
+        } else {
+            Search::Query { type_name, query, amendment, scope: self.scope }
+        });
+        Value::Type(Type::from(Kind::Runtime { runtime: Some(COLLECTOR_RUNTIME.into()), name }))
+    }
+
+    pub fn realize(&mut self, references: Vec<String>) {
+        self.add_search(Search::References(references, self.calls.last().copied()));
+    }
+
+    fn add_search(&mut self, search: Search) {
+        self.deferrals.collectors.push(Collector { search, collected: IndexSet::default(), stand_ins: Vec::new() });
+    }
+
+    /// Tells whether any found something new.
+    pub(super) fn run_collectors(&mut self) -> Result<bool> {
+        let mut collectors = std::mem::take(&mut self.deferrals.collectors);
+        let progress =
+            collectors.iter_mut().try_fold(false, |progress, collector| Ok(self.run_collector(collector)? || progress));
+        self.deferrals.collectors = collectors;
+        progress
+    }
+
+    fn run_collector(&mut self, collector: &mut Collector) -> Result<bool> {
+        let found = match &mut collector.search {
+            Search::Exported => Vec::new(),
+            Search::References(references, position) => {
+                self.take_found(references).map_err(|error| self.at_position(error, *position))?
+            }
+            Search::Query { type_name, query, .. } => {
+                let candidates = self.resources.of_type(type_name).iter().copied();
+                let matches =
+                    |id: &ResourceId| query.as_ref().is_none_or(|query| self.matches(query, &self.resources[*id]));
+                candidates.filter(|id| !collector.collected.contains(id)).filter(matches).collect()
+            }
+        };
+        for id in &found {
+            self.resources[*id].is_virtual = false;
+        }
+        if let Search::Query { type_name, amendment: Some(amendment), scope, .. } = &collector.search
+            && !found.is_empty()
+        {
+            // Puppet builds each override as a resource of the collector's scope, defaults and all.
+            let mut amendment = amendment.clone();
+            self.add_defaults(*scope, type_name, &mut amendment.parameters);
+            amendment.author.overrides_freely.set(true);
+            found.iter().try_for_each(|id| self.apply_override(*id, &amendment))?;
+        }
+        let known = collector.collected.len();
+        collector.collected.extend(found);
+        Ok(collector.collected.len() > known)
+    }
+
+    fn take_found(&mut self, references: &mut Vec<String>) -> Result<Vec<ResourceId>> {
+        let mut found = Vec::new();
+        for reference in std::mem::take(references) {
+            match self.find_by_text(&reference)? {
+                Some(id) => found.push(id),
+                None => references.push(reference),
+            }
+        }
+        Ok(found)
+    }
+
+    /// Finds `Type[title]`.
+    pub(super) fn find_by_text(&mut self, reference: &str) -> Result<Option<ResourceId>> {
+        match split_reference(reference).filter(|(_, title)| !title.is_empty()) {
+            Some(("Class", "main")) => Ok(None),
+            Some((type_name, title)) => self.find_resource(type_name, title),
+            None => bail!("No title provided and {reference:?} is not a valid resource reference"),
+        }
+    }
+
+    fn matches(&self, query: &Query, resource: &Resource) -> bool {
+        let value_of = |attribute: &str| match attribute {
+            "title" => resource.title.clone().into(),
+            _ => resource.get(attribute).unwrap_or_default(),
+        };
+        match query {
+            Query::And(both) => both.iter().all(|part| self.matches(part, resource)),
+            Query::Or(either) => either.iter().any(|part| self.matches(part, resource)),
+            Query::NotEqual(attribute, wanted) => !ops::equals(&value_of(attribute), wanted),
+            Query::Equal(attribute, wanted) => match value_of(attribute) {
+                list @ Value::Array(_) => ops::is_in(wanted, &list, &mut None).unwrap_or(false),
+                value => ops::equals(&value, wanted),
+            },
+            Query::Tagged(names) => names.iter().any(|name| self.is_tagged(resource, name)),
+        }
+    }
+
+    /// By itself or by anything that declared it, since tags are only handed down at the end.
+    pub fn is_tagged(&self, resource: &Resource, name: &str) -> bool {
+        let Some(tag) = self.resources.tag_names.find(name) else { return false };
+        let first = self.scopes[resource.scope].resource;
+        let declarers = std::iter::successors(Some(first), |id| self.declarer(*id)).chain([ResourceId::MAIN_CLASS]);
+        resource.tags.contains(tag) || declarers.into_iter().any(|id| self.resources[id].tags.contains(tag))
+    }
+
+    pub(super) fn reject_unrealized(&self) -> Result<()> {
+        for collector in &self.deferrals.collectors {
+            if let Search::References(references, position) = &collector.search
+                && !references.is_empty()
+            {
+                let message = format!("Failed to realize virtual resources {}", references.join(", "));
+                return Err(self.at_position(Error::failed(message), *position));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,173 @@
+//! Running the body of a class, a node or an instance of a defined type.
+
+use super::{Parameter, ResourceId};
+use crate::eval::{Mismatches, Use};
+use crate::loader::{Body, Definition, DefinitionKind, ResourceType};
+use crate::scope::ScopeId;
+use crate::vm::Vm;
+use bunraku_value::{ErrorKind, Frame, Result, Value, bail, eco_format};
+use std::rc::Rc;
+
+impl Vm<'_> {
+    /// Tells whether there were any.
+    pub(super) fn evaluate_waiting_bodies(&mut self) -> Result<bool> {
+        let waiting =
+            std::mem::take(&mut self.deferrals.bodies).into_iter().filter(|id| !self.resources[*id].is_evaluated);
+        let (still_virtual, ready): (Vec<_>, Vec<_>) = waiting.partition(|id| self.resources[*id].is_virtual);
+        self.deferrals.bodies = still_virtual;
+        for id in &ready {
+            self.evaluate_resource(*id).map_err(|mut error| {
+                // A defined type runs long after its declaration, so the way there is no longer on the stack.
+                let declarers = std::iter::successors(Some(*id), |id| self.declarer(*id)).skip(1);
+                error.trace.extend(declarers.map(|id| self.frame(id)));
+                error
+            })?;
+        }
+        Ok(!ready.is_empty())
+    }
+
+    pub(super) fn declarer(&self, id: ResourceId) -> Option<ResourceId> {
+        Some(self.scopes[self.resources[id].scope].resource).filter(|declarer| *declarer != ResourceId::MAIN_CLASS)
+    }
+
+    pub(super) fn frame(&self, id: ResourceId) -> Frame {
+        let resource = &self.resources[id];
+        let position = resource.declared_at.or_else(|| match &resource.of {
+            ResourceType::Defined(definition) if definition.kind == DefinitionKind::Node => definition.position(),
+            _ => None,
+        });
+        Frame { what: eco_format!("{resource}"), location: position.map(|position| self.locate(position)) }
+    }
+
+    pub(super) fn evaluate_resource(&mut self, id: ResourceId) -> Result<()> {
+        let resource = &mut self.resources[id];
+        let ResourceType::Defined(definition) = resource.of.clone() else { return Ok(()) };
+        if std::mem::replace(&mut resource.is_evaluated, true) {
+            return Ok(());
+        }
+        self.run_body(id, definition).map_err(|mut error| match error.location {
+            Some(_) => {
+                error.trace.push(self.frame(id));
+                error
+            }
+            None => self.at_position(error, self.resources[id].position),
+        })
+    }
+
+    fn run_body(&mut self, id: ResourceId, definition: Rc<Definition>) -> Result<()> {
+        let declared_in = self.resources[id].scope;
+        self.resources.inherit_tags(id, self.scopes[declared_in].resource);
+        if let Some(parent) = definition.parent.get().and_then(|parent| self.class_resource(parent)) {
+            self.evaluate_resource(parent)?;
+        }
+        let inherited = match definition.parent.get().map(|parent| (parent, parent.scope.get())) {
+            Some((parent, None)) => bail!("Could not find scope for {}", parent.name),
+            parent => parent.and_then(|(_, scope)| scope),
+        };
+        let scope = self.scopes.add(definition.clone(), id, Some(declared_in), inherited);
+        if definition.kind != DefinitionKind::Define {
+            self.resources.add_class(&definition.name)?;
+        }
+        self.enter_scope(id, scope)?;
+
+        self.within(definition.source, scope, |vm| match &definition.body {
+            Body::None => Ok(()),
+            Body::Parameterized(code) => match vm.eval_block(&code.body, Use::Discarded) {
+                Err(error) if !matches!(error.kind, ErrorKind::Return(_) | ErrorKind::Next(_)) => Err(error),
+                _ => Ok(()),
+            },
+            Body::Node(code, captures) => {
+                vm.temporaries().matches.extend(captures.clone());
+                let outcome = vm.eval_block(&code.body, Use::Discarded).map(drop);
+                if captures.is_some() {
+                    vm.temporaries().matches.clear();
+                }
+                outcome
+            }
+        })
+    }
+
+    /// Gives a new scope its variables, and a class its stage.
+    pub fn enter_scope(&mut self, id: ResourceId, scope: ScopeId) -> Result<()> {
+        let definition = self.scopes[scope].definition.clone();
+        self.within(definition.source, scope, |vm| {
+            let caller = vm.scopes[scope].parent.map(|parent| vm.scopes[parent].definition.module.clone());
+            vm.scopes[scope].variables.reserve(definition.parameters().len() + 8);
+            vm.scopes[scope].assign("module_name".into(), definition.module.clone().into())?;
+            caller.map_or(Ok(()), |caller| vm.scopes[scope].assign("caller_module_name".into(), caller.into()))?;
+            if definition.kind == DefinitionKind::Class {
+                vm.look_up_parameters(id, &definition)?;
+            }
+            let [title, name] = vm.resources[id].title_variables();
+            vm.scopes[scope].assign("title".into(), title)?;
+            vm.scopes[scope].assign("name".into(), name)?;
+            if definition.kind != DefinitionKind::Define {
+                definition.scope.set(Some(scope));
+            }
+            vm.bind_parameters(id, &definition)
+        })?;
+        if definition.kind == DefinitionKind::Class { self.place_in_stage(id) } else { Ok(()) }
+    }
+
+    fn look_up_parameters(&mut self, id: ResourceId, class: &Definition) -> Result<()> {
+        for parameter in class.parameters() {
+            if self.resources[id].get(&parameter.name).is_some() {
+                continue;
+            }
+            let key = [&class.name, "::", &parameter.name].concat();
+            let Some(found) = self.hiera.clone().class_parameter(&mut self.host(), &key)? else { continue };
+            let value = self.accept_found(found);
+            if !value.is_undef() || parameter.default.is_none() {
+                self.resources.set(id, &parameter.name, value)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn bind_parameters(&mut self, id: ResourceId, definition: &Definition) -> Result<()> {
+        let given = self.resources[id].parameters.iter().filter(|given| given.name != "name" && given.name != "title");
+        let given = given.map(|given| (given.name.clone(), given.value())).collect();
+        let bound = self.in_block(|vm| {
+            vm.bind_by_name(definition.parameters(), given, |vm, name, default| {
+                let value = vm.as_parameter_value(default)?;
+                let parameter = Parameter::implied(name.clone(), value.clone(), &vm.resources[id].author);
+                vm.resources.set_parameter(id, parameter).map(|()| value)
+            })?;
+            Ok(std::mem::take(&mut vm.temporaries().locals))
+        })?;
+
+        let mut mismatches = Mismatches::default();
+        let (declared, others) = bound.split_at(definition.parameters().len());
+        for other in others.iter().filter(|other| !definition.accepts(&other.name)) {
+            mismatches.unknown(&other.name, definition.parameters());
+        }
+        let types = self.parameter_types(definition)?;
+        self.check_by_name(definition.parameters(), types, |_, index| declared[index].value.clone(), &mut mismatches)?;
+        mismatches.into_result(&self.resources[id])?;
+        self.resources[id].is_checked = self.resources[id].parameter("title").is_none();
+
+        let scope = &mut self.scopes[self.scope];
+        bound.into_iter().try_for_each(|local| scope.assign(local.name, local.value.unwrap_or_default()))
+    }
+
+    /// A class is in the stage that it names, or else in that of the class which declared it.
+    fn place_in_stage(&mut self, id: ResourceId) -> Result<()> {
+        let resource = &self.resources[id];
+        let own = resource.get("stage").filter(Value::is_truthy);
+        let named = own
+            .clone()
+            .or_else(|| self.resources[self.scopes[resource.scope].resource].get("stage").filter(Value::is_truthy));
+        let stage = match named {
+            None => ResourceId::MAIN_STAGE,
+            Some(name) => match self.find_resource("Stage", &name.to_string())? {
+                Some(stage) => stage,
+                None => bail!("Could not find stage {name} specified by {}", self.resources[id]),
+            },
+        };
+        if own.is_none() && stage != ResourceId::MAIN_STAGE {
+            self.resources.set(id, "stage", self.resources[stage].title.clone().into())?;
+        }
+        self.resources.contain(stage, id);
+        Ok(())
+    }
+}

@@ -1,0 +1,188 @@
+//! From the finished resources to a catalog, as Puppet would write it.
+
+use super::{Parameter, Resource, ResourceId};
+use crate::IndexMap;
+use crate::loader::{DefinitionKind, ResourceType};
+use crate::vm::Vm;
+use bunraku_catalog::{Catalog, Data, Edge, Input, Provenance};
+use bunraku_value::{EcoString, Result, Value, bail};
+
+/// A parameter as it will be written, with its line if the resource's own file set it.
+struct Attribute {
+    name: EcoString,
+    value: Value,
+    line: u32,
+}
+
+impl Vm<'_> {
+    pub fn export(&mut self) -> Result<(Catalog, Provenance)> {
+        let kept: Vec<ResourceId> =
+            self.resources.iter().filter(|(_, resource)| !resource.is_virtual).map(|(id, _)| id).collect();
+        let mut positions = vec![None; self.resources.len()];
+        kept.iter().enumerate().for_each(|(position, id)| positions[id.index()] = Some(position));
+
+        let mut catalog = Catalog {
+            name: self.node.name.clone(),
+            environment: self.settings.environment.clone(),
+            tags: self.resources.tag_names.names(&self.resources.catalog_tags),
+            classes: self.resources.classes.clone(),
+            resources: Vec::with_capacity(kept.len()),
+            ..Catalog::default()
+        };
+        let mut provenance = Provenance::default();
+        let mut types = IndexMap::default();
+        for (source, id) in kept.iter().enumerate() {
+            let (written, lines) = self.export_resource(*id).map_err(|error| self.blame(error, *id))?;
+            let resource = &self.resources[*id];
+            let targets = resource.contained.iter().filter_map(|contained| positions[contained.index()]);
+            catalog.edges.extend(targets.map(|target| Edge { source, target }));
+            catalog.resources.push(written);
+            provenance.parameter_lines.push(lines);
+            let declarer = self.scopes[resource.scope].resource;
+            provenance.declared_by.push(positions[declarer.index()].filter(|_| *id > ResourceId::MAIN_CLASS));
+            types.entry(resource.type_name.clone()).or_insert_with(|| resource.of.clone());
+        }
+
+        for of in types.into_values() {
+            match of {
+                ResourceType::Native(native) if native.path.is_some() => provenance.schemas.push(native.schema.clone()),
+                ResourceType::Defined(define) if define.kind == DefinitionKind::Define => {
+                    provenance.defined_types.push(define.name.clone())
+                }
+                _ => {}
+            }
+        }
+        let inputs = std::mem::take(&mut self.journal.inputs).into_iter();
+        provenance.inputs =
+            inputs.filter_map(|(id, source)| Some(Input { used_by: positions[id.index()]?, source })).collect();
+        Ok((catalog, provenance))
+    }
+
+    fn export_resource(&mut self, id: ResourceId) -> Result<(bunraku_catalog::Resource, Vec<u32>)> {
+        let resource = &self.resources[id];
+        let mut written = bunraku_catalog::Resource {
+            type_name: resource.type_name.clone(),
+            title: resource.title.clone(),
+            tags: self.resources.tag_names.names(&resource.tags),
+            file: resource.position.map(|position| self.source_of(position.source).path.clone()),
+            line: resource.position.map(|position| position.span.line),
+            exported: resource.is_exported,
+            kind: Some(resource.kind),
+            ..Default::default()
+        };
+        let mut attributes = attributes(resource, &mut written.sensitive_parameters);
+        // In Puppet, the titles of these two are symbols, which their names do not equal.
+        if id != ResourceId::MAIN_STAGE && id != ResourceId::MAIN_CLASS {
+            let namevar = resource.of.namevar();
+            attributes
+                .retain(|attribute| attribute.name != namevar || attribute.value.as_str() != Some(&resource.title));
+        }
+        for parameter in &resource.parameters {
+            self.journal.note_if_sensitive(&parameter.value.borrow());
+        }
+        let lines = attributes.iter().map(|attribute| attribute.line).collect();
+        written.parameters.0.reserve_exact(attributes.len());
+        for attribute in attributes {
+            written.parameters.0.push((attribute.name, to_data(&attribute.value)?));
+        }
+        Ok((written, lines))
+    }
+}
+
+/// What the title sets, overlaid with the parameters that have a value.
+fn attributes(resource: &Resource, sensitive: &mut Vec<EcoString>) -> Vec<Attribute> {
+    let mut attributes: Vec<Attribute> = Vec::with_capacity(resource.parameters.len() + 1);
+    let mut put = |name: &EcoString, value, line, may_repeat: bool| {
+        let is_plain = name != "name" && !name.bytes().any(|byte| byte.is_ascii_uppercase());
+        let name = match name.as_str() {
+            _ if is_plain => name.clone(),
+            "name" => resource.of.namevar().into(),
+            _ => name.to_lowercase(),
+        };
+        match attributes.iter_mut().take_while(|_| may_repeat || !is_plain).find(|existing| existing.name == name) {
+            Some(existing) => *existing = Attribute { name, value, line },
+            None => attributes.push(Attribute { name, value, line }),
+        }
+    };
+    for (name, value) in &resource.from_title {
+        put(name, value.clone(), 0, true);
+    }
+    let has_odd_names = resource
+        .parameters
+        .iter()
+        .any(|given| given.name == "name" || given.name.bytes().any(|byte| byte.is_ascii_uppercase()));
+    for parameter in &resource.parameters {
+        let value = match parameter.value() {
+            Value::Sensitive(secret) => {
+                sensitive.push(parameter.name.clone());
+                Value::clone(&secret)
+            }
+            value => value,
+        };
+        if !value.is_undef() {
+            let in_own_file =
+                parameter.position.filter(|set| resource.position.is_some_and(|own| own.source == set.source));
+            let may_repeat = has_odd_names
+                || parameter.name == resource.of.namevar()
+                || resource.from_title.iter().any(|(name, _)| *name == parameter.name);
+            put(
+                &parameter.name,
+                flatten_references(&parameter.name, value),
+                in_own_file.map_or(0, |set| set.span.line),
+                may_repeat,
+            );
+        }
+    }
+    attributes
+}
+
+/// Puppet flattens a relationship's array, and any other that holds a reference.
+fn flatten_references(name: &str, value: Value) -> Value {
+    fn holds_reference(value: &Value) -> bool {
+        matches!(value, Value::Reference(_)) || value.as_array().is_some_and(|items| items.iter().any(holds_reference))
+    }
+    let is_relationship = Parameter::is_relationship(name);
+    if value.as_array().is_none() || !(is_relationship || holds_reference(&value)) {
+        return value;
+    }
+    let mut flat = Vec::new();
+    value.flatten_into(&mut flat);
+    flat.retain(|item| !(is_relationship && item.is_undef()));
+    flat.into()
+}
+
+fn to_data(value: &Value) -> Result<Data> {
+    convert(value, true)
+}
+
+/// `may_be_rich` is false for what `to_rich_data` returned, whose `__ptype` keys are meant.
+fn convert(value: &Value, may_be_rich: bool) -> Result<Data> {
+    let is_plain_key = |key: &Value| matches!(key, Value::Str(key) if !(may_be_rich && key.starts_with("__p")));
+    Ok(match value {
+        Value::Undef => Data::Null,
+        Value::Bool(flag) => Data::Bool(*flag),
+        Value::Int(number) => Data::Int(*number),
+        Value::Float(number) if number.is_finite() => Data::Float(*number),
+        Value::Float(_) => bail!("{value} cannot be written in a catalog"),
+        Value::Str(text) => Data::Str(text.clone()),
+        Value::Reference(reference) => Data::Str([&reference.type_name, "[", &reference.title, "]"].concat().into()),
+        Value::Array(items) => {
+            let mut converted = Vec::with_capacity(items.len());
+            for item in items.iter() {
+                converted.push(convert(item, may_be_rich)?);
+            }
+            Data::Array(converted)
+        }
+        Value::Hash(entries) if entries.keys().all(is_plain_key) => {
+            let mut converted = Vec::with_capacity(entries.len());
+            for (key, item) in entries.iter() {
+                if let Value::Str(key) = key {
+                    converted.push((key.clone(), convert(item, may_be_rich)?));
+                }
+            }
+            Data::Map(bunraku_catalog::Map(converted))
+        }
+        rich if may_be_rich => convert(&rich.to_rich_data()?, false)?,
+        other => bail!("{other} cannot be written in a catalog"),
+    })
+}

@@ -1,0 +1,135 @@
+//! The last steps of a compile: late overrides, checks, and what containers hand down.
+
+use super::{Parameter, ResourceId};
+use crate::eval::Mismatches;
+use crate::loader::{Definition, ResourceType};
+use crate::suggest::near_name;
+use crate::vm::Vm;
+use bunraku_value::{Error, Result, Value};
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+/// The metaparameters that a container hands down, if it lies within `Class[main]`.
+const INHERITED: [&str; 7] = ["noop", "schedule", "audit", "loglevel", "alias", "tag", "stage"];
+
+impl Vm<'_> {
+    pub fn finish(&mut self) -> Result<()> {
+        self.resolve_arrows()?;
+        for id in self.resources.ids().skip(ResourceId::MAIN_CLASS.index()) {
+            self.finish_resource(id).map_err(|error| self.blame(error, id))?;
+        }
+        self.hand_down_from_main()?;
+        if let Some(((type_name, title), overrides)) = self.deferrals.overrides.first() {
+            let error = Error::failed(format!("Could not find resource(s) {type_name}[{title}] for overriding"));
+            return Err(self.at_position(error, overrides.first().map(|first| first.position)));
+        }
+        self.reject_unrealized()?;
+        for id in self.resources.ids() {
+            if !self.resources[id].is_virtual {
+                self.check_relationships(id).map_err(|error| self.blame(error, id))?;
+            }
+        }
+        // An alias that came by override or from a container must be unique too, though nothing can refer to it.
+        for id in self.resources.ids() {
+            if !self.resources[id].is_virtual {
+                self.add_explicit_aliases(id)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds the resource's place, and the chain of classes that led to it.
+    pub(super) fn blame(&self, error: Error, id: ResourceId) -> Error {
+        let mut error = self.at_position(error, self.resources[id].declared_at);
+        error.trace.extend(std::iter::successors(self.declarer(id), |id| self.declarer(*id)).map(|id| self.frame(id)));
+        error
+    }
+
+    fn finish_resource(&mut self, id: ResourceId) -> Result<()> {
+        if !self.deferrals.overrides.is_empty() {
+            let key = (self.resources[id].type_name.clone(), self.resources[id].title.clone());
+            let overrides = self.deferrals.overrides.shift_remove(&key).unwrap_or_default();
+            overrides.iter().try_for_each(|amendment| self.apply_override(id, amendment))?;
+        }
+        let resource = &self.resources[id];
+        if !resource.is_evaluated {
+            self.resources.inherit_tags(id, self.scopes[resource.scope].resource);
+        }
+        let resource = &self.resources[id];
+        match &resource.of {
+            ResourceType::Defined(_) if resource.is_checked => Ok(()),
+            ResourceType::Defined(definition) => self.check_definition_parameters(id, &definition.clone()),
+            of => match resource.parameters.iter().find(|parameter| !of.accepts(&parameter.name)) {
+                Some(unknown) => Err(Error::failed(format!("{resource} has no parameter named '{}'", unknown.name))
+                    .with_hint(near_name(&unknown.name, of.attribute_names()))),
+                None => Ok(()),
+            },
+        }
+    }
+
+    fn check_definition_parameters(&mut self, id: ResourceId, definition: &Definition) -> Result<()> {
+        let parameters = definition.parameters();
+        let mut mismatches = Mismatches::default();
+        for unknown in self.resources[id].parameters.iter().filter(|given| !definition.accepts(&given.name)) {
+            mismatches.unknown(&unknown.name, parameters);
+        }
+        let types = self.parameter_types(definition)?;
+        let value_of = |vm: &mut Self, index: usize| {
+            vm.resources[id].parameter(&parameters[index].name).map(|given| given.value())
+        };
+        self.check_by_name(parameters, types, value_of, &mut mismatches)?;
+        mismatches.into_result(&self.resources[id])
+    }
+
+    fn hand_down_from_main(&mut self) -> Result<()> {
+        let mut seen = vec![false; self.resources.len()];
+        let mut queue = VecDeque::from([ResourceId::MAIN_CLASS]);
+        while let Some(container) = queue.pop_front() {
+            if std::mem::replace(&mut seen[container.index()], true) {
+                continue;
+            }
+            let is_inherited = |parameter: &&Rc<Parameter>| {
+                INHERITED.contains(&parameter.name.as_str()) && !parameter.value.borrow().is_undef()
+            };
+            let inherited: Vec<_> = self.resources[container].parameters.iter().filter(is_inherited).cloned().collect();
+            for id in self.resources[container].contained.clone() {
+                for parameter in &inherited {
+                    if self.resources[id].get(&parameter.name).is_none() {
+                        self.resources.set(id, &parameter.name, parameter.value())?;
+                    }
+                }
+                self.resources.inherit_tags(id, container);
+                queue.push_back(id);
+            }
+        }
+        Ok(())
+    }
+
+    fn check_relationships(&mut self, id: ResourceId) -> Result<()> {
+        for index in 0..self.resources[id].parameters.len() {
+            let parameter = &self.resources[id].parameters[index];
+            if Parameter::is_relationship(&parameter.name) {
+                let parameter = parameter.clone();
+                self.check_targets(&parameter.name, &parameter.value())
+                    .map_err(|error| self.at_position(error, parameter.position))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn check_targets(&mut self, parameter: &str, targets: &Value) -> Result<()> {
+        let found = match targets {
+            Value::Undef => return Ok(()),
+            Value::Array(targets) => {
+                return targets.iter().try_for_each(|target| self.check_targets(parameter, target));
+            }
+            Value::Sensitive(target) => return self.check_targets(parameter, target),
+            Value::Reference(target) if !target.title.is_empty() => self.find_reference(target)?,
+            Value::Str(target) => self.find_by_text(target)?,
+            other => self.find_by_text(&other.to_string())?,
+        };
+        found
+            .map(drop)
+            .ok_or_else(|| Error::failed(format!("Could not find resource '{targets}' in parameter '{parameter}'")))
+    }
+}

@@ -1,0 +1,51 @@
+//! The catalog while it is being built.
+
+mod arrows;
+mod collectors;
+mod declare;
+mod evaluate;
+mod export;
+mod finish;
+mod overrides;
+mod parameter;
+mod table;
+mod tags;
+
+pub use collectors::Query;
+pub use declare::Declaration;
+pub use overrides::Override;
+pub use parameter::Parameter;
+pub use table::{Resource, ResourceId, Resources, capitalize_segments};
+
+use crate::IndexMap;
+use crate::vm::Vm;
+use bunraku_value::{EcoString, Result, bail};
+
+/// Puppet's own bound on rounds of collecting and evaluating.
+const MAX_ROUNDS: usize = 1000;
+
+/// What the code has asked for that must wait until more of the catalog exists.
+#[derive(Default)]
+pub struct Deferrals {
+    /// Classes and instances of defined types whose bodies have not run.
+    bodies: Vec<ResourceId>,
+    collectors: Vec<collectors::Collector>,
+    /// By type and title, for resources that were not declared yet.
+    overrides: IndexMap<(EcoString, EcoString), Vec<Override>>,
+    arrows: Vec<arrows::Relationship>,
+}
+
+impl Vm<'_> {
+    /// Runs collectors and defined types, each of which may give the other more to do.
+    pub fn evaluate_deferrals(&mut self) -> Result<()> {
+        for _ in 0..=MAX_ROUNDS {
+            let collected = self.run_collectors()?;
+            if !(self.evaluate_waiting_bodies()? || collected) {
+                return Ok(());
+            }
+        }
+        bail!(
+            "Defined types still declare more of each other after {MAX_ROUNDS} rounds: is there an endless recursion?"
+        )
+    }
+}

@@ -1,0 +1,129 @@
+//! A resource's parameters, and what a value becomes when it is made one.
+
+use super::capitalize_segments;
+use crate::loader::Definition;
+use crate::source::Position;
+use crate::vm::Vm;
+use bunraku_value::types::ResourceName;
+use bunraku_value::{EcoString, Kind, Map, Reference, Result, Type, Value, bail};
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+/// Resources that one body or one default gave a parameter share it, and in Puppet an arrow that adds to the
+/// array of one of them adds to all.
+pub struct Parameter {
+    pub name: EcoString,
+    pub value: RefCell<Value>,
+    /// The class, defined type or node whose code set it.
+    pub author: Rc<Definition>,
+    pub position: Option<Position>,
+    /// Written with `+>`.
+    pub appends: bool,
+}
+
+impl Parameter {
+    /// One that no attribute in a manifest stands for.
+    pub fn implied(name: impl Into<EcoString>, value: Value, author: &Rc<Definition>) -> Rc<Parameter> {
+        Rc::new(Parameter {
+            name: name.into(),
+            value: value.into(),
+            author: author.clone(),
+            position: None,
+            appends: false,
+        })
+    }
+
+    pub fn value(&self) -> Value {
+        self.value.borrow().clone()
+    }
+
+    pub fn is_relationship(name: &str) -> bool {
+        matches!(name, "require" | "before" | "notify" | "subscribe")
+    }
+
+    /// `base`, with `top` replacing and following it.
+    pub fn overlay(base: &[Rc<Parameter>], top: &[Rc<Parameter>]) -> Vec<Rc<Parameter>> {
+        let mut merged = base.to_vec();
+        top.iter().for_each(|parameter| Parameter::put(&mut merged, parameter.clone()));
+        merged
+    }
+
+    pub fn put(parameters: &mut Vec<Rc<Parameter>>, parameter: Rc<Parameter>) {
+        match parameters.iter_mut().find(|existing| existing.name == parameter.name) {
+            Some(existing) => *existing = parameter,
+            None => parameters.push(parameter),
+        }
+    }
+}
+
+impl Vm<'_> {
+    pub fn new_parameter(
+        &mut self,
+        name: EcoString,
+        value: Value,
+        position: Option<Position>,
+        appends: bool,
+    ) -> Result<Rc<Parameter>> {
+        let value = self.as_parameter_value(value)?.into();
+        Ok(Rc::new(Parameter { name, value, author: self.scopes[self.scope].definition.clone(), position, appends }))
+    }
+
+    /// Resource types become references, at any depth.
+    pub fn as_parameter_value(&mut self, value: Value) -> Result<Value> {
+        if needs_conversion(&value) { self.convert(&value) } else { Ok(self.detach(value)) }
+    }
+
+    fn convert(&mut self, value: &Value) -> Result<Value> {
+        Ok(match value {
+            Value::Array(items) => items.iter().map(|item| self.convert(item)).collect::<Result<Vec<_>>>()?.into(),
+            Value::Hash(entries) => {
+                let converted = entries.iter().map(|(key, item)| Ok((self.convert(key)?, self.convert(item)?)));
+                converted.collect::<Result<Map>>()?.into()
+            }
+            Value::Type(of) if is_catalog_type(of) => Value::Reference(Arc::new(self.reference_to(of)?)),
+            Value::Symbol(name) if name == "undef" => Value::Undef,
+            Value::Iterator(_) => bail!("Use of an Iterator is not supported here"),
+            other => other.clone(),
+        })
+    }
+
+    pub(super) fn reference_to(&mut self, of: &Type) -> Result<Reference> {
+        let class = |name: &str| Reference {
+            type_name: "Class".into(),
+            title: class_title(name.strip_prefix("::").unwrap_or(name)),
+        };
+        match of.kind() {
+            Kind::Class(Some(name)) => Ok(class(name)),
+            Kind::Resource(ResourceName { type_name: Some(type_name), title }) => {
+                let title = title.clone().unwrap_or_default();
+                if type_name == "Node" {
+                    return Ok(Reference { type_name: type_name.clone(), title });
+                }
+                // Puppet takes a type that it cannot find for `Class`.
+                let found = if type_name == "Class" { None } else { self.find_resource_type(type_name)? };
+                Ok(found
+                    .map_or_else(|| class(&title), |found| Reference { type_name: found.name(), title: title.clone() }))
+            }
+            _ => bail!("No title provided and {of} is not a valid resource reference"),
+        }
+    }
+}
+
+pub fn class_title(name: &str) -> EcoString {
+    if name.is_empty() { "main".into() } else { capitalize_segments(name) }
+}
+
+pub fn is_catalog_type(of: &Type) -> bool {
+    matches!(of.kind(), Kind::Resource(_) | Kind::Class(_) | Kind::CatalogEntry)
+}
+
+fn needs_conversion(value: &Value) -> bool {
+    match value {
+        Value::Array(items) => items.iter().any(needs_conversion),
+        Value::Hash(entries) => entries.iter().any(|(key, item)| needs_conversion(key) || needs_conversion(item)),
+        Value::Type(of) => is_catalog_type(of),
+        Value::Symbol(_) | Value::Iterator(_) => true,
+        _ => false,
+    }
+}

@@ -1,0 +1,269 @@
+//! The resources declared so far, and finding one by title or alias.
+
+use super::Parameter;
+use super::parameter::class_title;
+use super::tags::{TagNames, TagSet};
+use crate::loader::{Definition, ResourceType};
+use crate::scope::ScopeId;
+use crate::source::Position;
+use crate::vm::Vm;
+use bunraku_catalog::{ResourceKind, capitalize};
+use bunraku_value::{EcoString, Error, Result, Type, Value, bail};
+use rustc_hash::FxHashMap;
+use std::fmt;
+use std::ops::{Index, IndexMut};
+use std::rc::Rc;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ResourceId(u32);
+
+impl ResourceId {
+    pub const MAIN_STAGE: ResourceId = ResourceId(0);
+    pub const SETTINGS_CLASS: ResourceId = ResourceId(1);
+    pub const MAIN_CLASS: ResourceId = ResourceId(2);
+
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+pub struct Resource {
+    pub of: ResourceType,
+    pub type_name: EcoString,
+    pub title: EcoString,
+    /// The attributes that the title sets.
+    pub from_title: Vec<(EcoString, Value)>,
+    pub parameters: Vec<Rc<Parameter>>,
+    pub tags: TagSet,
+    pub kind: ResourceKind,
+    /// Puppet gives none to a class that was included; `declared_at` then has the call.
+    pub position: Option<Position>,
+    pub declared_at: Option<Position>,
+    /// The scope that declared it, and whose code may amend it.
+    pub scope: ScopeId,
+    pub author: Rc<Definition>,
+    pub contained: Vec<ResourceId>,
+    pub is_virtual: bool,
+    pub is_exported: bool,
+    pub is_evaluated: bool,
+    /// Whether its parameters, as they are now, have passed the checks of its class or defined type.
+    pub is_checked: bool,
+}
+
+impl Resource {
+    pub fn parameter(&self, name: &str) -> Option<&Rc<Parameter>> {
+        self.parameters.iter().find(|parameter| parameter.name == name)
+    }
+
+    /// A parameter's value, unless it is unset or `undef`.
+    pub fn get(&self, name: &str) -> Option<Value> {
+        self.parameter(name).map(|parameter| parameter.value()).filter(|value| !value.is_undef())
+    }
+
+    pub fn is_class(&self) -> bool {
+        self.type_name == "Class"
+    }
+
+    /// The reference that the declaration evaluates to.
+    pub fn as_type(&self) -> Value {
+        Value::Type(Type::resource(self.type_name.clone(), Some(self.title.clone())))
+    }
+
+    fn uniqueness_key(&self) -> Option<EcoString> {
+        uniqueness_key(&self.of, |name| self.get(name).or_else(|| find_attribute(&self.from_title, name)))
+    }
+}
+
+impl fmt::Display for Resource {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}[{}]", self.type_name, self.title)
+    }
+}
+
+#[derive(Default)]
+pub struct Resources {
+    all: Vec<Resource>,
+    by_type: FxHashMap<EcoString, OfType>,
+    pub tag_names: TagNames,
+    pub catalog_tags: TagSet,
+    pub classes: Vec<EcoString>,
+}
+
+#[derive(Default)]
+struct OfType {
+    members: Vec<ResourceId>,
+    /// Titles, aliases and uniqueness keys share one namespace.
+    by_key: FxHashMap<EcoString, ResourceId>,
+}
+
+impl Resources {
+    pub fn len(&self) -> usize {
+        self.all.len()
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = ResourceId> + use<> {
+        (0..self.all.len() as u32).map(ResourceId)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (ResourceId, &Resource)> {
+        self.ids().zip(&self.all)
+    }
+
+    pub fn of_type(&self, type_name: &str) -> &[ResourceId] {
+        self.by_type.get(type_name).map_or(&[], |of_type| &of_type.members)
+    }
+
+    /// Both names as the catalog spells them.
+    pub fn by_key(&self, type_name: &str, key: &str) -> Option<ResourceId> {
+        self.by_type.get(type_name)?.by_key.get(key).copied()
+    }
+
+    pub fn set_parameter(&mut self, id: ResourceId, parameter: Rc<Parameter>) -> Result<()> {
+        if parameter.name == "tag" {
+            self.tag(id, &parameter.value())?;
+        }
+        Parameter::put(&mut self[id].parameters, parameter);
+        Ok(())
+    }
+
+    /// Sets a parameter in the name of the resource's own author.
+    pub fn set(&mut self, id: ResourceId, name: &str, value: Value) -> Result<()> {
+        self.set_parameter(id, Parameter::implied(name, value, &self[id].author))
+    }
+
+    pub fn tag(&mut self, id: ResourceId, tags: &Value) -> Result<()> {
+        self.tag_names.add_value(&mut self.all[id.index()].tags, tags)
+    }
+
+    pub fn inherit_tags(&mut self, id: ResourceId, from: ResourceId) {
+        if let Ok([heir, source]) = self.all.get_disjoint_mut([id.index(), from.index()]) {
+            heir.tags.merge(&source.tags);
+        }
+    }
+
+    pub fn tag_catalog_as(&mut self, id: ResourceId) {
+        self.catalog_tags.merge(&self.all[id.index()].tags);
+    }
+
+    pub fn add_class(&mut self, name: &str) -> Result<()> {
+        self.classes.push(name.into());
+        self.tag_names.add(&mut self.catalog_tags, name)
+    }
+
+    pub fn contain(&mut self, container: ResourceId, id: ResourceId) {
+        self[container].contained.push(id);
+    }
+}
+
+impl Index<ResourceId> for Resources {
+    type Output = Resource;
+
+    fn index(&self, id: ResourceId) -> &Resource {
+        &self.all[id.index()]
+    }
+}
+
+impl IndexMut<ResourceId> for Resources {
+    fn index_mut(&mut self, id: ResourceId) -> &mut Resource {
+        &mut self.all[id.index()]
+    }
+}
+
+impl Vm<'_> {
+    /// Finds a resource as a reference would, virtual or not.
+    pub fn find_resource(&mut self, type_name: &str, title: &str) -> Result<Option<ResourceId>> {
+        let type_name = capitalize_segments(type_name);
+        if type_name == "Class" {
+            return Ok(self.resources.by_key("Class", &class_title(title)));
+        }
+        if let found @ Some(_) = self.resources.by_key(&type_name, title) {
+            return Ok(found);
+        }
+        let Some(member) = self.resources.of_type(&type_name).first() else { return Ok(None) };
+        let of = self.resources[*member].of.clone();
+        let from_title = self.parse_title(&of, &title.into())?;
+        let key = uniqueness_key(&of, |name| find_attribute(&from_title, name));
+        Ok(key.and_then(|key| self.resources.by_key(&type_name, &key)))
+    }
+
+    pub(super) fn insert_resource(&mut self, resource: Resource) -> Result<ResourceId> {
+        let id = ResourceId(self.resources.all.len() as u32);
+        let of_type = self.resources.by_type.entry(resource.type_name.clone()).or_default();
+        if let Some(first) = of_type.by_key.insert(resource.title.clone(), id) {
+            bail!("Duplicate declaration: {resource} is already declared{}; cannot redeclare", self.place_of(first));
+        }
+        of_type.members.push(id);
+        let is_isomorphic = !matches!(&resource.of, ResourceType::Native(native) if !native.schema.isomorphic);
+        let key = if is_isomorphic { resource.uniqueness_key().filter(|key| *key != resource.title) } else { None };
+        self.resources.all.push(resource);
+
+        self.add_explicit_aliases(id)?;
+        key.map_or(Ok(()), |key| self.add_alias(id, key)).map(|()| id)
+    }
+
+    pub(super) fn add_explicit_aliases(&mut self, id: ResourceId) -> Result<()> {
+        let mut aliases = Vec::new();
+        self.resources[id].get("alias").inspect(|given| given.flatten_into(&mut aliases));
+        aliases.iter().filter(|alias| !alias.is_undef()).try_for_each(|alias| self.add_alias(id, key_part(alias)))
+    }
+
+    fn add_alias(&mut self, id: ResourceId, key: EcoString) -> Result<()> {
+        let type_name = self.resources[id].type_name.clone();
+        let holder = *self.resources.by_type.entry(type_name).or_default().by_key.entry(key.clone()).or_insert(id);
+        if holder == id {
+            return Ok(());
+        }
+        let shown: Vec<&str> = key.split([KEY_SEPARATOR, NOT_TEXT]).filter(|part| !part.is_empty()).collect();
+        let (resource, first) = (&self.resources[id], &self.resources[holder]);
+        let message = format!(
+            "Cannot alias {resource} to {shown:?}; resource {first} is already declared{}",
+            self.place_of(holder)
+        );
+        Err(self.at_position(Error::failed(message), resource.position))
+    }
+
+    fn place_of(&self, id: ResourceId) -> String {
+        self.resources[id].declared_at.map(|position| format!(" at {}", self.locate(position))).unwrap_or_default()
+    }
+}
+
+const KEY_SEPARATOR: char = '\0';
+/// Marks a part of a key that is not a string, since `1` and `'1'` are different keys.
+const NOT_TEXT: char = '\x01';
+
+/// The namevars' values as one string; for a single namevar, just its value. `None` when none has a value.
+fn uniqueness_key(of: &ResourceType, value_of: impl Fn(&str) -> Option<Value>) -> Option<EcoString> {
+    match of {
+        ResourceType::Native(native) if native.schema.namevars.len() > 1 => {
+            let parts = native.schema.uniqueness_key(value_of);
+            let texts = parts.iter().map(|part| key_part(part.as_ref().unwrap_or(&Value::Undef)));
+            parts.iter().any(Option::is_some).then(|| texts.collect::<Vec<_>>().join(&KEY_SEPARATOR.to_string()).into())
+        }
+        _ => value_of(of.namevar()).or_else(|| value_of("name")).map(|value| key_part(&value)),
+    }
+}
+
+fn key_part(value: &Value) -> EcoString {
+    match value {
+        Value::Str(text) => text.clone(),
+        Value::Array(items) => items.iter().map(key_part).collect::<Vec<_>>().join(&KEY_SEPARATOR.to_string()).into(),
+        // Two secrets print alike, and yet are different keys.
+        Value::Sensitive(secret) => {
+            format!("{NOT_TEXT}{}", bunraku_world::Digest::of(secret.to_string().as_bytes())).into()
+        }
+        other => format!("{NOT_TEXT}{other}").into(),
+    }
+}
+
+fn find_attribute(attributes: &[(EcoString, Value)], name: &str) -> Option<Value> {
+    attributes.iter().find(|(attribute, value)| attribute == name && !value.is_undef()).map(|(_, value)| value.clone())
+}
+
+/// As Puppet capitalizes a name in a reference: one that starts with a capital stays as it is.
+pub fn capitalize_segments(name: &str) -> EcoString {
+    match name.strip_prefix("::") {
+        Some(rest) => ["::", &capitalize(rest)].concat().into(),
+        None if name.starts_with(|first: char| first.is_ascii_uppercase()) => name.into(),
+        None => capitalize(name),
+    }
+}

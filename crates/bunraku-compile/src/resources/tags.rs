@@ -1,0 +1,88 @@
+//! Tags. A resource has dozens, nearly all from its containers, so they are numbered.
+
+use crate::IndexMap;
+use bunraku_value::{EcoString, Result, Value, bail};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Tag(u32);
+
+#[derive(Clone, Default)]
+pub struct TagSet(Vec<Tag>);
+
+impl TagSet {
+    pub fn contains(&self, tag: Tag) -> bool {
+        self.0.contains(&tag)
+    }
+
+    pub fn merge(&mut self, other: &TagSet) {
+        self.0.reserve(other.0.len());
+        other.0.iter().for_each(|tag| self.insert(*tag));
+    }
+
+    fn insert(&mut self, tag: Tag) {
+        if !self.contains(tag) {
+            self.0.push(tag);
+        }
+    }
+}
+
+/// Every tag's name, with the tags that its `::` segments add.
+#[derive(Default)]
+pub struct TagNames(IndexMap<EcoString, Vec<Tag>>);
+
+impl TagNames {
+    pub fn find(&self, name: &str) -> Option<Tag> {
+        self.0.get_index_of(name).map(|index| Tag(index as u32))
+    }
+
+    pub fn names(&self, set: &TagSet) -> Vec<EcoString> {
+        let mut names = Vec::with_capacity(set.0.len());
+        names.extend(set.0.iter().filter_map(|tag| Some(self.0.get_index(tag.0 as usize)?.0.clone())));
+        names
+    }
+
+    /// Adds each of the tags in a value, at any depth.
+    pub fn add_value(&mut self, set: &mut TagSet, value: &Value) -> Result<()> {
+        match value {
+            Value::Undef => Ok(()),
+            Value::Array(items) => items.iter().try_for_each(|item| self.add_value(set, item)),
+            Value::Hash(entries) => {
+                entries.iter().flat_map(|(key, item)| [key, item]).try_for_each(|part| self.add_value(set, part))
+            }
+            Value::Str(name) => self.add(set, name),
+            other => self.add(set, &other.to_string()),
+        }
+    }
+
+    pub fn add(&mut self, set: &mut TagSet, name: &str) -> Result<()> {
+        if !self.add_if_valid(set, name) {
+            bail!("Invalid tag '{}'", name.to_lowercase());
+        }
+        Ok(())
+    }
+
+    pub fn add_if_valid(&mut self, set: &mut TagSet, name: &str) -> bool {
+        let is_valid = is_valid(name);
+        if is_valid {
+            let tag = self.number(&name.to_lowercase());
+            set.insert(tag);
+            self.0[tag.0 as usize].iter().for_each(|segment| set.insert(*segment));
+        }
+        is_valid
+    }
+
+    fn number(&mut self, name: &str) -> Tag {
+        self.find(name).unwrap_or_else(|| {
+            let mut segments: Vec<&str> = if name.contains("::") { name.split("::").collect() } else { Vec::new() };
+            while segments.pop_if(|last| last.is_empty()).is_some() {}
+            let segments = segments.into_iter().map(|segment| self.number(segment)).collect();
+            Tag(self.0.insert_full(name.into(), segments).0 as u32)
+        })
+    }
+}
+
+fn is_valid(name: &str) -> bool {
+    let is_word = |letter: char| letter.is_alphanumeric() || letter == '_';
+    let name = name.strip_suffix('\n').unwrap_or(name);
+    name.starts_with(is_word) && name.chars().all(|letter| is_word(letter) || matches!(letter, ':' | '.' | '-'))
+}
