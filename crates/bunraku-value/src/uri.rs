@@ -58,7 +58,11 @@ impl Uri {
             return Err(Error::unsupported("Making an ftp, ldap or mailto URI from a hash; give it as a string"));
         }
         let is_relative = parts.path.as_ref().is_some_and(|path| !path.is_empty() && !path.starts_with('/'));
-        let has_hierarchy = parts.host.is_some() || parts.path.is_some() || parts.query.is_some();
+        let has_login = parts.userinfo.is_some() || parts.port.is_some();
+        let has_hierarchy = has_login || parts.host.is_some() || parts.path.is_some();
+        if has_login && parts.scheme.as_deref() == Some("file") {
+            bail!("can not set userinfo or port for file URI");
+        }
         if (is_relative && parts.scheme.is_some()) || (parts.opaque.is_some() && has_hierarchy) {
             bail!("bad component in a URI: expected an absolute path, or else an opaque part");
         }
@@ -89,14 +93,19 @@ impl Uri {
             parts.path = None;
             parts.opaque = Some(parts.query.take().map_or(path.into(), |query| format!("{path}?{query}")));
         }
+        if parts.query.as_deref().is_some_and(has_bad_escape) {
+            bail!("invalid percent escape in the query of {text}");
+        }
         Ok(Uri::new(parts))
     }
 
     fn new(mut parts: Parts) -> Uri {
         parts.port = parts.port.or(parts.default_port());
         parts.query = parts.query.as_deref().map(escape_query);
-        if parts.opaque.is_none() {
-            parts.path.get_or_insert_default();
+        if parts.opaque.is_some() {
+            parts.query = None;
+        } else if parts.path.get_or_insert_default().is_empty() && parts.scheme.as_deref() == Some("ftp") {
+            parts.path = Some("/".into());
         }
         if parts.scheme.as_deref() == Some("file") {
             (parts.userinfo, parts.port) = (None, None);
@@ -183,6 +192,11 @@ impl Parts {
     fn default_port(&self) -> Option<i64> {
         self.known_scheme()?.2
     }
+}
+
+/// Ruby objects only where neither of the two characters after a `%` is a hexadecimal digit.
+fn has_bad_escape(query: &str) -> bool {
+    query.as_bytes().windows(3).any(|escape| escape[0] == b'%' && !escape[1..].iter().any(u8::is_ascii_hexdigit))
 }
 
 fn escape_query(query: &str) -> String {

@@ -208,7 +208,10 @@ fn slice(
     lambda: Option<AnyLambda>,
 ) -> Result<Value> {
     let items = enumerable.items()?;
-    let mut slices = items.chunks(slice_size as usize).map(<[Value]>::to_vec);
+    // Puppet's iterator over integers reports one item too few, and Ruby makes no slice longer than that.
+    let is_range = matches!((enumerable.0, &*items), (Value::Int(_) | Value::Type(_), [Value::Int(_), _, ..]));
+    let longest = if is_range { items.len() - 1 } else { usize::MAX };
+    let mut slices = items.chunks(longest.min(slice_size as usize)).map(<[Value]>::to_vec);
     let Some(AnyLambda(count)) = lambda else { return Ok(slices.map(Value::from).collect::<Vec<_>>().into()) };
     let parameters = count.min.filter(|_| count.min == count.max).unwrap_or(slice_size);
     if parameters != 1 && parameters != slice_size {

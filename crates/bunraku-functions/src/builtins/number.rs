@@ -71,5 +71,9 @@ fn truncate(number: f64) -> Result<Value> {
 }
 
 pub fn integer(number: i128) -> Result<Value> {
-    number.try_into().map(Value::Int).map_err(|_| Error::unsupported("An Integer of more than 64 bits"))
+    narrow(number).map(Value::Int)
+}
+
+pub fn narrow(number: i128) -> Result<i64> {
+    number.try_into().map_err(|_| Error::unsupported("An Integer of more than 64 bits"))
 }

@@ -1,6 +1,7 @@
 //! `fqdn_rand`, and the Mersenne Twister (MT19937) as Ruby seeds and draws from it.
 
 use super::Overloads;
+use super::number::narrow;
 use crate::{Host, builtin, ruby};
 use bunraku_value::text::leading_integer;
 use bunraku_value::{Result, Value, bail, ops};
@@ -18,11 +19,12 @@ fn fqdn_rand(
     _ignored: &[Value],
 ) -> Result<i64> {
     let max = match max {
-        Value::Int(max) => *max,
-        Value::Float(max) => *max as i64,
-        Value::Str(max) => leading_integer(max).try_into().unwrap_or(0),
+        Value::Int(max) => i128::from(*max),
+        Value::Float(max) => *max as i128,
+        Value::Str(max) => leading_integer(max),
         other => bail!("fqdn_rand() expects a number, got {}", ops::label(other)),
     };
+    let max = narrow(max)?;
     if max <= 0 {
         bail!("invalid argument - {max}");
     }

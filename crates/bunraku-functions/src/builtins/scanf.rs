@@ -47,7 +47,7 @@ fn read<'t>(directive: &Match, data: &'t str) -> Result<Option<(&'t str, &'t str
     let data = if keeps_spaces { data } else { data.trim_start_matches(is_space) };
     let pattern = match kind {
         "d" | "u" => r"[-+]?\d+".into(),
-        "i" if width.is_some() => r"[-+]?(?:0[0-7]+|0[xX]\h+|[1-9]\d*)|\d".into(),
+        "i" if width.is_some() => r"[-+]?(?:0[0-7]+|0[xX]\h+|[1-9]\d+)|\d".into(),
         "i" => r"[-+]?(?:0[0-7]+|0[xX]\h+|[1-9]\d*)".into(),
         "x" | "X" => r"[-+]?(?:0[xX])?\h+".into(),
         "o" => "[-+]?[0-7]+".into(),

@@ -1,9 +1,9 @@
 //! Functions that change and format strings.
 
 use super::Overloads;
-use crate::{Argument, Host, Iterable, builtin, ruby};
+use crate::{Argument, Host, LazyType, builtin, ruby};
 use bunraku_value::text::{self, is_strippable};
-use bunraku_value::{Error, Map, Result, Timespan, Timestamp, Value, bail, ops};
+use bunraku_value::{Error, Map, Result, Timespan, Timestamp, Type, Value, bail, ops};
 use std::borrow::Cow;
 use std::time::UNIX_EPOCH;
 
@@ -32,13 +32,19 @@ fn change_one(function: &str, value: &Value, change: Change) -> Result<Value> {
         Value::Int(_) | Value::Float(_) => Ok(value.clone()),
         _ if let Some(text) = <&str>::cast(value) => Ok(ruby::string_like(value, &change(text))),
         Value::Bytes(_) => Err(Error::unsupported(format!("{function}() of a string that is not UTF-8"))),
-        other => bail!("'{function}' expects a value of type Numeric or String, or several, got {}", ops::label(other)),
+        other => bail!(
+            "'{function}' expects a Numeric, a String or a collection of either, got {}",
+            Type::of_generalized(other)
+        ),
     }
 }
 
-/// Changes a string, or those of a flat iterable.
+/// Puppet types an iterable by what its items have in common, so strings and numbers cannot mix.
+static FLAT: LazyType = LazyType::new("Iterable[Variant[String, Numeric]]");
+
+/// Changes a string, or those of an array or an iterator.
 fn change_each(function: &str, value: &Value, change: Change) -> Result<Value> {
-    if matches!(value, Value::Str(_) | Value::Bytes(_) | Value::Int(_)) || Iterable::cast(value).is_none() {
+    if !matches!(value, Value::Array(_) | Value::Iterator(_)) || !FLAT.get().is_instance(value) {
         return change_one(function, value, change);
     }
     Ok(value.items()?.iter().map(|item| change_one(function, item, change)).collect::<Result<Vec<_>>>()?.into())

@@ -3,7 +3,7 @@
 use super::Overloads;
 use super::iteration::until_break;
 use crate::{Host, LazyType, Visitor, builtin};
-use bunraku_value::{Hash, Result, Sequence, Type, Value, bail};
+use bunraku_value::{Error, Hash, Result, Sequence, Type, Value, bail};
 use std::collections::VecDeque;
 use std::sync::Arc;
 
@@ -83,6 +83,6 @@ fn children(container: &Value, with_references: bool) -> Result<Vec<(Value, Valu
         Value::Object(object) => {
             object.attributes(with_references)?.into_iter().map(|(name, value)| (name.into(), value)).collect()
         }
-        _ => Vec::new(),
+        _ => return Err(Error::unsupported("tree_each() into a type")),
     })
 }

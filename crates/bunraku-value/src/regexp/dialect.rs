@@ -1,58 +1,191 @@
 //! The places where Ruby reads a pattern differently from Oniguruma.
 
-use crate::{Error, Result, bail};
-use std::borrow::Cow;
-use std::fmt::Write;
+use crate::{Error, Result};
+use std::str::Chars;
 
 /// Whether Ruby may read some part of the pattern as Unicode: `\b`, `\p{…}` and `[[:alpha:]]`, unlike `\w`.
 pub(super) fn has_unicode_classes(source: &str) -> bool {
     ["\\b", "\\B", "\\p", "\\P", "[:"].iter().any(|part| source.contains(part))
 }
 
-/// Rewrites a Ruby pattern for Oniguruma. With `spell_out_classes`, `\w`, `\d` and `\s` become ASCII sets.
-pub(super) fn translate(source: &str, spell_out_classes: bool) -> Result<Cow<'_, str>> {
-    if !source.contains('\\') && !source.contains("(?") {
-        return Ok(Cow::Borrowed(source));
-    }
-    let mut pattern = String::with_capacity(source.len());
-    let mut rest = source.chars();
-    while let Some(character) = rest.next() {
-        if character == '(' && sets_character_set(rest.as_str()) {
-            return Err(Error::unsupported(format!("The regexp options (?a), (?d) and (?u): /{source}/")));
-        }
-        if character != '\\' {
-            pattern.push(character);
-            continue;
-        }
-        match rest.next() {
-            Some('u') if rest.as_str().starts_with('{') => {
-                let Some((list, after)) = rest.as_str()[1..].split_once('}') else {
-                    bail!("invalid Unicode list: /{source}/")
-                };
-                for digits in list.split_ascii_whitespace() {
-                    let _ = write!(pattern, "\\x{{{digits}}}");
-                }
-                rest = after.chars();
-            }
-            Some('x') if !rest.as_str().starts_with(|next: char| next.is_ascii_hexdigit()) => {
-                bail!("invalid hex escape: /{source}/")
-            }
-            // Oniguruma has given these a meaning; to Ruby they are letters.
-            Some(letter @ ('N' | 'O' | 'o' | 'y' | 'Y')) => pattern.push(letter),
-            Some(letter) => match ascii_set(letter).filter(|_| spell_out_classes) {
-                Some(set) => pattern.push_str(set),
-                None => pattern.extend(['\\', letter]),
-            },
-            None => bail!("too short escape sequence: /{source}/"),
-        }
-    }
-    Ok(Cow::Owned(pattern))
+#[derive(Clone, Copy, Default)]
+pub(super) struct Rewrites {
+    /// `\w`, `\d` and `\s` become ASCII sets.
+    pub spell_out_classes: bool,
+    /// Each anchor becomes a sequence, since Ruby lets an anchor repeat and Oniguruma does not.
+    pub wrap_anchors: bool,
 }
 
-fn sets_character_set(after_parenthesis: &str) -> bool {
-    let Some(options) = after_parenthesis.strip_prefix('?') else { return false };
-    let rest = options.trim_start_matches(['i', 'm', 'x', 'a', 'd', 'u', '-']);
-    rest.starts_with([':', ')']) && options[..options.len() - rest.len()].contains(['a', 'd', 'u'])
+/// Rewrites a Ruby pattern for Oniguruma, and rejects what only Oniguruma accepts.
+pub(super) fn translate(source: &str, extended: bool, rewrites: Rewrites) -> Result<String> {
+    let out = String::with_capacity(source.len());
+    let mut translator =
+        Translator { source, rest: source.chars(), out, rewrites, extended, classes: 0, groups: vec![] };
+    while let Some(character) = translator.rest.next() {
+        translator.step(character)?;
+    }
+    Ok(translator.out)
+}
+
+const BEFORE_ANCHOR: &str = "(?:";
+const AFTER_ANCHOR: &str = "(?:))";
+
+#[derive(PartialEq)]
+enum Group {
+    Plain,
+    LookAhead,
+    LookBehind,
+}
+
+struct Translator<'s> {
+    source: &'s str,
+    rest: Chars<'s>,
+    out: String,
+    rewrites: Rewrites,
+    extended: bool,
+    /// How many `[` are open.
+    classes: usize,
+    /// The open groups, each with the `extended` to go back to.
+    groups: Vec<(Group, bool)>,
+}
+
+impl Translator<'_> {
+    fn step(&mut self, character: char) -> Result<()> {
+        match character {
+            '\\' => return self.escape(),
+            '[' => {
+                self.classes += 1;
+                self.out.push('[');
+                // A `]` that comes first is a member.
+                self.copy("^");
+                self.copy("]");
+                return Ok(());
+            }
+            ']' => self.classes = self.classes.saturating_sub(1),
+            _ if self.classes > 0 => {}
+            '#' if self.extended => {
+                self.out.push('#');
+                self.out.extend(self.rest.by_ref().take_while(|&commented| commented != '\n'));
+                self.out.push('\n');
+                return Ok(());
+            }
+            '^' | '$' => {
+                self.anchor(character.encode_utf8(&mut [0; 4]));
+                return Ok(());
+            }
+            '(' => return self.open_group(),
+            ')' if let Some((group, extended)) = self.groups.pop() => {
+                self.extended = extended;
+                if group != Group::Plain && self.rewrites.wrap_anchors {
+                    self.out.extend([")", AFTER_ANCHOR]);
+                    return Ok(());
+                }
+            }
+            '*' | '+' | '?' => self.check_repeat(0, usize::MAX)?,
+            '{' if let Some((min, max)) = self.interval() => self.check_repeat(min, max)?,
+            _ => {}
+        }
+        self.out.push(character);
+        Ok(())
+    }
+
+    fn escape(&mut self) -> Result<()> {
+        match self.rest.next() {
+            Some('u') if let Some(braced) = self.rest.as_str().strip_prefix('{') => {
+                let (list, after) = braced.split_once('}').ok_or_else(|| self.invalid("invalid Unicode list"))?;
+                self.out.extend(list.split_ascii_whitespace().flat_map(|digits| ["\\x{", digits, "}"]));
+                self.rest = after.chars();
+            }
+            Some('x') if !self.rest.as_str().starts_with(|next: char| next.is_ascii_hexdigit()) => {
+                return Err(self.invalid("invalid hex escape"));
+            }
+            // Oniguruma has given these a meaning; to Ruby they are letters.
+            Some(letter @ ('N' | 'O' | 'o' | 'y' | 'Y')) => self.out.push(letter),
+            Some(letter @ ('A' | 'b' | 'B' | 'G' | 'z' | 'Z')) if self.classes == 0 => {
+                self.anchor(&format!("\\{letter}"))
+            }
+            Some(letter @ ('p' | 'P')) => {
+                self.out.extend(['\\', letter]);
+                self.copy("{^");
+            }
+            Some(letter) => match ascii_set(letter).filter(|_| self.rewrites.spell_out_classes) {
+                Some(set) => self.out.push_str(set),
+                None => self.out.extend(['\\', letter]),
+            },
+            None => return Err(self.invalid("too short escape sequence")),
+        }
+        Ok(())
+    }
+
+    fn open_group(&mut self) -> Result<()> {
+        let after = self.rest.as_str();
+        if let Some((comment, rest)) = after.strip_prefix("?#").and_then(|comment| comment.split_once(')')) {
+            self.out.extend(["(?#", comment, ")"]);
+            self.rest = rest.chars();
+            return Ok(());
+        }
+        let mut extended_afterwards = self.extended;
+        let options = after.strip_prefix('?').and_then(|options| options.split_once([':', ')']));
+        if let Some((options, _)) = options.filter(|(options, _)| options.chars().all(|c| "imxadu-".contains(c))) {
+            if options.contains(['a', 'd', 'u']) {
+                return Err(Error::unsupported(format!("The regexp options (?a), (?d) and (?u): /{}/", self.source)));
+            }
+            let (on, off) = options.split_once('-').unwrap_or((options, ""));
+            self.extended = (self.extended || on.contains('x')) && !off.contains('x');
+            if after[1 + options.len()..].starts_with(')') {
+                extended_afterwards = self.extended;
+            }
+        }
+        let group = match after.as_bytes() {
+            [b'?', b'=' | b'!', ..] => Group::LookAhead,
+            [b'?', b'<', b'=' | b'!', ..] => Group::LookBehind,
+            _ => Group::Plain,
+        };
+        if group != Group::Plain && self.rewrites.wrap_anchors {
+            self.out.push_str(BEFORE_ANCHOR);
+        }
+        self.groups.push((group, extended_afterwards));
+        self.out.push('(');
+        self.copy("?");
+        Ok(())
+    }
+
+    fn anchor(&mut self, anchor: &str) {
+        if self.rewrites.wrap_anchors {
+            self.out.extend([BEFORE_ANCHOR, anchor, AFTER_ANCHOR]);
+        } else {
+            self.out.push_str(anchor);
+        }
+    }
+
+    /// The bounds after a `{`, if it starts a repeat such as `{2,5}`.
+    fn interval(&self) -> Option<(usize, usize)> {
+        let (min, max) = self.rest.as_str().split_once('}')?.0.split_once(',').filter(|bounds| *bounds != ("", ""))?;
+        let bound = |digits: &str, open| if digits.is_empty() { Some(open) } else { digits.parse().ok() };
+        bound(min, 0).zip(bound(max, usize::MAX))
+    }
+
+    fn check_repeat(&self, min: usize, max: usize) -> Result<()> {
+        if min > max {
+            Err(self.invalid("upper is smaller than lower in repeat range"))
+        } else if min < max && self.groups.iter().any(|(group, _)| *group == Group::LookBehind) {
+            Err(self.invalid("invalid pattern in look-behind"))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Passes `text` through untouched, if it comes next.
+    fn copy(&mut self, text: &str) {
+        if let Some(rest) = self.rest.as_str().strip_prefix(text) {
+            self.out.push_str(text);
+            self.rest = rest.chars();
+        }
+    }
+
+    fn invalid(&self, problem: &str) -> Error {
+        Error::failed(format!("{problem}: /{}/", self.source))
+    }
 }
 
 fn ascii_set(class: char) -> Option<&'static str> {

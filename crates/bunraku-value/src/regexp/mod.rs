@@ -3,8 +3,12 @@
 mod dialect;
 
 use crate::{EcoString, Error, Result, Value};
-use ferroni::oniguruma::{ONIG_OPTION_DIGIT_IS_ASCII, ONIG_OPTION_SPACE_IS_ASCII, ONIG_OPTION_WORD_IS_ASCII};
-use ferroni::prelude::{Regex, RegexBuilder, RegexError, SearchOptions, Syntax};
+use dialect::Rewrites;
+use ferroni::oniguruma::{
+    ONIG_OPTION_DIGIT_IS_ASCII, ONIG_OPTION_SPACE_IS_ASCII, ONIG_OPTION_WORD_IS_ASCII,
+    ONIGERR_TARGET_OF_REPEAT_OPERATOR_INVALID,
+};
+use ferroni::prelude::{Regex, RegexError, SearchOptions, Syntax};
 use rustc_hash::FxHashMap;
 use std::fmt;
 use std::ops::Range;
@@ -56,12 +60,10 @@ impl Regexp {
         if let Some(known) = CACHE.read().unwrap_or_else(PoisonError::into_inner).get(&key) {
             return Ok(known.clone());
         }
-        let ascii_classes = ONIG_OPTION_WORD_IS_ASCII | ONIG_OPTION_DIGIT_IS_ASCII | ONIG_OPTION_SPACE_IS_ASCII;
-        let ascii = builder(&dialect::translate(source, false)?, flags).option(ascii_classes).build();
         let regexp = Regexp(Arc::new(Compiled {
             source: key.0.clone(),
             flags,
-            ascii: ascii.map_err(|error| invalid(source, &error))?,
+            ascii: compile(source, flags, false)?,
             unicode: dialect::has_unicode_classes(source).then(OnceLock::new),
         }));
         let mut cache = CACHE.write().unwrap_or_else(PoisonError::into_inner);
@@ -123,8 +125,7 @@ impl Regexp {
     fn engine_for(&self, text: &str) -> Result<&Regex> {
         let Compiled { source, flags, ascii, unicode } = &*self.0;
         let Some(unicode) = unicode.as_ref().filter(|_| !text.is_ascii()) else { return Ok(ascii) };
-        let build = || builder(&dialect::translate(source, true)?, *flags).build().map_err(|e| invalid(source, &e));
-        unicode.get_or_init(build).as_ref().map_err(Error::clone)
+        unicode.get_or_init(|| compile(source, *flags, true)).as_ref().map_err(Error::clone)
     }
 
     fn gave_up(&self, error: &RegexError) -> Error {
@@ -132,16 +133,24 @@ impl Regexp {
     }
 }
 
-fn builder(pattern: &str, flags: RegexpFlags) -> RegexBuilder {
-    Regex::builder(pattern)
-        .syntax_mode(Syntax::Ruby)
-        .case_insensitive(flags.ignore_case)
-        .dot_matches_newline(flags.multiline)
-        .extended(flags.extended)
-}
-
-fn invalid(source: &str, error: &RegexError) -> Error {
-    Error::failed(format!("{error}: /{source}/"))
+fn compile(source: &str, flags: RegexpFlags, unicode: bool) -> Result<Regex> {
+    let build = |wrap_anchors| {
+        let pattern =
+            dialect::translate(source, flags.extended, Rewrites { spell_out_classes: unicode, wrap_anchors })?;
+        let builder = Regex::builder(&pattern)
+            .syntax_mode(Syntax::Ruby)
+            .case_insensitive(flags.ignore_case)
+            .dot_matches_newline(flags.multiline)
+            .extended(flags.extended);
+        let ascii = ONIG_OPTION_WORD_IS_ASCII | ONIG_OPTION_DIGIT_IS_ASCII | ONIG_OPTION_SPACE_IS_ASCII;
+        Ok::<_, Error>(if unicode { builder } else { builder.option(ascii) }.build())
+    };
+    // Wrapped anchors would hide the engine's shortcuts from every other pattern.
+    let built = match build(false)? {
+        Err(error) if error.code() == ONIGERR_TARGET_OF_REPEAT_OPERATOR_INVALID => build(true)?,
+        built => built,
+    };
+    built.map_err(|error| Error::failed(format!("{error}: /{source}/")))
 }
 
 impl<'t> Match<'t> {

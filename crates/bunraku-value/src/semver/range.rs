@@ -4,7 +4,7 @@ use super::interval::{Bound, Interval};
 use super::{Partial, SemVer};
 use crate::arguments::{boolean, fields, mismatch, optional, positions};
 use crate::text::is_space;
-use crate::{Error, Result, Value};
+use crate::{Error, Result, Value, bail};
 use std::fmt;
 use std::sync::Arc;
 
@@ -53,18 +53,24 @@ impl SemVerRange {
         let mut intervals = Vec::new();
         for alternative in &alternatives[..=last] {
             let words: Vec<&str> = alternative.split(is_space).filter(|word| !word.is_empty()).collect();
-            let parsed = parse_alternative(&words).filter(|_| !text.starts_with(is_space));
+            let is_badly_spaced = text.starts_with(is_space)
+                || (words.contains(&"-") && alternative.ends_with(is_space) && compact.ends_with(alternative));
+            let parsed = parse_alternative(&words).filter(|_| !is_badly_spaced);
             let interval = parsed.ok_or_else(|| Error::failed(format!("Unparsable version range: \"{text}\"")))?;
             intervals.extend(interval.filter(|interval| !intervals.contains(interval)));
+        }
+        while let Some((earlier, later, union)) = first_union(&intervals) {
+            let ends_together = intervals[earlier].upper().version == intervals[later].upper().version;
+            if ends_together && intervals[later] != Interval::All {
+                bail!("Puppet cannot merge alternatives that end at the same version: \"{text}\"");
+            }
+            intervals[later] = union;
+            intervals.remove(earlier);
         }
         Ok(SemVerRange::new(intervals, text.into()))
     }
 
     fn new(mut intervals: Vec<Interval>, text: String) -> SemVerRange {
-        while let Some((earlier, later, union)) = first_union(&intervals) {
-            intervals[later] = union;
-            intervals.remove(earlier);
-        }
         if intervals.is_empty() {
             intervals.push(Interval::nothing());
         }

@@ -10,7 +10,7 @@ pub fn float_to_s(number: f64) -> String {
     }
     let (mantissa, exponent) = split_exponent(&format!("{number:e}"));
     let fraction = |digits: &str| if digits.contains('.') { "" } else { ".0" };
-    if (-4..16).contains(&exponent) {
+    if exponent >= -4 && (exponent < 15 || number.fract() != 0.0) {
         let digits = number.to_string();
         format!("{digits}{}", fraction(&digits))
     } else {

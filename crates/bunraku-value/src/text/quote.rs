@@ -42,7 +42,8 @@ pub fn puppet_double_quote(text: &str) -> String {
 /// Ruby's `String#inspect`.
 pub(super) fn inspect_text(text: &str, out: &mut String) {
     inspect_characters(text.chars(), out, |character, out| {
-        if character.is_control() || matches!(character, '\u{2028}' | '\u{2029}' | '\u{fffe}' | '\u{ffff}') {
+        if matches!(character, '\0'..='\u{84}' | '\u{86}'..='\u{9f}' | '\u{2028}' | '\u{2029}' | '\u{fffe}' | '\u{ffff}')
+        {
             let _ = write!(out, "\\u{:04X}", u32::from(character));
         } else {
             out.push(character);

@@ -72,6 +72,9 @@ impl<'a> Formatter<'a> {
         let mut has_dot = false;
         loop {
             let Some(character) = self.rest.chars().next() else {
+                if chosen.is_some() && spec.is_plain() {
+                    return Ok("%".into());
+                }
                 bail!("incomplete format specifier; use %% (double %) instead")
             };
             if !matches!(character, '1'..='9') {
@@ -203,6 +206,8 @@ fn character(value: &Value) -> Result<char> {
 fn to_integer(value: &Value) -> Result<i128> {
     match value {
         Value::Int(number) => Ok((*number).into()),
+        Value::Timestamp(time) => Ok(time.to_i().into()),
+        Value::Timespan(span) => Ok(span.to_i().into()),
         Value::Float(number) if !number.is_finite() => bail!("{value} cannot be converted to an Integer"),
         Value::Float(number) if number.abs() < 1e38 => Ok(*number as i128),
         Value::Float(_) => Err(Error::unsupported(format!("Formatting {value} as an integer"))),
@@ -216,6 +221,8 @@ fn to_float(value: &Value) -> Result<f64> {
     match value {
         Value::Int(number) => Ok(*number as f64),
         Value::Float(number) => Ok(*number),
+        Value::Timestamp(time) => Ok(time.to_f()),
+        Value::Timespan(span) => Ok(span.to_f()),
         Value::Str(text) => {
             strict_float(text).ok_or_else(|| Error::failed(format!("invalid value for Float(): {}", value.inspect())))
         }

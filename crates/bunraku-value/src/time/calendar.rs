@@ -56,7 +56,7 @@ pub(super) fn shorthand(directive: char) -> Option<&'static str> {
         'T' | 'X' => "%H:%M:%S",
         'R' => "%H:%M",
         'r' => "%I:%M:%S %p",
-        'v' => "%e-%^b-%Y",
+        'v' => "%e-%^b-%4Y",
         _ => return None,
     })
 }

@@ -2,8 +2,8 @@
 
 use super::Nanos;
 use super::calendar::{self, MONTHS, WEEKDAYS};
-use crate::Result;
 use crate::text::checked_width;
+use crate::{Result, bail};
 
 /// Formats `time` at `offset` seconds east of Greenwich, or in UTC.
 pub(super) fn strftime(time: Nanos, offset: Option<i32>, format: &str) -> Result<String> {
@@ -37,6 +37,9 @@ impl Clock {
         let mut rest = format;
         while let Some((literal, directive)) = rest.split_once('%') {
             out.push_str(literal);
+            if directive.is_empty() {
+                bail!("invalid format: {format}");
+            }
             let (flags, after_flags) = Flags::read(directive)?;
             let mut after = calendar::skip_locale_modifier(after_flags).chars();
             let text = after.next().map(|letter| self.directive(letter, &flags)).transpose()?.flatten();

@@ -53,7 +53,7 @@ impl Reading<'_> {
             match character {
                 space if is_space(space) => self.rest = self.rest.trim_start_matches(is_space),
                 '%' if !format.as_str().is_empty() => {
-                    let directive = format.as_str().strip_prefix(['-', '0', '_', '^', '#']).unwrap_or(format.as_str());
+                    let directive = format.as_str();
                     let zone = Some(directive.trim_start_matches(':')).filter(|rest| rest.starts_with('z'));
                     format = zone.unwrap_or(calendar::skip_locale_modifier(directive)).chars();
                     self.directive(format.next()?, starts_with_number(format.as_str()))?;

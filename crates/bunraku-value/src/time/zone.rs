@@ -3,7 +3,7 @@
 use crate::{Error, Regexp, Result, bail};
 
 /// Minutes east of Greenwich, and the names that mean them.
-const NAMES: [(i32, &str); 33] = [
+const NAMES: [(i32, &str); 31] = [
     (-720, "y idlw"),
     (-660, "x nt sst"),
     (-600, "w hst hast ahst"),
@@ -13,9 +13,7 @@ const NAMES: [(i32, &str); 33] = [
     (-360, "s mdt cst central"),
     (-300, "r cdt est eastern"),
     (-240, "q edt ast clt atlantic"),
-    (-210, "nst"),
     (-180, "p adt art brt clst"),
-    (-150, "ndt"),
     (-120, "o brst"),
     (-60, "n"),
     (0, "z ut utc gmt wet greenwich"),
@@ -23,7 +21,7 @@ const NAMES: [(i32, &str); 33] = [
     (120, "b cest mest mesz eet sast cat"),
     (180, "c eest msk eat"),
     (210, "irst"),
-    (240, "d msd gst"),
+    (240, "d msd"),
     (300, "e pkt"),
     (330, "ist"),
     (345, "npt"),
