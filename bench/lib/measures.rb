@@ -1,0 +1,116 @@
+# frozen_string_literal: true
+
+require 'etc'
+require 'fileutils'
+require 'json'
+require_relative 'cold_puppet'
+require_relative 'fleet'
+require_relative 'meter'
+
+module Bench
+  # Takes the measures, and prints each as a row of a Markdown table. Every run of bunraku starts with an empty cache.
+  class Measures
+    def initialize(options, scratch)
+      @options = options
+      @scratch = scratch
+      @meter = Meter.new(scratch)
+      @fleet = Fleet.new(options, scratch)
+      @puppet_version = @meter.run('puppet', '--version').output.strip
+      @settings = options.slice(:repo, :overlay, :manifest, :modulepath, :'hiera-config')
+                         .merge('puppet-version': @puppet_version, 'cache-dir': "#{scratch}/cache")
+                         .map { |name, value| "--#{name}=#{value}" }
+    end
+
+    def report
+      puts versions_and_hardware
+      puts "#{@fleet.names.size} nodes; stubbed: #{@options[:stub].empty? ? 'nothing' : @options[:stub].join(', ')}"
+      puts '', '| Work | Measured | Against | Ratio |', '|---|---|---|---|'
+      @options[:measure].each { |name| send(name) }
+    end
+
+    private
+
+    def versions_and_hardware
+      "#{@meter.run(@options[:bunraku], '--version').output.strip}, Puppet #{@puppet_version}, " \
+        "Ruby #{RUBY_VERSION}; #{Etc.nprocessors} cores of #{File.read('/proc/cpuinfo')[/^model name.*: (.*)/, 1]}"
+    end
+
+    def cpu
+      ours = median { compile(jobs: 1).cpu }
+      equal = warm_puppet.count { |node| node['equal'] }
+      row("CPU for all nodes, against warm Puppet (#{equal} equal)", ours, puppet_times('cpu_seconds').sum)
+    end
+
+    def jobs
+      row('Wall time with two jobs, against one', median { compile(jobs: 2).wall }, median { compile(jobs: 1).wall })
+    end
+
+    def cold
+      node = @fleet.names.first
+      command = ColdPuppet.new(@options, @fleet, @scratch).command(node)
+      ours = median { with_empty_cache { bunraku('compile', node).wall } }
+      row("Wall time for #{node}, against `puppet catalog compile`", ours, median { @meter.run(*command).wall })
+    end
+
+    def diff
+      @options[:diff].each do |commit|
+        ours = median do
+          with_empty_cache { bunraku('diff', "#{commit}^", "#{commit}^") }
+          bunraku('diff', "#{commit}^", commit, exits: [0, 2]).wall
+        end
+        row("Wall time to diff #{commit}, base cached, against warm Puppet's median node",
+            ours, middle(puppet_times('wall_seconds')))
+      end
+    end
+
+    def memory
+      peak = @meter.peak_memory { compile(jobs: 2) }
+      puts "| Peak memory with two jobs | #{peak} MiB | | |"
+      memory_of_copies(peak) if @options[:copies]
+    end
+
+    # A copy may fail where code knows its original by name, so the row says how many compiled.
+    def memory_of_copies(original)
+      facts = @fleet.copies(@options[:copies])
+      overlay = "--overlay=#{@fleet.overlay_for_copies}"
+      peak = @meter.peak_memory { compile(overlay, jobs: 2, facts: facts, exits: [0, 1]) }
+      compiled = Dir.glob('*.json', base: "#{@scratch}/out").size
+      puts "| Peak memory at #{@options[:copies]} nodes (#{compiled} compiled), against the fleet's " \
+           "| #{peak} MiB | #{original} MiB | #{peak.fdiv(original).round(2)} times as much |"
+    end
+
+    # One worker compiles every node. Its own clocks leave out the start of Ruby and the loading of Puppet.
+    def warm_puppet
+      @warm_puppet ||= JSON.parse(bunraku('verify', '--jobs=1', '--format=json', exits: [0, 2]).output)['nodes']
+    end
+
+    def puppet_times(clock)
+      warm_puppet.map { |node| node['puppet'][clock] }
+    end
+
+    def compile(*arguments, jobs:, **how)
+      with_empty_cache { bunraku('compile', "--out=#{@scratch}/out", "--jobs=#{jobs}", *arguments, **how) }
+    end
+
+    def bunraku(command, *arguments, facts: @fleet.facts_folder, exits: [0])
+      @meter.run(@options[:bunraku], command, *@settings, "--facts=#{facts}", *arguments, exits: exits)
+    end
+
+    def with_empty_cache
+      FileUtils.rm_rf(["#{@scratch}/cache", "#{@scratch}/out"])
+      yield
+    end
+
+    def median(&run)
+      middle(Array.new(@options[:runs], &run))
+    end
+
+    def middle(numbers)
+      numbers.sort.values_at((numbers.size - 1) / 2, numbers.size / 2).sum / 2
+    end
+
+    def row(work, measured, against)
+      puts "| #{work} | #{measured.round(3)} s | #{against.round(3)} s | #{(against / measured).round(2)} times less |"
+    end
+  end
+end
