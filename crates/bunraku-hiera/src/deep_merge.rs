@@ -19,8 +19,9 @@ pub struct DeepMerge {
 #[derive(Clone, Debug)]
 struct Knockout {
     prefix: EcoString,
-    /// The library also reads the prefix as a regular expression, at the start of any line.
-    pattern: Regexp,
+    /// The library also reads the prefix as a regular expression, at the start of any line. A bad one is an error
+    /// only when it is used.
+    pattern: Result<Regexp>,
 }
 
 /// The library merges a subtree that only one side has with a shallow copy of itself. That removes repeats and
@@ -44,12 +45,10 @@ impl DeepMerge {
         if option("unpack_arrays").is_some() {
             return Err(Error::unsupported("The deep merge option 'unpack_arrays' is not supported"));
         }
-        let knockout = option("knockout_prefix").and_then(Value::as_str).map(|prefix| {
-            Regexp::new(&format!("^{prefix}")).map(|pattern| Knockout { prefix: prefix.into(), pattern })
-        });
+        let knockout = |prefix: &str| Knockout { prefix: prefix.into(), pattern: Regexp::new(&format!("^{prefix}")) };
         Ok(DeepMerge {
             reversed,
-            knockout: knockout.transpose()?,
+            knockout: option("knockout_prefix").and_then(Value::as_str).map(knockout),
             sort_arrays: option("sort_merged_arrays").is_some(),
             merge_hash_arrays: option("merge_hash_arrays").is_some(),
             overwrite_arrays: option("overwrite_arrays").is_some(),
@@ -162,9 +161,10 @@ impl DeepMerge {
     /// What `item` knocks out, if it is a knockout.
     fn knocked_out(&self, item: &Value) -> Result<Option<Value>> {
         let (Some(knockout), Value::Str(text)) = (&self.knockout, item) else { return Ok(None) };
+        let pattern = knockout.pattern.as_ref().map_err(Error::clone)?;
         let mut target = String::new();
         for line in text.split_inclusive('\n') {
-            let prefix_end = knockout.pattern.find_at(line, 0)?.map_or(0, |found| found.range().end);
+            let prefix_end = pattern.find_at(line, 0)?.map_or(0, |found| found.range().end);
             target += line.get(prefix_end..).unwrap_or_default();
         }
         Ok((target.len() != text.len()).then(|| target.into()))

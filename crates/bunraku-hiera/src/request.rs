@@ -98,10 +98,6 @@ impl Request {
     }
 
     fn from_hiera(function: &str, merge: &str, arguments: &[Value], has_lambda: bool) -> Result<Self> {
-        let arguments = match arguments {
-            [Value::Array(packed)] if !has_lambda => packed,
-            _ => arguments,
-        };
         let (name, default, paths) = match arguments {
             [name @ Value::Str(_), rest @ ..] if has_lambda && rest.len() <= 1 => (name, None, rest.first()),
             [name @ Value::Str(_), rest @ ..] if !has_lambda && rest.len() <= 2 => (name, rest.first(), rest.get(1)),

@@ -9,7 +9,7 @@ defaults: {datadir: data, data_hash: yaml_data}
 hierarchy: [{name: Common, path: common.yaml}]";
 
 const FUNCTION_SETTINGS: [&str; 5] = ["data_hash", "lookup_key", "data_dig", "hiera3_backend", "v4_data_hash"];
-const FUNCTION_CHOICES: &str = "'data_hash', 'lookup_key', 'data_dig', or 'hiera3_backend'";
+const FUNCTION_CHOICES: &str = "data_hash, lookup_key, data_dig, or hiera3_backend";
 const LOCATION_SETTINGS: [&str; 7] = ["path", "paths", "glob", "globs", "uri", "uris", "mapped_paths"];
 
 fn schema() -> String {
@@ -49,9 +49,7 @@ fn check_entry(source: &Text, entry: &Map, place: &str) -> Result<()> {
     let problem = if count(&FUNCTION_SETTINGS) > 1 {
         format!("Only one of {FUNCTION_CHOICES} can be defined in {place}")
     } else if count(&LOCATION_SETTINGS) > 1 {
-        format!(
-            "Only one of 'path', 'paths', 'glob', 'globs', 'uri', 'uris', or 'mapped_paths' can be defined in {place}"
-        )
+        format!("Only one of path, paths, glob, globs, uri, uris, or mapped_paths can be defined in {place}")
     } else if let Some(reserved) = ["path", "uri"].into_iter().find(|name| options.contains_key(*name)) {
         format!("Option key '{reserved}' used in {place} is reserved by Puppet")
     } else {

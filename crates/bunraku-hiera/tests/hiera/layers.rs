@@ -115,7 +115,7 @@ fn faulty_configurations() {
     for (config, expected) in [
         ("version: 6", "does not support hiera.yaml version 6"),
         ("{version: 5, hierarchy: [{name: A, pth: a}]}", "unrecognized key 'pth'"),
-        ("{version: 5, hierarchy: [{name: A, path: a, glob: b}]}", "or 'mapped_paths' can be defined in hierarchy 'A'"),
+        ("{version: 5, hierarchy: [{name: A, path: a, glob: b}]}", "or mapped_paths can be defined in hierarchy 'A'"),
         ("{version: 5, defaults: {datadir: d}, hierarchy: [{name: A}]}", "must be defined in hierarchy 'A'"),
         ("{version: 5, defaults: {data_hash: a, data_dig: b}}", "can be defined in defaults"),
         (
@@ -153,7 +153,7 @@ fn version_3() {
     let mut node = repository.node(V7, "");
     assert_eq!(node.call("hiera_hash", "[h]"), r#"{"a"=>[2, 1]}"#);
     assert_eq!(node.call("lookup", "[h, {merge: hash}]"), r#"{"a"=>[1]}"#);
-    assert_eq!(node.call("hiera", "[[h, ~, extra]]"), "\"extra\"");
+    assert_eq!(node.call("hiera", "[h, ~, extra]"), "\"extra\"");
     assert_eq!([node.get("four"), node.call("hiera", "[four, none]")], ["4", "\"none\""]);
 }
 
