@@ -59,6 +59,26 @@ module BunrakuPuppet
     end
   end
 
+  # Notes each text that is made Sensitive, so that a report can mask it where a manifest has unwrapped it.
+  module Secrets
+    def self.seen
+      @seen ||= []
+    end
+
+    def self.note(value)
+      case value
+      when String then seen << value
+      when Array then value.each { |item| note(item) }
+      when Hash then note(value.values)
+      end
+    end
+
+    def initialize(value)
+      Secrets.note(value)
+      super
+    end
+  end
+
   # One environment, whose parsed code stays loaded from node to node as on a Puppet Server.
   class Compiler
     STRICTNESS = {
@@ -116,6 +136,7 @@ module BunrakuPuppet
     # Puppet gives some warnings only once in a process; each node's log should have them.
     def forget_last_node
       @log.clear
+      Secrets.seen.clear
       Puppet.clear_deprecation_warnings
       Puppet::Util::Warnings.clear_warnings
     end
@@ -151,6 +172,7 @@ module BunrakuPuppet
       require 'facter'
       Facter.singleton_class.prepend(NodeFacter)
       require 'puppet'
+      Puppet::Pops::Types::PSensitiveType::Sensitive.prepend(Secrets)
     rescue LoadError => e
       @channel.answer({ missing: "#{RbConfig.ruby} #{e.message}" })
       exit
@@ -160,11 +182,15 @@ module BunrakuPuppet
       before = clocks
       catalog, error = within_time_limit { outcome(request) }
       wall, cpu = clocks.zip(before).map { |now, start| ((now - start) * 1e9).round }
-      @channel.answer({ error: error, log: log, wall_nanoseconds: wall, cpu_nanoseconds: cpu }, catalog)
+      @channel.answer({ error: error, log: log, secrets: secrets, wall_nanoseconds: wall, cpu_nanoseconds: cpu }, catalog)
     end
 
     def log
       @compiler.log.map { |entry| [entry.level, text(entry.to_s)] }
+    end
+
+    def secrets
+      Secrets.seen.uniq.map { |secret| text(secret) }
     end
 
     def outcome(request)

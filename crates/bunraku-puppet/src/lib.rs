@@ -54,6 +54,8 @@ pub struct Compiled {
     pub catalog: Result<Catalog, String>,
     /// Each message with its level, such as `warning`.
     pub log: Vec<(String, String)>,
+    /// Every text that was `Sensitive` during the compile.
+    pub secrets: Vec<String>,
     /// The compile alone, without starting the worker.
     pub wall_time: Duration,
     pub cpu_time: Duration,

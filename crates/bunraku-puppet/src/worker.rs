@@ -27,6 +27,7 @@ enum Greeting {
 struct Answer {
     error: Option<String>,
     log: Vec<(String, String)>,
+    secrets: Vec<String>,
     wall_nanoseconds: u64,
     cpu_nanoseconds: u64,
 }
@@ -82,6 +83,7 @@ impl Worker {
                 None => Ok(Catalog::read(&self.read_line()?).map_err(garbled)?),
             },
             log: answer.log,
+            secrets: answer.secrets,
             wall_time: Duration::from_nanos(answer.wall_nanoseconds),
             cpu_time: Duration::from_nanos(answer.cpu_nanoseconds),
         })

@@ -8,7 +8,7 @@ use tempfile::TempDir;
 
 const SITE: &str = r#"
 node 'web.example.org' {
-  notice('hello')
+  notice(Sensitive(['hello']).unwrap[0])
   $noise = inline_template('<% puts "{}"; system("echo; cat") %><%= Facter.value("role") %>')
   notify { "${facts['role']} ${trusted['extensions']['pp_role']} ${settings::confdir} ${servername} ${noise}": }
   notify { lookup('layers', Array, 'unique').join(' '): }
@@ -65,9 +65,11 @@ fn compiles_node_after_node_and_replaces_a_dead_worker() {
 
     let web = compile(&engine, "web.example.org").unwrap();
     assert_eq!(web.log, [("notice".to_owned(), "hello".to_owned())]);
+    assert_eq!(web.secrets, ["hello"]);
     assert_eq!(notifications(web), ["café web /srv/puppet primary café", "global environment"]);
     for _ in 0..2 {
         let lax = compile(&engine, "lax").unwrap();
+        assert!(lax.secrets.is_empty());
         assert!(matches!(&lax.log[..], [(level, text)] if level == "warning" && text.contains("Unknown variable")));
     }
 
