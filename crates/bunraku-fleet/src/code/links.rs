@@ -1,0 +1,48 @@
+//! Paths and symbolic links that must keep their meaning in a copy of a tree.
+
+use std::io;
+use std::path::{Component, Path, PathBuf};
+
+/// Resolves `.` and `..` without asking the disk. A relative path keeps the `..` with which it climbs out.
+pub(crate) fn normalize(path: &Path) -> PathBuf {
+    let mut normal = PathBuf::new();
+    for component in path.components() {
+        match (component, normal.components().next_back()) {
+            (Component::CurDir, _) | (Component::ParentDir, Some(Component::RootDir)) => {}
+            (Component::ParentDir, Some(Component::Normal(_))) => drop(normal.pop()),
+            (other, _) => normal.push(other),
+        }
+    }
+    normal
+}
+
+/// Where `path`, relative to the tree `original` or absolute, is found once that tree is copied to `copy`.
+pub(crate) fn moved(path: &Path, original: &Path, copy: &Path) -> PathBuf {
+    let absolute = normalize(&original.join(path));
+    absolute.strip_prefix(original).map_or_else(|_| absolute.clone(), |inside| copy.join(inside).components().collect())
+}
+
+/// The target for the copy of `link`, whose path is relative to the tree.
+pub(super) fn moved_target(link: &Path, target: &Path, original: &Path, copy: &Path) -> PathBuf {
+    let reached = normalize(&link.with_file_name("").join(target));
+    if reached.is_relative() && !reached.starts_with("..") {
+        target.to_owned()
+    } else {
+        moved(&reached, original, copy)
+    }
+}
+
+/// Adds the symbolic links at any depth below `top/folder`, relative to `top`.
+pub(super) fn find(top: &Path, folder: &Path, links: &mut Vec<PathBuf>) -> io::Result<()> {
+    // No compile can read through a folder that we may not list.
+    for entry in top.join(folder).read_dir().into_iter().flatten() {
+        let entry = entry?;
+        let kind = entry.file_type()?;
+        if kind.is_symlink() {
+            links.push(folder.join(entry.file_name()));
+        } else if kind.is_dir() && entry.file_name() != ".git" {
+            find(top, &folder.join(entry.file_name()), links)?;
+        }
+    }
+    Ok(())
+}

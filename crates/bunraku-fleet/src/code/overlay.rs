@@ -1,0 +1,83 @@
+//! Lays folders over a tree without changing it: the result is a new folder of links into both.
+
+use super::links;
+use anyhow::{Context, Result};
+use rustc_hash::FxHashSet;
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+
+pub(super) struct Merge<'a> {
+    base: &'a Path,
+    /// Where in the base the overlays go.
+    prefix: &'a Path,
+    overlays: &'a [PathBuf],
+    result: &'a Path,
+    /// The base's own links. They are made anew, so that they can lead to an overlay's files.
+    links: FxHashSet<&'a Path>,
+    /// The folders that cannot be linked whole, since they hold such a link or the prefix.
+    opened: FxHashSet<&'a Path>,
+}
+
+impl<'a> Merge<'a> {
+    pub(super) fn new(
+        base: &'a Path,
+        prefix: &'a Path,
+        links: &'a [PathBuf],
+        overlays: &'a [PathBuf],
+        result: &'a Path,
+    ) -> Self {
+        let opened = links.iter().flat_map(|link| link.ancestors().skip(1)).chain(prefix.ancestors()).collect();
+        Merge { base, prefix, overlays, result, links: links.iter().map(PathBuf::as_path).collect(), opened }
+    }
+
+    pub(super) fn run(&self) -> Result<()> {
+        self.merge_folder(Path::new(""), vec![self.base.to_owned()], false)
+    }
+
+    /// Fills the result's `folder` from `layers`, the last of which wins.
+    fn merge_folder(&self, folder: &Path, mut layers: Vec<PathBuf>, in_library: bool) -> Result<()> {
+        if folder == self.prefix {
+            layers.extend_from_slice(self.overlays);
+        }
+        let mut children = BTreeMap::<OsString, Vec<PathBuf>>::new();
+        for layer in &layers {
+            for entry in layer.read_dir().with_context(|| format!("cannot list {}", layer.display()))? {
+                let entry = entry?;
+                if entry.file_name() != ".git" || Some(layer) == layers.first() {
+                    children.entry(entry.file_name()).or_default().push(entry.path());
+                }
+            }
+        }
+        for (name, sources) in children {
+            let is_library = in_library || (name == "lib" && layers.len() > 1);
+            self.merge_child(&folder.join(name), sources, is_library)?;
+        }
+        Ok(())
+    }
+
+    /// Ruby resolves links before `require_relative`, so the libraries of a merged folder are copied, not linked.
+    fn merge_child(&self, path: &Path, mut sources: Vec<PathBuf>, is_library: bool) -> Result<()> {
+        let Some(winner) = sources.last().cloned() else { return Ok(()) };
+        let result = self.result.join(path);
+        if sources.len() > 1 {
+            let hidden = sources.iter().rposition(|source| !source.is_dir()).map_or(0, |position| position + 1);
+            sources.drain(..hidden.min(sources.len() - 1));
+        }
+        let is_copied = is_library && !winner.is_symlink();
+        if sources.len() > 1 || ((is_copied || self.opened.contains(path)) && winner.is_dir()) {
+            crate::cache::create_private_folder(&result)?;
+            return self.merge_folder(path, sources, is_library);
+        }
+        let made = if self.links.contains(path) && winner == self.base.join(path) {
+            symlink(links::moved_target(path, &winner.read_link()?, self.base, self.result), result)
+        } else if is_copied {
+            fs::copy(&winner, result).map(drop)
+        } else {
+            symlink(&winner, result)
+        };
+        made.with_context(|| format!("cannot lay out {}", winner.display()))
+    }
+}

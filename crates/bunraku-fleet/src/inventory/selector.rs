@@ -1,0 +1,167 @@
+//! Chooses nodes by name, by fact, or by what their catalogs hold.
+
+use super::Facts;
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use bunraku_catalog::Catalog;
+use bunraku_value::{EcoString, Regexp, Value};
+use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
+
+/// A node that can be chosen.
+pub trait Candidate: Sync {
+    fn name(&self) -> &str;
+
+    fn facts(&self) -> Result<Facts>;
+}
+
+/// One term of `--nodes`. A node is chosen when any term matches.
+#[derive(Clone, Debug)]
+pub struct Selector {
+    text: String,
+    test: Test,
+}
+
+#[derive(Clone, Debug)]
+enum Test {
+    /// Trying every node costs little, since those that a change cannot reach are skipped.
+    Auto,
+    Name,
+    Glob(glob::Pattern),
+    Regexp(Regexp),
+    Fact {
+        path: String,
+        value: String,
+    },
+    Class(EcoString),
+    Type(EcoString),
+}
+
+/// What selectors need to know of a catalog. All names are in lower case.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Contents {
+    classes: Vec<EcoString>,
+    types: Vec<EcoString>,
+}
+
+impl Contents {
+    pub fn of(catalog: &Catalog) -> Self {
+        let types: FxHashSet<_> = catalog.resources.iter().map(|resource| &resource.type_name).collect();
+        Contents {
+            classes: catalog.classes.iter().map(|class| class.to_lowercase()).collect(),
+            types: types.into_iter().map(|name| name.to_lowercase()).collect(),
+        }
+    }
+}
+
+impl Selector {
+    /// Reads terms separated by commas. A comma inside brackets or braces belongs to its pattern.
+    pub fn parse_list(list: &str) -> Result<Vec<Selector>> {
+        let mut depth = 0_usize;
+        let terms = list.split(|character| {
+            match character {
+                '{' | '[' | '(' => depth += 1,
+                '}' | ']' | ')' => depth = depth.saturating_sub(1),
+                _ => {}
+            }
+            character == ',' && depth == 0
+        });
+        let parse = |text: &str| {
+            let test = Test::parse(text).with_context(|| format!("cannot use the selector `{text}`"))?;
+            Ok(Selector { text: text.to_owned(), test })
+        };
+        let selectors = terms.map(str::trim).filter(|term| !term.is_empty()).map(parse).collect::<Result<Vec<_>>>()?;
+        ensure!(!selectors.is_empty(), "the list of nodes is empty");
+        Ok(selectors)
+    }
+
+    /// Keeps the members that any selector matches, or all when there is none. `catalogs` gives the contents of a
+    /// member's catalogs, and is called only if a selector needs them.
+    pub fn choose<C: Candidate>(
+        selectors: &[Selector],
+        members: Vec<C>,
+        jobs: usize,
+        catalogs: impl Fn(&C) -> Vec<Contents> + Sync,
+    ) -> Result<Vec<C>> {
+        if selectors.is_empty() {
+            return Ok(members);
+        }
+        let verdicts = crate::map_in_parallel(&members, jobs, |member| {
+            let contents = std::cell::LazyCell::new(|| catalogs(member));
+            selectors.iter().map(|selector| selector.matches(member, || &contents)).collect::<Result<Vec<_>>>()
+        });
+        let verdicts = verdicts.into_iter().collect::<Result<Vec<_>>>()?;
+        for (position, selector) in selectors.iter().enumerate() {
+            if !verdicts.iter().any(|verdict| verdict[position]) {
+                bail!("no node matches `{}`{}", selector.text, selector.suggestion(&members));
+            }
+        }
+        Ok(members
+            .into_iter()
+            .zip(verdicts)
+            .filter(|(_, verdict)| verdict.contains(&true))
+            .map(|pair| pair.0)
+            .collect())
+    }
+
+    fn matches<'a>(&self, member: &impl Candidate, contents: impl FnOnce() -> &'a [Contents]) -> Result<bool> {
+        Ok(match &self.test {
+            Test::Auto => true,
+            Test::Name => member.name() == self.text,
+            Test::Glob(pattern) => pattern.matches(member.name()),
+            Test::Regexp(regexp) => regexp.is_match(member.name()).map_err(|error| anyhow!("{error}"))?,
+            Test::Fact { path, value } => member.facts()?.dig(path).is_some_and(|fact| is_spelt(fact, value)),
+            Test::Class(name) => contents().iter().any(|contents| contents.classes.contains(name)),
+            Test::Type(name) => contents().iter().any(|contents| contents.types.contains(name)),
+        })
+    }
+
+    fn suggestion<C: Candidate>(&self, members: &[C]) -> String {
+        let likeness = |member: &C| strsim::jaro_winkler(member.name(), &self.text);
+        let nearest = members.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+        match nearest {
+            Some(member) if matches!(self.test, Test::Name) && likeness(member) > 0.8 => {
+                format!("; did you mean `{}`?", member.name())
+            }
+            _ => String::new(),
+        }
+    }
+}
+
+impl Test {
+    fn parse(text: &str) -> Result<Test> {
+        let class_under = |namespace: &str, name: &str| match plain_name(name) {
+            name if name.starts_with(namespace) => Test::Class(name),
+            name => Test::Class(format!("{namespace}{name}").into()),
+        };
+        Ok(match text.split_once(':') {
+            Some(("re", pattern)) => Test::Regexp(Regexp::new(pattern).map_err(|error| anyhow!("{error}"))?),
+            Some(("O", role)) => class_under("role::", role),
+            Some(("P", profile)) => class_under("profile::", profile),
+            Some(("C", class)) => Test::Class(plain_name(class)),
+            Some(("R", type_name)) => Test::Type(plain_name(type_name)),
+            Some(("F", fact)) => {
+                let (path, value) = fact.split_once('=').context("expected F:fact=value")?;
+                Test::Fact { path: path.to_owned(), value: value.to_owned() }
+            }
+            Some((prefix, _)) => bail!("`{prefix}:` is none of re:, O:, P:, C:, R: and F:"),
+            None if text == "auto" => Test::Auto,
+            None if text.contains(['*', '?', '[']) => Test::Glob(glob::Pattern::new(text)?),
+            None => Test::Name,
+        })
+    }
+}
+
+fn plain_name(name: &str) -> EcoString {
+    name.trim_start_matches("::").to_lowercase().into()
+}
+
+fn is_spelt(fact: &Value, text: &str) -> bool {
+    match fact {
+        Value::Str(fact) => fact == text,
+        Value::Bool(fact) => text.parse() == Ok(*fact),
+        Value::Int(fact) => text.parse() == Ok(*fact),
+        Value::Float(fact) => text.parse() == Ok(*fact),
+        Value::Array(items) => items.iter().any(|item| is_spelt(item, text)),
+        _ => false,
+    }
+}

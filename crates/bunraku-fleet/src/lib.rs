@@ -1,0 +1,30 @@
+//! Compiles a fleet: puts revisions on disk, reads the inventory, and skips what cannot have changed.
+//!
+//! A [`Run`] holds what all compiles share. It opens a [`Side`] for each version of the [`Code`], which gives each
+//! node's [`Outcome`]; a [`Pair`] of sides tells which nodes a change leaves untouched.
+
+mod cache;
+mod code;
+mod inventory;
+mod outcome;
+mod pair;
+mod receipt;
+mod relocate;
+mod run;
+mod schedule;
+mod served;
+mod settings;
+mod side;
+mod text;
+mod walk;
+
+pub use cache::Cache;
+pub use code::{Code, Repository};
+pub use inventory::{Candidate, Contents, Facts, Format, Member, Node, Selector, members};
+pub use outcome::{Failure, Frame, Message, Outcome, Place, Summary};
+pub use pair::{Pair, Verdict};
+pub use run::Run;
+pub use schedule::{STACK_SIZE, map_in_parallel};
+pub use settings::Options;
+pub use side::{Known, Side};
+pub use text::decode;

@@ -1,0 +1,129 @@
+//! What came of compiling one node. Paths are relative to the side's root, and nothing here needs the side any more.
+
+use crate::inventory::Contents;
+use crate::relocate::Roots;
+use bunraku_catalog::{Catalog, Provenance, Resource};
+use bunraku_report::Residue;
+use bunraku_value::{Error, ErrorKind, Level, Location};
+use bunraku_world::World;
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Outcome {
+    pub catalog: Result<Catalog, Failure>,
+    pub provenance: Provenance,
+    pub log: Vec<Message>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Message {
+    /// The name of one of Puppet's log levels, such as `warning`.
+    pub level: String,
+    pub text: String,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Failure {
+    /// Nothing is known of what Puppet would do: the node was not compiled, rather than found to be broken.
+    pub is_unsupported: bool,
+    pub message: String,
+    pub place: Option<Place>,
+    pub source_line: Option<String>,
+    pub hint: Option<String>,
+    /// The calls and includes that led there, innermost first.
+    pub trace: Vec<Frame>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Place {
+    pub file: String,
+    pub line: u32,
+    pub column: Option<u32>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Frame {
+    pub what: String,
+    pub place: Option<Place>,
+}
+
+/// What is known of a catalog without loading it.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Summary {
+    pub contents: Contents,
+    pub residue: Residue,
+    pub is_empty: bool,
+}
+
+impl Outcome {
+    pub(crate) fn failed(failure: Failure) -> Self {
+        Outcome { catalog: Err(failure), provenance: Provenance::default(), log: Vec::new() }
+    }
+
+    /// `None` for a failure.
+    pub fn summary(&self) -> Option<Summary> {
+        let catalog = self.catalog.as_ref().ok()?;
+        let residue = Residue::of(catalog, Some(&self.provenance));
+        Some(Summary { contents: Contents::of(catalog), residue, is_empty: self.is_empty() })
+    }
+
+    /// Whether there is a catalog, and it holds nothing but what would contain other resources.
+    pub fn is_empty(&self) -> bool {
+        let is_container = |resource: &Resource| matches!(&*resource.type_name, "Stage" | "Class" | "Node");
+        self.catalog.as_ref().is_ok_and(|catalog| catalog.resources.iter().all(is_container))
+    }
+
+    pub fn is_unsupported(&self) -> bool {
+        self.catalog.as_ref().is_err_and(|failure| failure.is_unsupported)
+    }
+
+    /// Puts `new` in place of each root among the values. Tells whether there was any.
+    pub(crate) fn relocate(&mut self, roots: &Roots, new: &str) -> bool {
+        let mut found = self.catalog.as_mut().is_ok_and(|catalog| roots.replace_in(catalog, new));
+        for secret in &mut self.provenance.secrets {
+            found |= roots.replace_in_text(secret, new);
+        }
+        found
+    }
+}
+
+impl Message {
+    pub(crate) fn all(log: &[(Level, String)], roots: &Roots) -> Vec<Message> {
+        log.iter().map(|(level, text)| Message { level: level.name().to_owned(), text: roots.strip(text) }).collect()
+    }
+}
+
+impl Failure {
+    pub(crate) fn new(error: &Error, world: &dyn World, roots: &Roots) -> Self {
+        let place = |location: &Option<Location>| {
+            location.as_ref().map(|at| Place { file: roots.strip(&at.file), line: at.line, column: at.column })
+        };
+        let frame =
+            |frame: &bunraku_value::Frame| Frame { what: roots.strip(&frame.what), place: place(&frame.location) };
+        Failure {
+            is_unsupported: error.kind == ErrorKind::Unsupported,
+            message: roots.strip(&error.message),
+            place: place(&error.location),
+            source_line: error.location.as_ref().and_then(|location| source_line(location, world)),
+            hint: error.hint.as_deref().map(|hint| roots.strip(hint)),
+            trace: error.trace.iter().map(frame).collect(),
+        }
+    }
+}
+
+/// Only code is quoted: a line of data may be a secret.
+fn source_line(location: &Location, world: &dyn World) -> Option<String> {
+    if ![".pp", ".epp", ".erb", ".rb"].iter().any(|extension| location.file.ends_with(extension)) {
+        return None;
+    }
+    let file = world.file(&location.file).ok()??;
+    let line = file.bytes.split(|byte| *byte == b'\n').nth(location.line.checked_sub(1)? as usize)?;
+    Some(String::from_utf8_lossy(line).trim_end().to_owned())
+}
+
+impl std::fmt::Display for Place {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)?;
+        self.column.map_or(Ok(()), |column| write!(f, ":{column}"))
+    }
+}

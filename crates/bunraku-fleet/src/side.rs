@@ -1,0 +1,204 @@
+//! One version of the code, ready to compile nodes.
+
+use crate::cache::Cache;
+use crate::code::{Code, Files};
+use crate::inventory::Node;
+use crate::outcome::{Failure, Message, Outcome, Summary};
+use crate::receipt::Receipt;
+use crate::relocate::Roots;
+use crate::run::Run;
+use crate::settings::{self, Options};
+use anyhow::Result;
+use bunraku_compile::{Compilation, Environment, Lookup, Settings};
+use bunraku_hiera::Request;
+use bunraku_ruby::Pool;
+use bunraku_value::Error;
+use bunraku_world::{Call, Digest, Record, Tree, World};
+use rustc_hash::FxHashMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
+
+pub struct Side<'run> {
+    pub(crate) run: &'run Run,
+    pub(crate) tree: Tree,
+    environment: Environment,
+    ruby: Arc<Pool>,
+    settings_digest: Digest,
+    /// Every path under which the side's files can be reached, its home included.
+    roots: Roots,
+    /// Whether each recorded call that was asked again gave the same answer.
+    asked_again: Mutex<FxHashMap<Digest, bool>>,
+    /// Last, so that the files outlive the Ruby workers.
+    files: Files,
+}
+
+/// A node's outcome on a side: just compiled, or in the cache and not loaded yet.
+pub struct Known {
+    pub(crate) receipt: Option<Receipt>,
+    outcome: Option<Outcome>,
+}
+
+impl<'run> Side<'run> {
+    /// Puts the code on disk and reads its settings. Sides that are open together have different `role`s.
+    pub fn open(run: &'run Run, code: &Code, options: &Options, role: &str) -> Result<Self> {
+        let files = code.lay_out(&options.overlays, run.cache.as_ref(), role)?;
+        let aliases = files.base.iter().map(|base| base.to_string_lossy().into_owned()).collect();
+        let tree = Tree::in_run(&files.top, aliases, run.commands.clone());
+        let settings = settings::settle(options, &files, &tree.recorder())?;
+        let ruby = bunraku_ruby::Settings {
+            ruby: options.ruby.clone(),
+            root: tree.root().into(),
+            modulepath: settings.modulepath.clone(),
+            puppet_version: settings.puppet_version.as_str().into(),
+            ..Default::default()
+        };
+        let ruby = Arc::new(Pool::new(ruby, run.replays.clone()));
+        Ok(Side {
+            run,
+            settings_digest: settings::digest(&settings, &tree),
+            environment: Environment::new(settings, run.shared.clone(), ruby.clone()),
+            ruby,
+            roots: Roots::new(tree.roots().chain(files.home.to_str())),
+            asked_again: Mutex::default(),
+            tree,
+            files,
+        })
+    }
+
+    pub fn settings(&self) -> &Settings {
+        self.environment.settings()
+    }
+
+    /// Where the relative paths in an outcome start.
+    pub fn root(&self) -> &Path {
+        &self.files.top
+    }
+
+    /// The node's catalog or failure, from the cache if it is there.
+    pub fn outcome(&self, node: &Node) -> Outcome {
+        self.load(self.know(node), node)
+    }
+
+    /// Compiles the node unless the cache is proved to hold its outcome.
+    pub fn know(&self, node: &Node) -> Known {
+        match self.subject(node).and_then(|subject| Receipt::find(self, subject)) {
+            Some(receipt) => Known { receipt: Some(receipt), outcome: None },
+            None => {
+                let (outcome, receipt) = self.compile(node);
+                Known { receipt, outcome: Some(outcome) }
+            }
+        }
+    }
+
+    pub fn load(&self, known: Known, node: &Node) -> Outcome {
+        known.outcome.or_else(|| known.receipt?.outcome(self)).unwrap_or_else(|| self.compile(node).0)
+    }
+
+    /// The outcome that another engine gives. Its reads are unknown, so it is never cached.
+    pub fn outcome_by(&self, node: &Node, engine: impl FnOnce(&bunraku_compile::Node) -> Compilation) -> Outcome {
+        self.attempt(node, |_, node| engine(node)).0
+    }
+
+    /// The result of a lookup. Texts in it may name the side's root: see [`Side::failure`] and [`Side::relative`].
+    pub fn lookup(&self, node: &Node, request: &Request, after_compile: bool) -> Result<Lookup> {
+        Ok(self.environment.lookup(&self.tree.recorder(), &describe(node)?, request, after_compile))
+    }
+
+    pub fn failure(&self, error: &Error) -> Failure {
+        Failure::new(error, &self.tree.recorder(), &self.roots)
+    }
+
+    /// Makes the paths in a text relative to the root.
+    pub fn relative(&self, text: &str) -> String {
+        self.roots.strip(text)
+    }
+
+    /// Whether a receipt from any side proves that this side gives the node the same outcome.
+    pub(crate) fn honours(&self, receipt: &Receipt, node: &Node) -> bool {
+        self.subject(node).is_some_and(|subject| receipt.holds(self, subject))
+    }
+
+    pub(crate) fn answers_alike(&self, call: &Call) -> bool {
+        let verdicts = || self.asked_again.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(verdict) = verdicts().get(&call.id()) {
+            return *verdict;
+        }
+        let verdict = Arc::strong_count(&self.ruby) == 0;
+        verdicts().insert(call.id(), verdict);
+        verdict
+    }
+
+    pub(crate) fn cache(&self) -> Option<&'run Cache> {
+        self.run.cache.as_ref()
+    }
+
+    /// The user's folder that this side is, or stands in for.
+    pub(crate) fn home(&self) -> &str {
+        self.files.home.to_str().unwrap_or_default()
+    }
+
+    pub(crate) fn absolute(&self, portable: &str) -> String {
+        self.root().join(portable).to_string_lossy().into_owned()
+    }
+
+    fn subject(&self, node: &Node) -> Option<Digest> {
+        Some(Digest::of_parts([self.settings_digest, node.digest()?]))
+    }
+
+    fn compile(&self, node: &Node) -> (Outcome, Option<Receipt>) {
+        let (outcome, record, names_home) = self.attempt(node, |world, node| self.environment.compile(world, node));
+        let receipt =
+            self.subject(node).and_then(|subject| Receipt::issue(self, subject, record, &outcome, names_home));
+        (outcome, receipt)
+    }
+
+    /// Gives the outcome, what it read, and whether its values name the side's home.
+    fn attempt(
+        &self,
+        node: &Node,
+        engine: impl FnOnce(&dyn World, &bunraku_compile::Node) -> Compilation,
+    ) -> (Outcome, Record, bool) {
+        let world = self.tree.recorder();
+        let compile = || describe(node).map(|node| self.adopt(engine(&world, &node), &world));
+        let result = catch_unwind(AssertUnwindSafe(compile)).unwrap_or_else(|panic| {
+            let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+            Err(anyhow::anyhow!("bunraku met a fault of its own: {}", text.unwrap_or("a panic")))
+        });
+        let mut outcome = result.unwrap_or_else(|error| {
+            Outcome::failed(Failure { is_unsupported: true, message: format!("{error:#}"), ..Failure::default() })
+        });
+        let names_home = outcome.relocate(&self.roots, self.home());
+        (outcome, world.finish(), names_home)
+    }
+
+    fn adopt(&self, compilation: Compilation, world: &dyn World) -> Outcome {
+        let Compilation { mut catalog, log, mut provenance } = compilation;
+        if let Ok(catalog) = &mut catalog {
+            provenance.served = crate::served::resolve(catalog, &self.settings().modulepath, world);
+            for file in catalog.resources.iter_mut().filter_map(|resource| resource.file.as_mut()) {
+                if let Some(relative) = Some(self.tree.portable(file)).filter(|relative| relative.len() < file.len()) {
+                    *file = relative.into();
+                }
+            }
+        }
+        let catalog = catalog.map_err(|error| Failure::new(&error, world, &self.roots));
+        Outcome { catalog, provenance, log: Message::all(&log, &self.roots) }
+    }
+}
+
+impl Known {
+    /// `None` when the compile fails.
+    pub fn summary(&self) -> Option<Summary> {
+        match &self.receipt {
+            Some(receipt) => receipt.summary.clone(),
+            None => self.outcome.as_ref()?.summary(),
+        }
+    }
+}
+
+fn describe(node: &Node) -> Result<bunraku_compile::Node> {
+    let facts = node.facts()?;
+    let (facts, trusted_extensions) = (facts.values.into(), facts.trusted_extensions);
+    Ok(bunraku_compile::Node { name: node.name().clone(), facts, trusted_extensions, ..Default::default() })
+}

@@ -1,0 +1,12 @@
+//! Text as users save it.
+
+use anyhow::{Result, ensure};
+use std::borrow::Cow;
+
+/// UTF-8, or whatever a byte order mark announces.
+pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
+    let (text, encoding, damaged) = encoding_rs::UTF_8.decode(bytes);
+    let line = || text.lines().position(|line| line.contains(char::REPLACEMENT_CHARACTER)).unwrap_or(0) + 1;
+    ensure!(!damaged, "line {} is not valid {}; save the file as UTF-8", line(), encoding.name());
+    Ok(text)
+}

@@ -1,0 +1,113 @@
+//! `bunraku compile`.
+
+use crate::config::Invocation;
+use crate::options::{Selection, Shared};
+use crate::{diagnostic, terminal};
+use anyhow::{Context, Result, bail};
+use bunraku_catalog::Layout;
+use bunraku_fleet::{Code, Member, Outcome, Side};
+use std::fs;
+use std::io::{self, ErrorKind, Write};
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+pub const EMPTY_CATALOG: &str = "the catalog is empty: it manages no resource";
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The nodes to compile, in place of --nodes
+    #[arg(value_name = "NODE")]
+    names: Vec<String>,
+
+    /// Write NODE.json or NODE.error, and NODE.log, for each node
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+
+    #[command(flatten)]
+    selection: Selection,
+
+    #[command(flatten)]
+    shared: Shared,
+}
+
+pub fn run(arguments: Arguments, invocation: &Invocation) -> Result<ExitCode> {
+    let Arguments { names, out, selection, shared } = invocation.configured(&Code::folder(&arguments.shared.repo)?)?;
+    let selection = if names.is_empty() { selection } else { Selection { nodes: names } };
+    let all_compiled = shared.with_repo(|side, members| {
+        let members = selection.choose(members, &[side], shared.jobs())?;
+        match (&out, &members[..]) {
+            (Some(folder), _) => write_all(side, &members, folder, shared.jobs()),
+            (None, [member]) => print_one(side, member),
+            (None, _) => bail!("there are {} nodes: name one, or give --out DIR for their catalogs", members.len()),
+        }
+    })?;
+    Ok(if all_compiled { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn print_one(side: &Side, member: &Member) -> Result<bool> {
+    let outcome = side.outcome(&member.load());
+    log(&outcome).iter().for_each(|line| terminal::tell(line));
+    match &outcome.catalog {
+        Ok(catalog) => terminal::print(&catalog.to_json(Layout::Pretty))?,
+        Err(failure) => terminal::tell(&diagnostic::render(failure)),
+    }
+    Ok(outcome.catalog.is_ok())
+}
+
+/// What the user is told of a node whose files were written.
+enum Written {
+    Catalog,
+    EmptyCatalog,
+    Error(String),
+}
+
+fn write_all(side: &Side, members: &[Member], folder: &Path, jobs: usize) -> Result<bool> {
+    fs::create_dir_all(folder).with_context(|| format!("cannot make the folder {}", folder.display()))?;
+    let results = terminal::map_with_progress(members, jobs, |member| {
+        let written = write(&side.outcome(&member.load()), &member.name, folder);
+        written.unwrap_or_else(|error| Written::Error(format!("error: cannot write to {}: {error}", folder.display())))
+    });
+    let mut failed = 0;
+    for (member, written) in members.iter().zip(results) {
+        match written {
+            Written::Catalog => {}
+            Written::EmptyCatalog => terminal::warn(&format!("{}: {EMPTY_CATALOG}", member.name)),
+            Written::Error(error) => {
+                failed += 1;
+                terminal::tell(&format!("{}: {error}", member.name));
+            }
+        }
+    }
+    terminal::tell(&format!("{} compiled, {failed} failed", terminal::count(members.len() - failed, "node")));
+    Ok(failed == 0)
+}
+
+fn write(outcome: &Outcome, name: &str, folder: &Path) -> io::Result<Written> {
+    let path = |extension| folder.join(format!("{name}.{extension}"));
+    for extension in ["json", "error", "log"] {
+        fs::remove_file(path(extension))
+            .or_else(|error| (error.kind() == ErrorKind::NotFound).then_some(()).ok_or(error))?;
+    }
+    // Catalogs hold their secrets in clear.
+    let create = |extension, content: &[u8]| {
+        fs::OpenOptions::new().write(true).create_new(true).mode(0o600).open(path(extension))?.write_all(content)
+    };
+    create("log", log(outcome).into_iter().map(|line| line + "\n").collect::<String>().as_bytes())?;
+    match &outcome.catalog {
+        Ok(catalog) => {
+            create("json", &catalog.to_json(Layout::Compact))?;
+            Ok(if outcome.is_empty() { Written::EmptyCatalog } else { Written::Catalog })
+        }
+        Err(failure) => {
+            let error = diagnostic::render(failure);
+            create("error", error.as_bytes())?;
+            Ok(Written::Error(error))
+        }
+    }
+}
+
+fn log(outcome: &Outcome) -> Vec<String> {
+    let messages = outcome.log.iter().map(|message| format!("{}: {}", message.level, message.text));
+    messages.chain(outcome.is_empty().then(|| format!("warning: {EMPTY_CATALOG}"))).collect()
+}

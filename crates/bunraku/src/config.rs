@@ -1,0 +1,109 @@
+//! `bunraku.toml`. Its keys are the long options, so the command line's definition is its schema too.
+
+use anyhow::{Context, Result, anyhow, bail};
+use bunraku_fleet::Code;
+use clap::parser::ValueSource;
+use clap::{Arg, ArgAction, ArgMatches, Command, FromArgMatches, value_parser};
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use toml::{Table, Value};
+
+pub const FILE_NAME: &str = "bunraku.toml";
+
+/// Options whose values from the file are added to those of the command line. Any other is replaced.
+const ADDITIVE: [&str; 1] = ["ignore"];
+
+/// The command line as it was typed.
+pub struct Invocation<'a> {
+    definition: Command,
+    matches: &'a ArgMatches,
+}
+
+/// The file's settings, or none.
+pub fn read(code: &Code) -> Result<Table> {
+    let Some(bytes) = code.file(FILE_NAME)? else { return Ok(Table::new()) };
+    let parse = || anyhow::Ok(bunraku_fleet::decode(&bytes)?.parse()?);
+    parse().with_context(|| format!("cannot read {FILE_NAME}"))
+}
+
+impl<'a> Invocation<'a> {
+    pub fn new(definition: Command, matches: &'a ArgMatches) -> Self {
+        Invocation { definition, matches }
+    }
+
+    /// The command's arguments, with what they leave open filled in from the file in `code`.
+    pub fn configured<A: FromArgMatches>(&self, code: &Code) -> Result<A> {
+        let settings = read(code)?;
+        self.apply(&settings, &code.user_folder()).with_context(|| format!("cannot use {FILE_NAME}"))
+    }
+
+    fn apply<A: FromArgMatches>(&self, settings: &Table, folder: &Path) -> Result<A> {
+        let (name, given) = self.matches.subcommand().context("no command")?;
+        let mut words: Vec<OsString> = Vec::new();
+        for (option, value) in self.options_for(name, settings)? {
+            let id = option.get_id().as_str();
+            if ADDITIVE.contains(&id) || given.value_source(id) != Some(ValueSource::CommandLine) {
+                words.extend(spell(option, value, folder)?);
+            }
+        }
+        let mut line: Vec<_> = std::env::args_os().collect();
+        line.splice(2..2, words);
+        let matches = self.definition.clone().try_get_matches_from(line).map_err(|error| {
+            let text = error.to_string();
+            anyhow!("{}", text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: "))
+        })?;
+        Ok(A::from_arg_matches(matches.subcommand_matches(name).unwrap_or(given))?)
+    }
+
+    /// The settings that concern a command. Those of a table named after it win over those at the top.
+    fn options_for<'s>(&self, command: &str, settings: &'s Table) -> Result<Vec<(&Arg, &'s Value)>> {
+        let at_top = settings.iter().filter(|(_, value)| !value.is_table()).map(|(key, value)| (None, key, value));
+        let tables = settings.iter().filter_map(|(name, table)| Some((name.as_str(), table.as_table()?)));
+        let in_tables = tables.flat_map(|(name, table)| table.iter().map(move |(key, value)| (Some(name), key, value)));
+        let mut options: Vec<(&Arg, &Value)> = Vec::new();
+        for (table, key, value) in at_top.chain(in_tables) {
+            let owners = self.definition.get_subcommands();
+            let owners = owners.filter(|owner| table.is_none_or(|table| table == owner.get_name()));
+            let found: Vec<_> = owners.filter_map(|owner| Some((owner.get_name(), option_of(owner, key)?))).collect();
+            if found.is_empty() {
+                let place = table.map(|table| format!(" in [{table}]")).unwrap_or_default();
+                bail!("`{key}`{place} is not an option; the keys are the long options that --help lists");
+            }
+            if let Some((_, option)) = found.into_iter().find(|(owner, _)| *owner == command) {
+                let id = option.get_id();
+                options.retain(|(earlier, _)| earlier.get_id() != id || ADDITIVE.contains(&id.as_str()));
+                options.push((option, value));
+            }
+        }
+        Ok(options)
+    }
+}
+
+fn option_of<'c>(command: &'c Command, key: &str) -> Option<&'c Arg> {
+    let long = key.replace('_', "-");
+    command.get_arguments().find(|option| option.get_long() == Some(&long) && long != "repo")
+}
+
+/// A setting as words of a command line. A path in the file starts at the file's folder.
+fn spell(option: &Arg, value: &Value, folder: &Path) -> Result<Vec<OsString>> {
+    let long = option.get_long().unwrap_or_default();
+    let is_path = option.get_value_parser().type_id() == value_parser!(PathBuf).type_id();
+    let word = |value: &Value| {
+        let text = match value {
+            Value::String(text) if is_path => folder.join(text).into_os_string(),
+            Value::String(text) => text.into(),
+            Value::Integer(number) => number.to_string().into(),
+            _ => bail!("`{long}` takes text in quotes, not a {}", value.type_str()),
+        };
+        Ok([format!("--{long}=").into(), text].into_iter().collect())
+    };
+    match (option.get_action(), value) {
+        (ArgAction::SetTrue, Value::Boolean(is_on)) => {
+            Ok(is_on.then(|| format!("--{long}").into()).into_iter().collect())
+        }
+        (ArgAction::SetTrue, _) => bail!("`{long}` takes true or false"),
+        (ArgAction::Append, Value::Array(values)) => values.iter().map(word).collect(),
+        (_, Value::Array(_)) => bail!("`{long}` takes one value, not a list"),
+        _ => Ok(vec![word(value)?]),
+    }
+}

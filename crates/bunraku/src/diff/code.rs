@@ -1,0 +1,128 @@
+//! Compares two versions of the code, node by node.
+
+use super::operands::Version;
+use super::{Arguments, log_line};
+use crate::compile::EMPTY_CATALOG;
+use crate::{config, diagnostic, terminal};
+use anyhow::Result;
+use bunraku_fleet::{Member, Node, Options, Outcome, Pair, Side, Verdict};
+use bunraku_report::{Engine, Reviewer, Run, State};
+use bunraku_value::PuppetVersion;
+use std::collections::BTreeSet;
+use std::sync::{Mutex, PoisonError};
+
+struct Comparer<'a> {
+    pair: &'a Pair<'a>,
+    reviewer: &'a Reviewer,
+    /// Untouched nodes whose catalog is empty. The report warns of the others.
+    empty: Mutex<BTreeSet<String>>,
+}
+
+pub fn review([old, new]: &[Version; 2], arguments: &Arguments, reviewer: &Reviewer) -> Result<Run> {
+    let shared = &arguments.shared;
+    let options = |version: &Option<PuppetVersion>| Options {
+        puppet_version: version.as_ref().unwrap_or(&shared.puppet_version).clone(),
+        ..shared.compile_options()
+    };
+    let (old_options, new_options) = (options(&arguments.from_puppet_version), options(&arguments.to_puppet_version));
+    shared.with_run(|run| {
+        let pair = Pair::open(run, (&old.code, &old_options), (&new.code, &new_options))?;
+        let roots = [&pair.new, &pair.old].map(|side| side.settings().root.as_str().into());
+        let members = arguments.selection.choose(shared.members(&roots)?, &[&pair.old, &pair.new], shared.jobs())?;
+
+        let comparer = Comparer { pair: &pair, reviewer, empty: Mutex::default() };
+        arguments.review_each(&members, |member| &member.name, reviewer, |member| comparer.review(member))?;
+        for name in comparer.empty.into_inner().unwrap_or_else(PoisonError::into_inner) {
+            terminal::warn(&format!("{name}: {EMPTY_CATALOG}"));
+        }
+
+        let changed_files = pair.changed_plugins();
+        let mut notices = Vec::from_iter(config_edit(old, new));
+        if shared.facts.is_none() && pair.differ_below("facts") {
+            notices.push("The change edits facts/. Both sides were compiled with the same facts.".to_owned());
+        }
+        let puppet_version = match (&old_options.puppet_version, &new_options.puppet_version) {
+            (old, new) if old == new => new.to_string(),
+            (old, new) => format!("{old} to {new}"),
+        };
+        Ok(Run {
+            from: old.label.clone(),
+            to: new.label.clone(),
+            puppet_version,
+            changed_files,
+            notices,
+            ..Run::default()
+        })
+    })
+}
+
+impl Comparer<'_> {
+    fn review(&self, member: &Member) -> Result<State> {
+        let node = member.load();
+        match self.pair.verdict(&node) {
+            Verdict::Touched(outcomes) => self.add(&node, Engine::Native, outcomes.each_ref()),
+            Verdict::Untouched(known) => {
+                let summary = known.summary();
+                if summary.as_ref().is_some_and(|summary| summary.is_empty) {
+                    self.empty.lock().unwrap_or_else(PoisonError::into_inner).insert(member.name.to_string());
+                }
+                match summary {
+                    Some(summary) if !self.reviewer.needs_untouched_catalogs() => {
+                        Ok(self.reviewer.add_untouched(&member.name, &summary.residue)?)
+                    }
+                    _ => self.add(&node, Engine::Untouched, [&self.pair.old.load(*known, &node); 2]),
+                }
+            }
+        }
+    }
+
+    fn add(&self, node: &Node, engine: Engine, [old, new]: [&Outcome; 2]) -> Result<State> {
+        let (old, new) = (Rendered::new(old), Rendered::new(new));
+        let addresses = node.facts().map(|facts| facts.addresses()).unwrap_or_default();
+        let (old, new) = (old.on(&self.pair.old), new.on(&self.pair.new));
+        Ok(self.reviewer.add(&bunraku_report::Node { name: node.name(), addresses: &addresses, engine, old, new })?)
+    }
+}
+
+/// An outcome with its texts as the report takes them.
+struct Rendered<'a> {
+    outcome: &'a Outcome,
+    error: String,
+    log: Vec<String>,
+}
+
+impl<'a> Rendered<'a> {
+    fn new(outcome: &'a Outcome) -> Self {
+        let error = outcome.catalog.as_ref().err().map(diagnostic::render).unwrap_or_default();
+        Rendered { outcome, error, log: outcome.log.iter().map(|line| log_line(&line.level, &line.text)).collect() }
+    }
+
+    fn on(&'a self, side: &'a Side) -> bunraku_report::Side<'a> {
+        let outcome = match &self.outcome.catalog {
+            Ok(catalog) => bunraku_report::Outcome::Catalog(catalog),
+            Err(failure) if failure.is_unsupported => bunraku_report::Outcome::Unavailable(&self.error),
+            Err(_) => bunraku_report::Outcome::Failed(&self.error),
+        };
+        bunraku_report::Side {
+            outcome,
+            provenance: Some(&self.outcome.provenance),
+            log: &self.log,
+            root: Some(side.root()),
+        }
+    }
+}
+
+/// What the change does to the settings, if anything.
+fn config_edit(old: &Version, new: &Version) -> Option<String> {
+    let edit = match (config::read(&old.code).unwrap_or_default(), config::read(&new.code)) {
+        (old, Ok(new)) if old == new => return None,
+        (old, Ok(new)) => {
+            let keys: BTreeSet<_> = old.keys().chain(new.keys()).filter(|key| old.get(*key) != new.get(*key)).collect();
+            let describe =
+                |key: &String| new.get(key).map_or(format!("{key} removed"), |value| format!("{key} = {value}"));
+            keys.into_iter().map(describe).collect::<Vec<_>>().join("; ")
+        }
+        (_, Err(error)) => format!("it can no longer be read: {}", error.root_cause().to_string().lines().next()?),
+    };
+    Some(format!("The change edits {} ({edit}). This report follows the old side's settings.", config::FILE_NAME))
+}

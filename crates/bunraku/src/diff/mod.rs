@@ -1,0 +1,151 @@
+//! `bunraku diff`.
+
+mod catalogs;
+mod code;
+mod operands;
+
+use crate::config::Invocation;
+use crate::options::{self, Selection, Shared};
+use crate::terminal;
+use anyhow::Result;
+use bunraku_fleet::Code;
+use bunraku_report::{IgnoreRule, Reviewer, State};
+use bunraku_value::PuppetVersion;
+use operands::Operands;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A git revision, a folder of code, a catalog file or a folder of catalogs; also FROM..TO and FROM...TO
+    /// [default: the merge base with the default branch]
+    from: Option<String>,
+
+    /// Likewise [default: the working tree]
+    to: Option<String>,
+
+    #[command(flatten)]
+    selection: Selection,
+
+    /// Stop at the first node that fails, and report the rest as cancelled
+    #[arg(long)]
+    fail_fast: bool,
+
+    /// Compile the old side as this version, in place of --puppet-version
+    #[arg(long, value_name = "VERSION", value_parser = options::version)]
+    from_puppet_version: Option<PuppetVersion>,
+
+    /// Compile the new side as this version, in place of --puppet-version
+    #[arg(long, value_name = "VERSION", value_parser = options::version)]
+    to_puppet_version: Option<PuppetVersion>,
+
+    /// What to print
+    #[arg(long, value_enum, default_value_t = Format::Text, help_heading = "Report")]
+    format: Format,
+
+    /// Which differences to print
+    #[arg(long, value_enum, default_value_t = View::Standard, help_heading = "Report")]
+    view: View,
+
+    /// Also write the report as HTML and JSON
+    #[arg(long, value_name = "DIR", help_heading = "Report")]
+    out: Option<PathBuf>,
+
+    /// Hide changes: Type, Type[title], either with .parameter, tag:name, or order; can be repeated
+    #[arg(long, value_name = "RULE", help_heading = "Report")]
+    ignore: Vec<IgnoreRule>,
+
+    #[command(flatten)]
+    shared: Shared,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    /// Fits a pull request's comment
+    Markdown,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum View {
+    /// Lists added and removed resources, and details the modified ones
+    Standard,
+    /// Only the resources that a provider acts on
+    Core,
+    /// Details the added and removed resources too
+    Full,
+}
+
+pub fn run(arguments: Arguments, invocation: &Invocation) -> Result<ExitCode> {
+    let operands = Operands::resolve(arguments.from.as_deref(), arguments.to.as_deref(), &arguments.shared)?;
+    // The old side's settings count, so that a change cannot hide itself.
+    let arguments: Arguments = match &operands {
+        Operands::Code(versions) => invocation.configured(&versions[0].code)?,
+        _ => invocation.configured(&Code::folder(&arguments.shared.repo)?)?,
+    };
+    let reviewer = Reviewer::new(bunraku_report::Options {
+        ignore: arguments.ignore.clone(),
+        out: arguments.out.clone(),
+        node_views: arguments.format == Format::Json,
+    })?;
+    let run = match &operands {
+        Operands::Code(versions) => code::review(versions, &arguments, &reviewer)?,
+        Operands::CatalogFiles(files) => catalogs::review_files(files, &reviewer)?,
+        Operands::CatalogFolders(folders) => catalogs::review_folders(folders, &arguments, &reviewer)?,
+    };
+    let report = reviewer.finish(run)?;
+    terminal::print(bunraku_report::render(&report, arguments.format.into(), arguments.view.into()).as_bytes())?;
+    Ok(report.exit_code.into())
+}
+
+impl Arguments {
+    /// Has `review` add each node to the report, until one fails under --fail-fast.
+    fn review_each<T: Sync>(
+        &self,
+        nodes: &[T],
+        name: fn(&T) -> &str,
+        reviewer: &Reviewer,
+        review: impl Fn(&T) -> Result<State> + Sync,
+    ) -> Result<()> {
+        let is_stopped = AtomicBool::new(false);
+        let results = terminal::map_with_progress(nodes, self.shared.jobs(), |node| {
+            if is_stopped.load(Ordering::Relaxed) {
+                return Ok(reviewer.add_cancelled(name(node))?);
+            }
+            let state = review(node);
+            let stops =
+                state.as_ref().map_or(true, |state| self.fail_fast && matches!(state, State::Error | State::Fail));
+            is_stopped.fetch_or(stops, Ordering::Relaxed);
+            state
+        });
+        results.into_iter().try_for_each(|state| state.map(drop))
+    }
+}
+
+/// A line of a compile's log, as the report takes it.
+fn log_line(level: &str, text: &str) -> String {
+    let mut letters = level.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect::<String>() + ": " + text
+}
+
+impl From<Format> for bunraku_report::Format {
+    fn from(format: Format) -> Self {
+        match format {
+            Format::Text => Self::Text { colour: terminal::has_colour() },
+            Format::Json => Self::Json,
+            Format::Markdown => Self::Markdown,
+        }
+    }
+}
+
+impl From<View> for bunraku_report::View {
+    fn from(view: View) -> Self {
+        match view {
+            View::Standard => Self::Standard,
+            View::Core => Self::Core,
+            View::Full => Self::Full,
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! The command line. Each command has a file of its own.
+
+mod compile;
+mod config;
+mod diagnostic;
+mod diff;
+mod lookup;
+mod options;
+mod terminal;
+
+use anyhow::Result;
+use clap::{CommandFactory, FromArgMatches, Parser};
+use config::Invocation;
+use std::process::ExitCode;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Tells what a Puppet change will do to every node of a fleet.
+#[derive(Parser)]
+#[command(name = "bunraku", version, args_override_self = true)]
+enum Command {
+    /// Compile catalogs: one to standard output, or many into a folder
+    Compile(compile::Arguments),
+    /// Report what a change does to each node
+    Diff(diff::Arguments),
+    /// Look up a Hiera key as a node would
+    Lookup(lookup::Arguments),
+}
+
+fn main() -> ExitCode {
+    let worker = std::thread::Builder::new().stack_size(bunraku_fleet::STACK_SIZE).spawn(run);
+    match worker.map_err(Into::into).and_then(|worker| worker.join().unwrap_or(Ok(ExitCode::FAILURE))) {
+        Ok(code) => code,
+        Err(error) => {
+            terminal::tell(&format!("error: {error:#}"));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run() -> Result<ExitCode> {
+    let matches = match Command::command().try_get_matches() {
+        Ok(matches) => matches,
+        // Clap's own code for bad usage is 2, which here means that something changes.
+        Err(error) => {
+            error.print().or_else(terminal::forgive_closed_pipe)?;
+            return Ok(if error.use_stderr() { ExitCode::FAILURE } else { ExitCode::SUCCESS });
+        }
+    };
+    let invocation = Invocation::new(Command::command(), &matches);
+    match Command::from_arg_matches(&matches)? {
+        Command::Compile(arguments) => compile::run(arguments, &invocation),
+        Command::Diff(arguments) => diff::run(arguments, &invocation),
+        Command::Lookup(arguments) => lookup::run(arguments, &invocation),
+    }
+}

@@ -1,0 +1,175 @@
+//! The options that every command that compiles has.
+
+use crate::terminal;
+use anyhow::{Context, Result, bail};
+use bunraku_fleet::{Cache, Code, Contents, Member, Options, Run, Selector, Side};
+use bunraku_value::PuppetVersion;
+use clap::Args;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+#[derive(Args, Clone)]
+pub struct Shared {
+    /// The environment: its environment.conf, hiera.yaml and bunraku.toml are read
+    #[arg(long, value_name = "DIR", default_value = ".", help_heading = "Code and facts")]
+    pub repo: PathBuf,
+
+    /// Holds NODE.json or NODE.yaml for each node [default: facts in the repo]
+    #[arg(long, value_name = "DIR", help_heading = "Code and facts")]
+    pub facts: Option<PathBuf>,
+
+    /// A folder to lay over each side, such as private data; can be repeated, and the last wins
+    #[arg(long, value_name = "DIR", help_heading = "Code and facts")]
+    pub overlay: Vec<PathBuf>,
+
+    /// The main manifest, a file or a folder [default: from environment.conf, or manifests]
+    #[arg(long, value_name = "PATH", help_heading = "Puppet's settings")]
+    pub manifest: Option<String>,
+
+    /// Folders of modules, separated by colons [default: from environment.conf, or modules]
+    #[arg(long, value_name = "DIRS", help_heading = "Puppet's settings")]
+    modulepath: Vec<String>,
+
+    /// What $basemodulepath stands for [default: Puppet's system folders]
+    #[arg(long, value_name = "DIRS", help_heading = "Puppet's settings")]
+    basemodulepath: Vec<String>,
+
+    /// The global Hiera layer [default: none]
+    #[arg(long, value_name = "FILE", help_heading = "Puppet's settings")]
+    hiera_config: Option<String>,
+
+    /// Whose defaults to use: 7, 8, or a full version such as 7.23.0
+    #[arg(long, value_name = "VERSION", default_value = "8", value_parser = version, help_heading = "Puppet's settings")]
+    pub puppet_version: PuppetVersion,
+
+    /// The value of $environment [default: production]
+    #[arg(long, value_name = "NAME", help_heading = "Puppet's settings")]
+    environment: Option<String>,
+
+    /// The value of $settings::confdir [default: /etc/puppetlabs/puppet]
+    #[arg(long, value_name = "DIR", help_heading = "Puppet's settings")]
+    confdir: Option<String>,
+
+    /// How many nodes to compile at once [default: all cores]
+    #[arg(long, short, value_name = "N", help_heading = "Running")]
+    jobs: Option<NonZeroUsize>,
+
+    /// The Ruby that runs modules' code [default: Puppet's own, or ruby from PATH]
+    #[arg(long, value_name = "PROGRAM", help_heading = "Running")]
+    ruby: Option<String>,
+
+    /// Where to keep results between runs [default: bunraku in the XDG cache folder]
+    #[arg(long, value_name = "DIR", help_heading = "Running")]
+    cache_dir: Option<PathBuf>,
+
+    /// The most that the kept results may take, in MiB
+    #[arg(long, value_name = "MIB", default_value_t = 2048, help_heading = "Running")]
+    cache_size: u32,
+
+    /// Compile everything, and keep nothing
+    #[arg(long, help_heading = "Running")]
+    no_cache: bool,
+}
+
+#[derive(Args, Clone)]
+pub struct Selection {
+    /// Which nodes, separated by commas: names, globs, re:PATTERN, O:role, P:profile, C:class, R:type, F:fact=value
+    /// [default: all]
+    #[arg(long, value_name = "SELECTOR")]
+    pub nodes: Vec<String>,
+}
+
+pub fn version(text: &str) -> Result<PuppetVersion, String> {
+    text.parse().map_err(|error: bunraku_value::Error| error.to_string())
+}
+
+impl Shared {
+    pub fn compile_options(&self) -> Options {
+        let joined = |folders: &[String]| (!folders.is_empty()).then(|| folders.join(":"));
+        Options {
+            manifest: self.manifest.clone(),
+            modulepath: joined(&self.modulepath),
+            basemodulepath: joined(&self.basemodulepath),
+            hiera_config: self.hiera_config.clone(),
+            environment: self.environment.clone(),
+            confdir: self.confdir.clone(),
+            puppet_version: self.puppet_version.clone(),
+            overlays: self.overlay.clone(),
+            ruby: self.ruby.clone().map(PathBuf::from),
+        }
+    }
+
+    pub fn jobs(&self) -> usize {
+        self.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
+    }
+
+    /// Gives `work` a run, and afterwards saves what the next can use. Trouble with the cache is only a warning.
+    pub fn with_run<T>(&self, work: impl FnOnce(&Run) -> Result<T>) -> Result<T> {
+        let warn = |error: &anyhow::Error| terminal::warn(&format!("{error:#}"));
+        let run = Run::new((!self.no_cache).then(|| self.open_cache().inspect_err(warn).ok()).flatten());
+        let result = work(&run);
+        run.save().unwrap_or_else(|error| warn(&error));
+        // The process is about to end, which frees all parsed code much sooner than dropping it would.
+        std::mem::forget(run);
+        result
+    }
+
+    /// Gives `work` the code in the repo, ready to compile, and its nodes.
+    pub fn with_repo<T>(&self, work: impl FnOnce(&Side, Vec<Member>) -> Result<T>) -> Result<T> {
+        let code = Code::folder(&self.repo)?;
+        self.with_run(|run| work(&Side::open(run, &code, &self.compile_options(), "only")?, self.members(&[])?))
+    }
+
+    /// The fleet. A folder of facts that is not found as given is sought in the repo, or else in the first of
+    /// `other_roots` that has it, and in the overlays.
+    pub fn members(&self, other_roots: &[PathBuf]) -> Result<Vec<Member>> {
+        let name = self.facts.clone().unwrap_or_else(|| "facts".into());
+        if self.facts.is_some() && name.exists() {
+            return bunraku_fleet::members(&[name]);
+        }
+        let inside = |root: &PathBuf| Some(root.join(&name)).filter(|place| place.exists());
+        let own = std::iter::once(&self.repo).chain(other_roots).find_map(inside);
+        let places: Vec<_> = own.into_iter().chain(self.overlay.iter().filter_map(inside)).collect();
+        if places.is_empty() {
+            let place = self.repo.join(name);
+            bail!(
+                "found no facts at {}; give --facts a folder with a NODE.json or NODE.yaml for each node",
+                place.display()
+            );
+        }
+        bunraku_fleet::members(&places)
+    }
+
+    fn open_cache(&self) -> Result<Cache> {
+        let xdg = || std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
+        let default = || Some(xdg().or_else(|| Some(std::env::home_dir()?.join(".cache")))?.join("bunraku"));
+        let folder = self.cache_dir.clone().or_else(default).context("found no home folder for the cache")?;
+        let ruby = self.ruby.clone().map(PathBuf::from);
+        Cache::open(&folder, u64::from(self.cache_size) << 20, ruby.as_deref())
+    }
+}
+
+impl Selection {
+    pub fn selectors(&self) -> Result<Vec<Selector>> {
+        let lists = self.nodes.iter().map(|list| Selector::parse_list(list));
+        Ok(lists.collect::<Result<Vec<_>>>()?.concat())
+    }
+
+    /// The chosen members. A selector on catalogs matches a node if it does on any of the sides.
+    pub fn choose(&self, members: Vec<Member>, sides: &[&Side], jobs: usize) -> Result<Vec<Member>> {
+        let unknown = AtomicUsize::new(0);
+        let chosen = Selector::choose(&self.selectors()?, members, jobs, |member| {
+            let node = member.load();
+            let summaries = sides.iter().filter_map(|side| side.know(&node).summary());
+            let contents: Vec<Contents> = summaries.map(|summary| summary.contents).collect();
+            unknown.fetch_add(usize::from(contents.is_empty()), Ordering::Relaxed);
+            contents
+        });
+        if let count @ 1.. = unknown.into_inner() {
+            let nodes = terminal::count(count, "node");
+            terminal::warn(&format!("{nodes} could not be compiled, and so cannot be chosen by class or type"));
+        }
+        chosen
+    }
+}
