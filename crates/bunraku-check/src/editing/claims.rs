@@ -1,0 +1,79 @@
+//! The settings that an editor wants in its file.
+
+use super::augeas::{self, Action};
+use super::targets::openstack_file;
+use crate::context::is_absent;
+use bunraku_catalog::{Data, Layout};
+use bunraku_plan::Plan;
+
+#[derive(Debug, PartialEq)]
+pub(crate) struct Claim {
+    /// An INI section, an sshd `Match` block, an auth.conf rule, or the parent of an Augeas node.
+    pub section: String,
+    pub key: String,
+    /// `None` wants the setting gone. May be a secret.
+    pub value: Option<String>,
+}
+
+/// Empty where the type does not deal in settings of one value each.
+pub(crate) fn claims(plan: &Plan, id: usize) -> Vec<Claim> {
+    let resource = plan.resource(id);
+    let text = |parameter| resource.text(parameter).unwrap_or_default();
+    let name_or = |parameter| resource.text(parameter).unwrap_or(plan.name(id));
+    let setting = |section: &str, key: &str, value: Option<&Data>| {
+        let value = if is_absent(resource) { None } else { Some(spelt(value?)) };
+        Some(Claim { section: section.into(), key: key.trim().into(), value })
+    };
+    let value = resource.get("value");
+    let claim = match resource.type_name.as_str() {
+        _ if resource.flag("array_append") == Some(true) => None,
+        "Augeas" => return augeas_claims(plan, id),
+        "Puppet_auth" => {
+            let directives = super::auth_conf::DIRECTIVES.iter().filter(|name| resource.get(name).is_some());
+            let mut claims: Vec<_> =
+                directives.filter_map(|name| setting(text("path"), name, resource.get(name))).collect();
+            claims.extend(setting(text("path"), "ensure", Some(&"present".into())));
+            return claims;
+        }
+        "Ini_setting" => setting(text("section"), text("setting"), value),
+        "Sysctl" => setting("", name_or("key"), value.or(resource.get("val"))),
+        "Shellvar" => setting("", name_or("variable"), value),
+        "Sshd_config" => setting(text("condition"), &name_or("key").to_ascii_lowercase(), value),
+        "Postfix_main" => setting("", name_or("setting"), value),
+        "Postgresql_conf" => setting("", name_or("key"), value),
+        "Mailalias" => setting("", plan.name(id), resource.get("recipient")),
+        other if openstack_file(other).is_some() => plan.name(id).split_once('/').and_then(|(section, key)| {
+            let unset = resource.text("ensure_absent_val").unwrap_or("<SERVICE DEFAULT>");
+            setting(section, key, value)
+                .map(|claim| Claim { value: claim.value.filter(|value| value != unset), ..claim })
+        }),
+        _ => None,
+    };
+    claim.into_iter().collect()
+}
+
+/// Only unconditional changes of one plainly named node, and of those the last.
+fn augeas_claims(plan: &Plan, id: usize) -> Vec<Claim> {
+    let mut claims: Vec<Claim> = Vec::new();
+    for change in augeas::changes(plan.resource(id)) {
+        let value = match change.action {
+            _ if change.path.contains(['[', '*', '$']) => return Vec::new(),
+            Action::Set(value) => Some(value),
+            Action::Remove => None,
+            Action::Other => return Vec::new(),
+        };
+        let (section, key) = change.path.rsplit_once('/').unwrap_or_default();
+        claims.retain(|earlier| earlier.section != section || earlier.key != key);
+        claims.push(Claim { section: section.into(), key: key.into(), value });
+    }
+    claims
+}
+
+/// The items of a list, with spaces between them.
+fn spelt(value: &Data) -> String {
+    let item = |item: &Data| match item.unwrapped().scalar_text() {
+        Some(text) => text.trim().to_owned(),
+        None => String::from_utf8_lossy(&item.to_json(Layout::Compact)).into_owned(),
+    };
+    value.flattened().map(item).collect::<Vec<_>>().join(" ")
+}

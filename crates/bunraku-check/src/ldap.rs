@@ -1,0 +1,74 @@
+//! What `openldap_global_conf` resources set in `cn=config`.
+
+use crate::context::{applied, is_absent};
+use bunraku_catalog::{Data, Resource};
+use bunraku_plan::Plan;
+
+/// One resource that is not absent.
+pub(crate) struct GlobalConf<'p> {
+    pub id: usize,
+    pub resource: &'p Resource,
+    pub is_hash: bool,
+    /// Each attribute's name without `olc`, and its value.
+    pub attributes: Vec<(&'p str, &'p Data)>,
+}
+
+/// In the order of the run.
+pub(crate) fn global_confs<'p>(plan: &Plan<'p>) -> Vec<GlobalConf<'p>> {
+    let conf = |(id, resource): (usize, &'p Resource)| {
+        // The provider sees only an array's first item.
+        let value = resource.get("value").filter(|value| !is_absent(resource) && !value.is_deferred())?;
+        let hash = value.flattened().next()?.unwrapped().as_map();
+        let attributes = match hash {
+            Some(entries) => entries.iter().map(|(key, value)| (key.as_str(), value)).collect(),
+            None => vec![(plan.name(id), value)],
+        };
+        Some(GlobalConf { id, resource, is_hash: hash.is_some(), attributes })
+    };
+    applied(plan, "Openldap_global_conf").into_iter().filter_map(conf).collect()
+}
+
+impl GlobalConf<'_> {
+    pub fn sets(&self, attribute: &str) -> bool {
+        self.attributes.iter().any(|(name, _)| name.eq_ignore_ascii_case(attribute))
+    }
+
+    /// The same settings as Puppet code, with one resource for each attribute. A certificate and its key stay
+    /// together, as slapd takes a new pair only in one modification.
+    pub fn one_resource_per_key(&self) -> String {
+        let is_pair = |name: &str| TLS_PAIR.iter().all(|half| self.sets(half)) && TLS_PAIR.contains(&name);
+        let entry = |name: &str, value: &Data| format!("{} => {}", quoted(name), self.literal(value));
+        let mut resources = Vec::new();
+        for (name, value) in self.attributes.iter().filter(|(name, _)| !is_pair(name)) {
+            let is_list = value.flattened().count() > 1;
+            resources
+                .push((*name, if is_list { format!("{{ {} }}", entry(name, value)) } else { self.literal(value) }));
+        }
+        let pair: Vec<_> =
+            self.attributes.iter().filter(|(name, _)| is_pair(name)).map(|(name, value)| entry(name, value)).collect();
+        if !pair.is_empty() {
+            resources.insert(0, ("TLSCertificate", format!("{{ {} }}", pair.join(", "))));
+        }
+        resources
+            .iter()
+            .map(|(title, value)| format!("\nopenldap_global_conf {{ {}: value => {value} }}", quoted(title)))
+            .collect()
+    }
+
+    fn literal(&self, value: &Data) -> String {
+        let item = |item: &Data| match item.scalar_text() {
+            Some(text) if !self.resource.is_sensitive("value") => quoted(&text),
+            _ => "...".into(),
+        };
+        match value.flattened().map(item).collect::<Vec<_>>().as_slice() {
+            [only] => only.clone(),
+            items => format!("[{}]", items.join(", ")),
+        }
+    }
+}
+
+const TLS_PAIR: [&str; 2] = ["TLSCertificateFile", "TLSCertificateKeyFile"];
+
+fn quoted(text: &str) -> String {
+    format!("'{}'", text.replace('\\', r"\\").replace('\'', r"\'"))
+}

@@ -1,0 +1,20 @@
+//! Sources that the file server does not have.
+
+use super::Rule;
+use crate::context::Context;
+use crate::{Finding, Severity};
+use bunraku_plan::{Failure, FailureKind};
+
+pub(super) static RULE: Rule = Rule { name: "missing-source", page: include_str!("missing_source.md"), find };
+
+fn find(context: &Context) -> Vec<Finding> {
+    let finding = |failure: &Failure| {
+        let resource = context.plan.resource(failure.resource);
+        let report = if resource.type_name == "File" { "information from environment ... " } else { "" };
+        RULE.finding(Severity::ResourceFails, format!("{resource}: {}", failure.message))
+            .at(context.place_of(failure.resource, "source"))
+            .symptom(format!("Every run fails with `Could not retrieve {report}source(s)`."))
+            .fix("Add the file below the module's `files` folder, correct the URL, or list a fallback after it.")
+    };
+    context.plan.failures().iter().filter(|failure| failure.kind == FailureKind::MissingSource).map(finding).collect()
+}

@@ -1,0 +1,75 @@
+//! The rules. Each is one file, beside its page, whose example and near miss are also its fixtures.
+
+use crate::context::Context;
+use crate::{Finding, SettingsError, Severity};
+
+mod auth_rule_shadowed;
+mod auth_rule_unsavable;
+mod concat_and_file;
+mod concat_order;
+mod conflicting_edits;
+mod dangling_reference;
+mod dependency_cycle;
+mod duplicate_path;
+mod edited_managed_file;
+mod exec_every_run;
+mod invalid_value;
+mod ldap_array_value;
+mod ldap_partial_hash;
+mod ldap_unreadable_value;
+mod missing_source;
+mod purged_folder;
+mod refreshed_every_run;
+
+pub static RULES: [&Rule; 17] = [
+    &dependency_cycle::RULE,
+    &invalid_value::RULE,
+    &dangling_reference::RULE,
+    &duplicate_path::RULE,
+    &missing_source::RULE,
+    &concat_order::RULE,
+    &edited_managed_file::RULE,
+    &concat_and_file::RULE,
+    &conflicting_edits::RULE,
+    &purged_folder::RULE,
+    &exec_every_run::RULE,
+    &refreshed_every_run::RULE,
+    &auth_rule_shadowed::RULE,
+    &auth_rule_unsavable::RULE,
+    &ldap_array_value::RULE,
+    &ldap_partial_hash::RULE,
+    &ldap_unreadable_value::RULE,
+];
+
+pub struct Rule {
+    pub name: &'static str,
+    /// Markdown: the name as a heading, a one-line summary, the explanation, an example and a near miss.
+    pub page: &'static str,
+    pub(crate) find: fn(&Context) -> Vec<Finding>,
+}
+
+impl Rule {
+    pub fn named(name: &str) -> Result<&'static Rule, SettingsError> {
+        RULES.into_iter().find(|rule| rule.name == name).ok_or_else(|| {
+            let likeness = |rule: &&Rule| strsim::sorensen_dice(rule.name, name);
+            let nearest = RULES.into_iter().max_by(|one, other| likeness(one).total_cmp(&likeness(other)));
+            SettingsError::UnknownRule { name: name.into(), nearest: nearest.map_or("", |rule| rule.name) }
+        })
+    }
+
+    pub fn summary(&self) -> &'static str {
+        self.page.lines().nth(2).unwrap_or_default()
+    }
+
+    fn finding(&self, severity: Severity, message: impl Into<String>) -> Finding {
+        Finding {
+            severity,
+            rule: self.name,
+            message: message.into(),
+            resources: Vec::new(),
+            symptom: String::new(),
+            fix: String::new(),
+            aspect: String::new(),
+        }
+    }
+}
