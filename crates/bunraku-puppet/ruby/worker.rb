@@ -162,7 +162,7 @@ module BunrakuPuppet
     def run
       load_puppet
       @compiler = Compiler.new(@setup, @scratch)
-      @channel.answer({ version: Puppet.version })
+      @channel.answer({ missing: nil })
       loop { serve(@channel.request) }
     end
 
@@ -182,7 +182,8 @@ module BunrakuPuppet
       before = clocks
       catalog, error = within_time_limit { outcome(request) }
       wall, cpu = clocks.zip(before).map { |now, start| ((now - start) * 1e9).round }
-      @channel.answer({ error: error, log: log, secrets: secrets, wall_nanoseconds: wall, cpu_nanoseconds: cpu }, catalog)
+      times = { wall_nanoseconds: wall, cpu_nanoseconds: cpu }
+      @channel.answer({ error: error, log: log, secrets: secrets, **times }, catalog)
     end
 
     def log

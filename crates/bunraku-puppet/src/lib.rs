@@ -10,6 +10,7 @@ use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 use worker::Worker;
+pub use worker::installed_version;
 
 /// Whose defaults for `strict` and `strict_variables` apply, whichever version is installed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -85,22 +86,13 @@ impl Engine {
         Self { setup, idle: Mutex::default() }
     }
 
-    /// The installed version, such as `8.10.0`.
-    pub fn version(&self) -> Result<String, EngineError> {
-        self.with_worker(|worker| Ok(worker.version.clone()))
-    }
-
+    /// An error means that Puppet gave no answer. That worker is not used again.
     pub fn compile(&self, node: &Node<'_>) -> Result<Compiled, EngineError> {
-        self.with_worker(|worker| worker.compile(node, &self.setup.server_facts))
-    }
-
-    /// A worker that fails is not used again.
-    fn with_worker<T>(&self, task: impl FnOnce(&mut Worker) -> Result<T, EngineError>) -> Result<T, EngineError> {
         let warm = self.idle().pop();
         let mut worker = warm.map_or_else(|| Worker::start(&self.setup), Ok)?;
-        let answer = task(&mut worker)?;
+        let compiled = worker.compile(node, &self.setup.server_facts)?;
         self.idle().push(worker);
-        Ok(answer)
+        Ok(compiled)
     }
 
     fn idle(&self) -> MutexGuard<'_, Vec<Worker>> {

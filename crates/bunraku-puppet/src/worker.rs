@@ -17,10 +17,9 @@ const OUTPUT_FILE: &str = "output.log";
 const OUTPUT_LINES_SHOWN: usize = 5;
 
 #[derive(Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Greeting {
-    Version(String),
-    Missing(String),
+struct Greeting {
+    /// Why Puppet did not load.
+    missing: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -33,7 +32,6 @@ struct Answer {
 }
 
 pub struct Worker {
-    pub version: String,
     process: Child,
     requests: ChildStdin,
     answers: BufReader<ChildStdout>,
@@ -44,13 +42,31 @@ fn garbled(error: impl ToString) -> EngineError {
     EngineError::Garbled(error.to_string())
 }
 
+fn ruby_program(chosen: Option<&Path>) -> &Path {
+    chosen.or(Some(Path::new(BUNDLED_RUBY)).filter(|path| path.exists())).unwrap_or(Path::new("ruby"))
+}
+
+fn cannot_run(ruby: &Path, error: io::Error) -> EngineError {
+    EngineError::NotInstalled(format!("cannot run {}: {error}", ruby.display()))
+}
+
+/// The version of the Puppet that `ruby` finds, such as `8.10.0`. It does not load Puppet, and so is quick.
+pub fn installed_version(ruby: Option<&Path>) -> Result<String, EngineError> {
+    let ruby = ruby_program(ruby);
+    let output = Command::new(ruby).args(["-rpuppet/version", "-e", "print Puppet.version"]).output();
+    let output = output.map_err(|error| cannot_run(ruby, error))?;
+    if !output.status.success() {
+        return Err(EngineError::NotInstalled(format!("{} cannot load the puppet library", ruby.display())));
+    }
+    String::from_utf8(output.stdout).map_err(garbled)
+}
+
 impl Worker {
     pub fn start(setup: &Setup) -> Result<Self, EngineError> {
         let scratch = TempDir::with_prefix("bunraku-puppet-")?;
         let script = scratch.path().join("worker.rb");
         fs::write(&script, SCRIPT)?;
-        let bundled = Some(Path::new(BUNDLED_RUBY)).filter(|path| path.exists());
-        let ruby = setup.ruby.as_deref().or(bundled).unwrap_or(Path::new("ruby"));
+        let ruby = ruby_program(setup.ruby.as_deref());
         let mut process = Command::new(ruby)
             .arg("--encoding=UTF-8")
             .args([&script, scratch.path()])
@@ -58,15 +74,14 @@ impl Worker {
             .stdout(Stdio::piped())
             .stderr(File::create(scratch.path().join(OUTPUT_FILE))?)
             .spawn()
-            .map_err(|error| EngineError::NotInstalled(format!("cannot run {}: {error}", ruby.display())))?;
+            .map_err(|error| cannot_run(ruby, error))?;
         let requests = process.stdin.take().expect("stdin is piped");
         let answers = BufReader::new(process.stdout.take().expect("stdout is piped"));
-        let mut worker = Self { version: String::new(), process, requests, answers, scratch };
-        worker.version = match worker.ask(serde_json::to_vec(setup).map_err(io::Error::from)?)? {
-            Greeting::Version(version) => version,
-            Greeting::Missing(reason) => return Err(EngineError::NotInstalled(reason)),
-        };
-        Ok(worker)
+        let mut worker = Self { process, requests, answers, scratch };
+        match worker.ask(serde_json::to_vec(setup).map_err(io::Error::from)?)? {
+            Greeting { missing: None } => Ok(worker),
+            Greeting { missing: Some(reason) } => Err(EngineError::NotInstalled(reason)),
+        }
     }
 
     pub fn compile(&mut self, node: &Node<'_>, server_facts: &Map) -> Result<Compiled, EngineError> {

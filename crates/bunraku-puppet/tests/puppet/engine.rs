@@ -1,7 +1,7 @@
 //! These run the installed Puppet.
 
 use bunraku_catalog::Map;
-use bunraku_puppet::{Compiled, Defaults, Engine, EngineError, Node, Setup};
+use bunraku_puppet::{Compiled, Defaults, Engine, EngineError, Node, Setup, installed_version};
 use std::fs;
 use std::time::Duration;
 use tempfile::TempDir;
@@ -61,7 +61,7 @@ fn notifications(compiled: Compiled) -> Vec<String> {
 fn compiles_node_after_node_and_replaces_a_dead_worker() {
     let (_folder, setup) = repository(Defaults::Puppet7);
     let engine = Engine::new(setup);
-    assert_eq!(engine.version().unwrap().split('.').count(), 3);
+    assert_eq!(installed_version(None).unwrap().split('.').count(), 3);
 
     let web = compile(&engine, "web.example.org").unwrap();
     assert_eq!(web.log, [("notice".to_owned(), "hello".to_owned())]);
@@ -96,6 +96,6 @@ fn a_compile_that_never_ends_is_stopped() {
 #[test]
 fn a_missing_ruby_is_named() {
     let (folder, setup) = repository(Defaults::Puppet7);
-    let error = Engine::new(Setup { ruby: Some(folder.path().join("no-ruby")), ..setup }).version().unwrap_err();
+    let error = compile(&Engine::new(Setup { ruby: Some(folder.path().join("no-ruby")), ..setup }), "lax").unwrap_err();
     assert!(matches!(&error, EngineError::NotInstalled(reason) if reason.contains("no-ruby")), "{error}");
 }
