@@ -29,6 +29,8 @@ pub enum Verdict {
     Untouched(Box<Known>),
     /// The old outcome and the new, which may yet be equal.
     Touched(Box<[Outcome; 2]>),
+    /// Both outcomes from the installed Puppet, because a native compile was unsupported.
+    FellBack(Box<[Outcome; 2]>),
 }
 
 impl<'run> Pair<'run> {
@@ -42,18 +44,22 @@ impl<'run> Pair<'run> {
         if old.receipt.as_ref().is_some_and(|receipt| self.new.honours(receipt, node)) {
             return Verdict::Untouched(Box::new(old));
         }
-        self.touched([self.old.load(old, node), self.new.outcome(node)])
+        let mut outcomes = [self.old.load(old, node), self.new.outcome(node)];
+        match self.fall_back(node, &mut outcomes) {
+            Some(puppets) => Verdict::FellBack(self.comparable(puppets)),
+            None => Verdict::Touched(self.comparable(outcomes)),
+        }
     }
 
     /// Makes two outcomes comparable: of two folders, the new one's path stands for both.
-    pub fn touched(&self, mut outcomes: [Outcome; 2]) -> Verdict {
+    fn comparable(&self, mut outcomes: [Outcome; 2]) -> Box<[Outcome; 2]> {
         if self.old.home() != self.new.home() {
             let homes = Roots::new([self.old.home(), self.new.home()]);
             for outcome in &mut outcomes {
                 outcome.relocate(&homes, self.new.home());
             }
         }
-        Verdict::Touched(Box::new(outcomes))
+        Box::new(outcomes)
     }
 
     /// The files that agents receive from the modules, and that differ between the sides.

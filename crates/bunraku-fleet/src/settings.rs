@@ -1,6 +1,7 @@
 //! A side's settings, from the options and its own `environment.conf`.
 
 use crate::code::Files;
+use crate::puppet::Engine;
 use anyhow::{Context, Result, bail, ensure};
 use bunraku_compile::Settings;
 use bunraku_value::{EcoString, PuppetVersion};
@@ -23,6 +24,7 @@ pub struct Options {
     pub environment: Option<String>,
     pub confdir: Option<String>,
     pub puppet_version: PuppetVersion,
+    pub engine: Engine,
     /// Later ones win.
     pub overlays: Vec<PathBuf>,
     pub ruby: Option<PathBuf>,

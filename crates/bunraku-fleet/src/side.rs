@@ -4,6 +4,7 @@ use crate::cache::Cache;
 use crate::code::{Code, Files};
 use crate::inventory::Node;
 use crate::outcome::{Failure, Message, Outcome, Summary};
+use crate::puppet::{Engine, Puppet};
 use crate::receipt::Receipt;
 use crate::relocate::Roots;
 use crate::run::Run;
@@ -24,6 +25,8 @@ pub struct Side<'run> {
     pub(crate) tree: Tree,
     environment: Environment,
     ruby: Arc<Pool>,
+    engine: Engine,
+    pub(crate) puppet: Puppet,
     settings_digest: Digest,
     /// Every path under which the side's files can be reached, its home included.
     roots: Roots,
@@ -54,8 +57,14 @@ impl<'run> Side<'run> {
             ..Default::default()
         };
         let ruby = Arc::new(Pool::new(ruby, run.replays.clone()));
+        let puppet = Puppet::new(&settings, options.ruby.clone());
+        if options.engine == Engine::Puppet {
+            puppet.version().map_err(|error| anyhow::anyhow!("{error}"))?;
+        }
         Ok(Side {
             run,
+            engine: options.engine,
+            puppet,
             settings_digest: settings::digest(&settings, &tree),
             environment: Environment::new(settings, run.shared.clone(), ruby.clone()),
             ruby,
@@ -64,6 +73,10 @@ impl<'run> Side<'run> {
             tree,
             files,
         })
+    }
+
+    pub fn engine(&self) -> Engine {
+        self.engine
     }
 
     pub fn settings(&self) -> &Settings {
@@ -96,7 +109,11 @@ impl<'run> Side<'run> {
     }
 
     /// The outcome that another engine gives. Its reads are unknown, so it is never cached.
-    pub fn outcome_by(&self, node: &Node, engine: impl FnOnce(&bunraku_compile::Node) -> Compilation) -> Outcome {
+    pub(crate) fn outcome_by(
+        &self,
+        node: &Node,
+        engine: impl FnOnce(&bunraku_compile::Node) -> Compilation,
+    ) -> Outcome {
         self.attempt(node, |_, node| engine(node)).0
     }
 
@@ -143,10 +160,13 @@ impl<'run> Side<'run> {
     }
 
     fn subject(&self, node: &Node) -> Option<Digest> {
-        Some(Digest::of_parts([self.settings_digest, node.digest()?]))
+        (self.engine == Engine::Native).then_some(Digest::of_parts([self.settings_digest, node.digest()?]))
     }
 
     fn compile(&self, node: &Node) -> (Outcome, Option<Receipt>) {
+        if self.engine == Engine::Puppet {
+            return (self.outcome_in_puppet(node).0, None);
+        }
         let (outcome, record, names_home) = self.attempt(node, |world, node| self.environment.compile(world, node));
         let receipt =
             self.subject(node).and_then(|subject| Receipt::issue(self, subject, record, &outcome, names_home));

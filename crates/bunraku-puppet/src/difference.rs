@@ -1,6 +1,7 @@
 //! Strict equality of two outcomes.
 
-use bunraku_catalog::{Catalog, Data, Layout, Resource};
+use crate::Secrets;
+use bunraku_catalog::{Catalog, Layout, Resource};
 use std::collections::{BTreeSet, HashMap};
 
 const CONTEXT_CHARS: usize = 40;
@@ -11,17 +12,18 @@ const EXCERPT_CHARS: usize = 120;
 /// Equal catalogs have the same resources in the same order, each with the same parameters (the types of values and
 /// the order within hashes count), tags, sensitive parameters, file name and line; and the same edges and classes.
 /// Where Puppet fails, ours must fail too, and name a file and line that Puppet names.
-pub fn difference(puppet: Result<&Catalog, &str>, ours: Result<&Catalog, &str>) -> Option<String> {
-    match (puppet, ours) {
-        (Ok(puppet), Ok(ours)) => catalog_difference(puppet, ours),
+pub fn difference(puppet: Result<&Catalog, &str>, ours: Result<&Catalog, &str>, secrets: &Secrets) -> Option<String> {
+    let found = match (puppet, ours) {
+        (Ok(puppet), Ok(ours)) => catalog_difference(puppet, ours, secrets),
         (Ok(_), Err(ours)) => Some(format!("only bunraku fails: {ours}")),
         (Err(puppet), Ok(_)) => Some(format!("only Puppet fails: {puppet}")),
         (Err(puppet), Err(ours)) => {
             let mut places = places(puppet).peekable();
             let agrees = places.peek().is_none() || places.any(|(file, line)| names_place(ours, file, line));
-            (!agrees).then(|| format!("both fail, in different places. Puppet: {puppet}; bunraku: {ours}"))
+            (!agrees).then(|| format!("both fail, in different places\nPuppet: {puppet}\nbunraku: {ours}"))
         }
-    }
+    };
+    found.map(|text| secrets.mask(&text))
 }
 
 fn leading_digits(text: &str) -> &str {
@@ -49,7 +51,7 @@ fn identity(resource: &Resource) -> (&str, &str) {
     (&resource.type_name, &resource.title)
 }
 
-fn catalog_difference(puppet: &Catalog, ours: &Catalog) -> Option<String> {
+fn catalog_difference(puppet: &Catalog, ours: &Catalog, secrets: &Secrets) -> Option<String> {
     let names = |catalog: &Catalog| catalog.resources.iter().map(Resource::to_string).collect();
     let classes = |catalog: &Catalog| catalog.classes.iter().map(ToString::to_string).collect();
     let edges = |catalog: &Catalog| {
@@ -70,7 +72,8 @@ fn catalog_difference(puppet: &Catalog, ours: &Catalog) -> Option<String> {
     set_difference("resources", names(puppet), names(ours))
         .or_else(|| {
             puppet.resources.iter().find_map(|resource| {
-                Some(format!("{resource} {}", resource_difference(resource, by_identity.get(&identity(resource))?)?))
+                let twin = by_identity.get(&identity(resource))?;
+                Some(format!("{resource} {}", resource_difference(resource, twin, secrets)?))
             })
         })
         .or_else(misplaced)
@@ -91,7 +94,7 @@ fn set_difference(what: &str, puppet: BTreeSet<String>, ours: BTreeSet<String>) 
     })
 }
 
-fn resource_difference(puppet: &Resource, ours: &Resource) -> Option<String> {
+fn resource_difference(puppet: &Resource, ours: &Resource, secrets: &Secrets) -> Option<String> {
     fn sorted(names: &[impl AsRef<str>]) -> String {
         let mut names: Vec<_> = names.iter().map(AsRef::as_ref).collect();
         names.sort_unstable();
@@ -103,7 +106,7 @@ fn resource_difference(puppet: &Resource, ours: &Resource) -> Option<String> {
     };
     let mut parameters = puppet.parameters.keys().chain(ours.parameters.keys());
     parameters
-        .find_map(|name| parameter_difference(name, puppet, ours))
+        .find_map(|name| parameter_difference(name, puppet, ours, secrets))
         .or_else(|| field("tags", |resource| sorted(&resource.tags)))
         .or_else(|| field("exported", |resource| resource.exported.to_string()))
         .or_else(|| field("sensitive parameters", |resource| sorted(&resource.sensitive_parameters)))
@@ -115,26 +118,20 @@ fn resource_difference(puppet: &Resource, ours: &Resource) -> Option<String> {
         })
 }
 
-fn parameter_difference(name: &str, puppet: &Resource, ours: &Resource) -> Option<String> {
+fn parameter_difference(name: &str, puppet: &Resource, ours: &Resource, secrets: &Secrets) -> Option<String> {
     let json = [puppet, ours].map(|resource| resource.parameters.get(name).map(|value| value.to_json(Layout::Compact)));
     if json[0] == json[1] {
         return None;
     }
-    let is_secret = |resource: &Resource| resource.is_sensitive(name) || resource.get(name).is_some_and(holds_secret);
+    let is_secret = |resource: &Resource| {
+        resource.is_sensitive(name) || resource.get(name).is_some_and(|value| secrets.are_in(value))
+    };
     if is_secret(puppet) || is_secret(ours) {
         return Some(format!("parameter {name}: the sensitive values differ"));
     }
     let [puppet, ours] =
         json.map(|json| json.map_or("nothing".into(), |json| String::from_utf8_lossy(&json).into_owned()));
     Some(format!("parameter {name}: {}", contrast(&puppet, &ours)))
-}
-
-fn holds_secret(value: &Data) -> bool {
-    match value {
-        Data::Array(items) => items.iter().any(holds_secret),
-        Data::Map(entries) => value.rich_type() == Some("Sensitive") || entries.values().any(holds_secret),
-        _ => false,
-    }
 }
 
 /// Both texts, around the place where they part.

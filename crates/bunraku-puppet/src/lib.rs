@@ -1,10 +1,12 @@
 //! Compiles with the installed Puppet or OpenVox in warm worker processes, and tests two outcomes for strict equality.
 
 mod difference;
+mod secrets;
 mod worker;
 
 use bunraku_catalog::{Catalog, Map};
 pub use difference::difference;
+pub use secrets::Secrets;
 use serde::Serialize;
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};

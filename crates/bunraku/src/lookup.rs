@@ -51,6 +51,9 @@ pub struct Arguments {
 pub fn run(arguments: Arguments, invocation: &Invocation) -> Result<ExitCode> {
     let arguments: Arguments = invocation.configured(&Code::folder(&arguments.shared.repo)?)?;
     let (request, is_json) = (arguments.request()?, arguments.format == "json");
+    if arguments.shared.engine == bunraku_fleet::Engine::Puppet {
+        terminal::warn("a lookup always uses the native engine");
+    }
     arguments.shared.with_repo(|side, members| {
         let selection = Selection { nodes: arguments.node.iter().cloned().collect() };
         let members = selection.choose(members, &[side], arguments.shared.jobs())?;

@@ -7,6 +7,7 @@ mod diff;
 mod lookup;
 mod options;
 mod terminal;
+mod verify;
 
 use anyhow::Result;
 use clap::{CommandFactory, FromArgMatches, Parser};
@@ -26,6 +27,8 @@ enum Command {
     Diff(diff::Arguments),
     /// Look up a Hiera key as a node would
     Lookup(lookup::Arguments),
+    /// Compare bunraku's catalogs with those of the installed Puppet
+    Verify(verify::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -53,5 +56,6 @@ fn run() -> Result<ExitCode> {
         Command::Compile(arguments) => compile::run(arguments, &invocation),
         Command::Diff(arguments) => diff::run(arguments, &invocation),
         Command::Lookup(arguments) => lookup::run(arguments, &invocation),
+        Command::Verify(arguments) => verify::run(arguments, &invocation),
     }
 }

@@ -2,9 +2,10 @@
 
 use crate::terminal;
 use anyhow::{Context, Result, bail};
-use bunraku_fleet::{Cache, Code, Contents, Member, Options, Run, Selector, Side};
+use bunraku_fleet::{Cache, Code, Contents, Engine, Member, Options, Run, Selector, Side};
 use bunraku_value::PuppetVersion;
 use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -39,9 +40,9 @@ pub struct Shared {
     #[arg(long, value_name = "FILE", help_heading = "Puppet's settings")]
     hiera_config: Option<String>,
 
-    /// Whose defaults to use: 7, 8, or a full version such as 7.23.0
-    #[arg(long, value_name = "VERSION", default_value = "8", value_parser = version, help_heading = "Puppet's settings")]
-    pub puppet_version: PuppetVersion,
+    /// Whose defaults to use: 7, 8, or a full version such as 7.23.0 [default: 8; for verify, the installed]
+    #[arg(long, value_name = "VERSION",  value_parser = version, help_heading = "Puppet's settings")]
+    pub puppet_version: Option<PuppetVersion>,
 
     /// The value of $environment [default: production]
     #[arg(long, value_name = "NAME", help_heading = "Puppet's settings")]
@@ -50,6 +51,10 @@ pub struct Shared {
     /// The value of $settings::confdir [default: /etc/puppetlabs/puppet]
     #[arg(long, value_name = "DIR", help_heading = "Puppet's settings")]
     confdir: Option<String>,
+
+    /// What compiles the catalogs: bunraku itself, or the installed Puppet or OpenVox
+    #[arg(long, default_value = "native", value_parser = engine(), help_heading = "Running")]
+    pub engine: Engine,
 
     /// How many nodes to compile at once [default: all cores]
     #[arg(long, short, value_name = "N", help_heading = "Running")]
@@ -69,7 +74,7 @@ pub struct Shared {
 
     /// Compile everything, and keep nothing
     #[arg(long, help_heading = "Running")]
-    no_cache: bool,
+    pub no_cache: bool,
 }
 
 #[derive(Args, Clone)]
@@ -84,6 +89,11 @@ pub fn version(text: &str) -> Result<PuppetVersion, String> {
     text.parse().map_err(|error: bunraku_value::Error| error.to_string())
 }
 
+fn engine() -> impl TypedValueParser<Value = Engine> {
+    PossibleValuesParser::new(["native", "puppet"])
+        .map(|name| if name == "puppet" { Engine::Puppet } else { Engine::Native })
+}
+
 impl Shared {
     pub fn compile_options(&self) -> Options {
         let joined = |folders: &[String]| (!folders.is_empty()).then(|| folders.join(":"));
@@ -94,7 +104,8 @@ impl Shared {
             hiera_config: self.hiera_config.clone(),
             environment: self.environment.clone(),
             confdir: self.confdir.clone(),
-            puppet_version: self.puppet_version.clone(),
+            puppet_version: self.puppet_version.clone().unwrap_or_default(),
+            engine: self.engine,
             overlays: self.overlay.clone(),
             ruby: self.ruby.clone().map(PathBuf::from),
         }

@@ -17,8 +17,8 @@ pub fn forgive_closed_pipe(error: io::Error) -> io::Result<()> {
     if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) }
 }
 
-/// Writes a message, in which text from the user's code cannot steer the terminal.
-pub fn tell(message: &str) {
+/// Whole lines, in which text from the user's code cannot steer the terminal.
+pub fn harmless(message: &str) -> String {
     let mut text = String::with_capacity(message.len() + 1);
     for letter in message.trim_end().chars().chain(['\n']) {
         match letter {
@@ -27,8 +27,12 @@ pub fn tell(message: &str) {
             _ => text.push(letter),
         }
     }
+    text
+}
+
+pub fn tell(message: &str) {
     // There is nowhere left to report a failure to.
-    let _ = io::stderr().write_all(text.as_bytes());
+    let _ = io::stderr().write_all(harmless(message).as_bytes());
 }
 
 pub fn warn(message: &str) {

@@ -1,5 +1,5 @@
 use bunraku_catalog::Catalog;
-use bunraku_puppet::difference;
+use bunraku_puppet::Secrets;
 
 const CATALOG: &str = r#"{
   "name": "web", "version": 1, "classes": ["a", "b"],
@@ -12,6 +12,10 @@ const CATALOG: &str = r#"{
   ],
   "edges": [{"source": "Class[A]", "target": "File[/x]"}]
 }"#;
+
+fn difference(puppet: Result<&Catalog, &str>, ours: Result<&Catalog, &str>) -> Option<String> {
+    bunraku_puppet::difference(puppet, ours, &Secrets::new(["unwrapped"]))
+}
 
 fn read(json: &str) -> Catalog {
     Catalog::read(json.as_bytes()).unwrap()
@@ -66,6 +70,11 @@ fn the_order_of_resources_counts() {
 
 #[test]
 fn sensitive_values_are_not_shown() {
+    assert_eq!(
+        after_edit("0.0", r#""was unwrapped""#).unwrap(),
+        "File[/x] parameter owner: the sensitive values differ"
+    );
+    assert_eq!(difference(Err("bad unwrapped"), Ok(&read(CATALOG))).unwrap(), "only Puppet fails: bad [redacted]");
     assert_eq!(after_edit("hunter2", "x").unwrap(), "User[u] parameter password: the sensitive values differ");
     assert_eq!(after_edit("swordfish", "x").unwrap(), "User[u] parameter keys: the sensitive values differ");
 }

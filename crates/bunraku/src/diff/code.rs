@@ -21,7 +21,7 @@ struct Comparer<'a> {
 pub fn review([old, new]: &[Version; 2], arguments: &Arguments, reviewer: &Reviewer) -> Result<Run> {
     let shared = &arguments.shared;
     let options = |version: &Option<PuppetVersion>| Options {
-        puppet_version: version.as_ref().unwrap_or(&shared.puppet_version).clone(),
+        puppet_version: version.clone().or(shared.puppet_version.clone()).unwrap_or_default(),
         ..shared.compile_options()
     };
     let (old_options, new_options) = (options(&arguments.from_puppet_version), options(&arguments.to_puppet_version));
@@ -60,7 +60,11 @@ impl Comparer<'_> {
     fn review(&self, member: &Member) -> Result<State> {
         let node = member.load();
         match self.pair.verdict(&node) {
-            Verdict::Touched(outcomes) => self.add(&node, Engine::Native, outcomes.each_ref()),
+            Verdict::Touched(outcomes) => match self.pair.new.engine() {
+                bunraku_fleet::Engine::Native => self.add(&node, Engine::Native, outcomes.each_ref()),
+                bunraku_fleet::Engine::Puppet => self.add(&node, Engine::Puppet, outcomes.each_ref()),
+            },
+            Verdict::FellBack(outcomes) => self.add(&node, Engine::Fallback, outcomes.each_ref()),
             Verdict::Untouched(known) => {
                 let summary = known.summary();
                 if summary.as_ref().is_some_and(|summary| summary.is_empty) {

@@ -1,0 +1,155 @@
+//! Compiles a side's nodes with the installed Puppet. What Puppet reads is unknown, so nothing of it is cached.
+
+use crate::inventory::Node;
+use crate::outcome::{Message, Outcome};
+use crate::pair::Pair;
+use crate::side::Side;
+use bunraku_catalog::{Catalog, Data, Provenance, ResourceKind};
+use bunraku_compile::{Compilation, Settings};
+use bunraku_puppet::{Compiled, Defaults, EngineError, Setup};
+use bunraku_value::{EcoString, Error, Level, Map, Value};
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::OnceLock;
+use std::time::Duration;
+
+const TIME_LIMIT: Duration = Duration::from_secs(600);
+
+/// What compiles the catalogs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Engine {
+    #[default]
+    Native,
+    Puppet,
+}
+
+/// How long Puppet took over one node, by its own clocks.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PuppetTime {
+    pub wall: Duration,
+    pub cpu: Duration,
+}
+
+/// No process starts until it is needed.
+pub(crate) struct Puppet {
+    workers: bunraku_puppet::Engine,
+    ruby: Option<PathBuf>,
+    version: OnceLock<Result<String, EngineError>>,
+}
+
+impl Puppet {
+    pub(crate) fn new(settings: &Settings, ruby: Option<PathBuf>) -> Self {
+        let path = |path: &EcoString| PathBuf::from(path.as_str());
+        let workers = bunraku_puppet::Engine::new(Setup {
+            ruby: ruby.clone(),
+            root: path(&settings.root),
+            environment: settings.environment.to_string(),
+            manifest: path(&settings.manifest),
+            modulepath: settings.modulepath.iter().map(path).collect(),
+            hiera_config: settings.hiera_config.as_ref().map(path),
+            confdir: path(&settings.confdir),
+            defaults: if settings.puppet_version.major() >= 8 { Defaults::Puppet8 } else { Defaults::Puppet7 },
+            time_limit: TIME_LIMIT,
+            server_facts: plain_map(&settings.server_facts),
+        });
+        Puppet { workers, ruby, version: OnceLock::new() }
+    }
+
+    pub(crate) fn version(&self) -> Result<&str, &EngineError> {
+        self.version.get_or_init(|| bunraku_puppet::installed_version(self.ruby.as_deref())).as_deref()
+    }
+
+    fn compile(&self, node: &bunraku_compile::Node) -> Result<Compiled, EngineError> {
+        let (facts, trusted_extensions) = (&plain_map(&node.facts), &plain_map(&node.trusted_extensions));
+        self.workers.compile(&bunraku_puppet::Node { name: &node.name, facts, trusted_extensions })
+    }
+}
+
+impl Side<'_> {
+    /// The node's outcome in the installed Puppet. It is `unsupported` when Puppet gives no answer.
+    pub fn outcome_in_puppet(&self, node: &Node) -> (Outcome, PuppetTime) {
+        let mut time = PuppetTime::default();
+        let outcome = self.outcome_by(node, |node| match self.puppet.compile(node) {
+            Ok(compiled) => {
+                time = PuppetTime { wall: compiled.wall_time, cpu: compiled.cpu_time };
+                compilation(compiled)
+            }
+            Err(error) => {
+                let catalog = Err(Error::unsupported(error.to_string()));
+                Compilation { catalog, log: Vec::new(), provenance: Provenance::default() }
+            }
+        });
+        (outcome, time)
+    }
+}
+
+impl Pair<'_> {
+    /// If either native outcome is unsupported, has Puppet compile both sides, so that no difference comes from the
+    /// engines. If Puppet cannot, the unsupported outcomes get a hint that says why.
+    pub(crate) fn fall_back(&self, node: &Node, native: &mut [Outcome; 2]) -> Option<[Outcome; 2]> {
+        let reason = native.iter().find(|outcome| outcome.is_unsupported())?.catalog.as_ref().err()?.message.clone();
+        if self.new.engine() == Engine::Puppet || node.facts().is_err() {
+            return None;
+        }
+        match self.outcomes_in_puppet(node, &reason) {
+            Ok(mut outcomes) => {
+                for (outcome, native) in outcomes.iter_mut().zip(native) {
+                    outcome.provenance.secrets.append(&mut native.provenance.secrets);
+                }
+                Some(outcomes)
+            }
+            Err(obstacle) => {
+                let failures = native.iter_mut().filter_map(|outcome| outcome.catalog.as_mut().err());
+                for failure in failures.filter(|failure| failure.is_unsupported) {
+                    failure.hint = Some(format!("Puppet would compile this node instead, but {obstacle}"));
+                }
+                None
+            }
+        }
+    }
+
+    fn outcomes_in_puppet(&self, node: &Node, reason: &str) -> Result<[Outcome; 2], String> {
+        let version = self.new.puppet.version().map_err(ToString::to_string)?;
+        let text = format!("Compiled with Puppet {version}, because bunraku could not: {reason}");
+        let compile = |side: &Side| match side.outcome_in_puppet(node).0 {
+            Outcome { catalog: Err(failure), .. } if failure.is_unsupported => Err(failure.message),
+            mut outcome => {
+                outcome.log.insert(0, Message { level: Level::Notice.name().to_owned(), text: text.clone() });
+                Ok(outcome)
+            }
+        };
+        Ok([compile(&self.old)?, compile(&self.new)?])
+    }
+}
+
+fn compilation(Compiled { catalog, log, secrets, .. }: Compiled) -> Compilation {
+    let provenance = Provenance {
+        secrets: secrets.into_iter().map(Into::into).collect(),
+        defined_types: catalog.as_ref().map(defined_types).unwrap_or_default(),
+        ..Provenance::default()
+    };
+    let log = log.into_iter().map(|(level, text)| (Level::from_name(&level).unwrap_or(Level::Warning), text));
+    Compilation { catalog: catalog.map_err(Error::failed), log: log.collect(), provenance }
+}
+
+fn defined_types(catalog: &Catalog) -> Vec<EcoString> {
+    let instances = catalog.resources.iter().filter(|resource| resource.kind == Some(ResourceKind::DefinedType));
+    instances.map(|resource| resource.type_name.to_lowercase()).collect::<BTreeSet<_>>().into_iter().collect()
+}
+
+fn plain_map(map: &Map) -> bunraku_catalog::Map {
+    map.iter().map(|(key, value)| (key.to_string(), plain(value))).collect()
+}
+
+/// A fact as JSON holds it. Like Puppet, it makes text of any other kind of value.
+fn plain(value: &Value) -> Data {
+    match value {
+        Value::Undef => Data::Null,
+        Value::Bool(flag) => Data::Bool(*flag),
+        Value::Int(number) => Data::Int(*number),
+        Value::Float(number) => Data::Float(*number),
+        Value::Array(items) => Data::Array(items.iter().map(plain).collect()),
+        Value::Hash(entries) => Data::Map(plain_map(entries)),
+        other => other.to_string().into(),
+    }
+}
