@@ -1,0 +1,80 @@
+use crate::support::{Site, corpora};
+use serde_json::{Value, json};
+
+const SHOW: &str = "notify { 'facts': message => [$facts, $trusted['extensions'], $trusted['certname']] }";
+
+fn facts_of(file: &str, content: impl AsRef<[u8]>) -> Value {
+    Site::empty()
+        .write("manifests/site.pp", SHOW)
+        .write(&format!("facts/{file}"), content)
+        .compiled("", "facts", "message")
+}
+
+#[test]
+fn every_wrapper_gives_the_same_facts() {
+    let files = [
+        ("n.json", r#"{"site": "Zürich", "cores": 2}"#),
+        ("n.facts", "\u{feff}{\r\n\"site\": \"Zürich\",\r\n\"cores\": 2}\r\n"),
+        ("n.JSON", r#"{"name": "other", "values": {"site": "Zürich", "cores": 2}, "timestamp": "2026"}"#),
+        ("n.json", r#"{"certname": "n", "values": {"site": "Zürich", "cores": 2}}"#),
+        ("n.json", r#"[{"certname": "n", "name": "site", "value": "Zürich"}, {"name": "cores", "value": 2}]"#),
+        ("n.json", r#"[{"certname": "n", "facts": {"site": "Zürich", "cores": 2}}]"#),
+        (
+            "n.json",
+            r#"{"certname": "n", "facts": {"href": "/", "data": [{"name": "site", "value": "Zürich"}, {"name": "cores", "value": 2}]}}"#,
+        ),
+        ("n.yml", "\u{feff}---\r\n  site: Zürich\r\n  cores: 2\r\n"),
+        (
+            "n.yaml",
+            "--- !ruby/object:Puppet::Node::Facts\nname: n\nvalues: { site: Zürich, cores: 2 }\nexpiration: 2014-12-02 13:11:20 -08:00",
+        ),
+    ];
+    let expected = json!([{"site": "Zürich", "cores": 2}, {}, "n"]);
+    for (file, content) in files {
+        assert_eq!(facts_of(file, content), expected, "{content}");
+    }
+    let from_powershell: Vec<_> = files[1].1.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(facts_of("n.json", from_powershell), expected);
+}
+
+#[test]
+fn the_trusted_fact_gives_the_extensions_and_not_the_name() {
+    let content = r#"{"values": {"a": 1}, "trusted": {"certname": "other", "extensions": {"pp_role": "web"}}}"#;
+    assert_eq!(facts_of("n.json", content), json!([{"values": {"a": 1}}, {"pp_role": "web"}, "n"]));
+}
+
+#[test]
+fn a_bad_file_fails_its_own_node_and_names_the_cause() {
+    let site = Site::new();
+    let faults = [
+        ("cut.json", "{\n\"role\": ", "not valid JSON"),
+        ("empty.yaml", "", "the file is empty"),
+        ("text.yaml", "Error: no such node\n  indented: x", "not valid YAML"),
+        ("word.yaml", "word", "expected a mapping"),
+        ("none.json", "[]", "an empty list"),
+        ("many.json", r#"[{"certname": "a"}, {"certname": "b"}]"#, "several nodes"),
+    ];
+    for (file, content, _) in faults {
+        site.write(&format!("facts/{file}"), content);
+    }
+    site.run("compile --out ../out").exits(1).tells("2 nodes compiled, 6 failed");
+    for (file, _, cause) in faults {
+        let error = site.read(&format!("../out/{}.error", &file[..file.len() - 5]));
+        assert!(error.contains(file) && error.contains(cause), "{error}");
+    }
+    site.write("facts/web.yaml", "").run("compile db").exits(1).tells("the node web has two fact files");
+}
+
+#[test]
+fn the_fact_files_of_other_tools_load() {
+    let Some(corpora) = corpora() else { return };
+    let site = Site::empty();
+    site.write(
+        "manifests/site.pp",
+        "notify { 'n': message => ['kernel', 'fqdn', 'os'].any |$name| { $name in $facts } }",
+    );
+    for file in corpora.join("formats/facts").read_dir().unwrap() {
+        let file = file.unwrap().path();
+        assert_eq!(site.compiled(&format!("--facts {}", file.display()), "n", "message"), true, "{file:?}");
+    }
+}

@@ -1,0 +1,15 @@
+//! Runs the program as a user does.
+
+mod cache;
+mod catalogs;
+mod compile;
+mod config;
+mod corpus;
+mod diff;
+mod facts;
+mod lookup;
+mod random_edits;
+mod revisions;
+mod selectors;
+mod skipping;
+mod support;

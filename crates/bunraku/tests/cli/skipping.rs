@@ -1,0 +1,85 @@
+use crate::support::Site;
+
+pub const BACKEND: &str = "Puppet::Functions.create_function(:pairs) do
+  dispatch :pairs do
+    param 'String', :key
+    param 'Hash', :options
+    param 'Puppet::LookupContext', :context
+  end
+
+  def pairs(key, options, context)
+    data = context.cached_file_data(options['path']) { |text| text.lines(chomp: true).to_h { |line| line.split('=', 2) } }
+    data.key?(key) ? context.interpolate(data[key]) : context.not_found
+  end
+end
+";
+
+#[test]
+fn a_data_key_reaches_only_the_nodes_that_sought_it() {
+    let site = Site::new();
+    site.commit();
+    let cases = [
+        ("# A comment\ndb::port: 5432\nweb::port: 80\nunused: 1", "db:noop* web:noop*"),
+        ("web::port: 81\ndb::port: 5432", "db:noop* web:core_diff"),
+        ("web::port: 80", "db:error web:noop*"),
+        ("web::port: \"%{alias('other')}\"\nother: 80\ndb::port: 5432", "db:noop* web:noop"),
+        ("web::port: 80\ndb::port: 5432\nbroken: [", "db:error web:error"),
+    ];
+    for (data, expected) in cases {
+        assert_eq!(site.write("data/common.yaml", data).states("HEAD"), expected, "{data}");
+    }
+    assert_eq!(site.write("data/common.yaml", cases[0].0).states("HEAD --no-cache"), "db:noop web:noop");
+}
+
+#[test]
+fn a_file_that_appears_reaches_the_nodes_that_missed_it() {
+    let site = Site::new();
+    site.write("environment.conf", "modulepath = site:modules").commit();
+    assert_eq!(site.write("data/nodes/db.yaml", "db::port: 1").states("HEAD"), "db:core_diff web:noop*");
+    site.commit().write("site/web/manifests/init.pp", "class web { notify { 'shadow': } }");
+    assert!(site.states("HEAD").ends_with("web:core_diff"));
+    assert_eq!(
+        site.commit().write("manifests/more.pp", "notify { 'more': }").states("HEAD"),
+        "db:core_diff web:core_diff"
+    );
+}
+
+#[test]
+fn a_backend_is_asked_again_before_a_node_is_compiled() {
+    let site = Site::new();
+    site.write("lib/puppet/functions/pairs.rb", BACKEND).write("data/pairs", "web::port=80\ndb::port=5432\n");
+    site.write("hiera.yaml", "version: 5\nhierarchy: [{ name: Pairs, lookup_key: pairs, path: pairs }]").commit();
+    assert_eq!(site.write("data/pairs", "web::port=81\ndb::port=5432\n").states("HEAD"), "db:noop* web:core_diff");
+    assert_eq!(site.write("data/pairs", "web::port=80\ndb::port=%{role}\n").states("HEAD"), "db:core_diff web:noop*");
+    site.commit().write("lib/puppet/functions/pairs.rb", BACKEND.replace("context.interpolate(data[key])", "'0'"));
+    assert_eq!(site.states("HEAD"), "db:core_diff web:core_diff");
+}
+
+#[test]
+fn what_cannot_be_checked_is_never_skipped_or_kept() {
+    let site = Site::new();
+    site.class("web", "notify { 'ambient': message => inline_template('<%= ENV[\"COLOUR\"] %>') }").commit();
+    assert_eq!(site.states("HEAD"), "db:noop* web:noop");
+    for colour in ["red", "blue"] {
+        crate::support::Ran::from(site.command("compile web").env("COLOUR", colour).output().unwrap()).prints(colour);
+    }
+}
+
+#[test]
+fn the_time_is_one_for_a_run_and_is_not_kept() {
+    let site = Site::new();
+    site.class("web", "notify { 'now': message => Timestamp().strftime('%s.%N') }").commit();
+    assert_eq!(site.states("HEAD"), "db:noop* web:noop*");
+    assert_ne!(site.compiled("web", "now", "message"), site.compiled("web", "now", "message"));
+}
+
+#[test]
+fn a_commands_output_is_asked_for_in_every_run_and_once_in_each() {
+    let site = Site::new();
+    let script = format!("cd {}; echo >> runs; cat answer", site.top());
+    site.class("web", &format!("notify {{ 'said': message => generate('/bin/sh', '-c', '{script}') }}")).commit();
+    site.write("../answer", "one").run("diff HEAD --no-cache").exits(0);
+    assert_eq!(site.compiled("web", "said", "message"), "one");
+    assert_eq!(site.write("../answer", "two").compiled("web", "said", "message"), "two");
+    assert_eq!(site.read("../runs").len(), 3);
+}
