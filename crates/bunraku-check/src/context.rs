@@ -29,11 +29,12 @@ impl<'s> Context<'s> {
         Context { plan: side.plan, root: side.root, old: old.map(|old| old.plan), settings, edits }
     }
 
-    /// A class has no position of its own unless it is declared like a resource.
+    /// Where a module's define only wraps the resource, the position is that of the user's own declaration.
     pub fn place(&self, id: usize) -> Place {
         let resource = self.plan.resource(id);
-        let file = resource.file.as_ref().map(Into::into);
-        Place { resource: resource.to_string(), file, line: resource.line, note: String::new() }
+        let declared = self.wrapper(id).unwrap_or(resource);
+        let file = declared.file.as_ref().map(Into::into);
+        Place { resource: resource.to_string(), file, line: declared.line, note: String::new() }
     }
 
     /// At the line of one parameter, where the compile recorded it.
@@ -42,7 +43,14 @@ impl<'s> Context<'s> {
         let line =
             self.plan.provenance().zip(position).and_then(|(known, position)| known.parameter_line(id, position));
         let place = self.place(id);
-        Place { line: line.or(place.line), ..place }
+        Place { line: line.filter(|_| self.wrapper(id).is_none()).or(place.line), ..place }
+    }
+
+    fn wrapper(&self, id: usize) -> Option<&Resource> {
+        let is_wrapper = |parent: &&Resource| {
+            matches!(parent.type_name.as_str(), "Concat" | "Concat::Fragment" | "Openldap::Server::Globalconf")
+        };
+        self.plan.parent(id).map(|parent| self.plan.resource(parent)).filter(is_wrapper)
     }
 }
 

@@ -94,7 +94,7 @@ impl Identity {
     }
 }
 
-fn replace_word(text: &str, word: &str, placeholder: &str) -> String {
+pub(crate) fn replace_word(text: &str, word: &str, placeholder: &str) -> String {
     let mut replaced = String::with_capacity(text.len());
     let mut done = 0;
     for (start, _) in text.match_indices(word) {

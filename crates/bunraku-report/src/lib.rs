@@ -6,6 +6,7 @@
 mod error;
 mod folder;
 mod grouping;
+pub mod hazards;
 mod model;
 mod node;
 mod pcc;

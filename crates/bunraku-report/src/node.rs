@@ -1,8 +1,10 @@
 //! One node: two outcomes in, its state and findings out.
 
-use crate::model::{Engine, Findings, NodeReport, State};
+use crate::Options;
+use crate::model::{Engine, Findings, Hazard, NodeReport, State};
 use bunraku_catalog::{Catalog, Provenance};
-use bunraku_diff::{Comparison, IgnoreRule, Note, NoteKind, Secrets, Texts};
+use bunraku_check::{Checked, Finding};
+use bunraku_diff::{Comparison, Note, NoteKind, Secrets, Texts};
 use bunraku_plan::Plan;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -65,7 +67,7 @@ impl Node<'_> {
         Secrets::gather([self.old, self.new].map(|side| (side.catalog(), side.provenance)))
     }
 
-    pub(crate) fn review(&self, secrets: &Secrets, rules: &[IgnoreRule]) -> NodeReport {
+    pub(crate) fn review(&self, secrets: &Secrets, options: &Options) -> NodeReport {
         let mut report = NodeReport::plain(self.name, State::Noop, self.engine);
         report.addresses = self.addresses.to_vec();
         report.catalogs = [self.old, self.new].map(|side| side.catalog().is_some());
@@ -77,7 +79,10 @@ impl Node<'_> {
             (Outcome::Catalog(old), Outcome::Catalog(new)) => {
                 let plans = [Plan::new(old, self.old.provenance), Plan::new(new, self.new.provenance)];
                 let roots = [self.old.root, self.new.root];
-                report.take(bunraku_diff::compare(&plans[0], &plans[1], roots, secrets, rules));
+                report.take(bunraku_diff::compare(&plans[0], &plans[1], roots, secrets, &options.ignore));
+                let [old_side, new_side] =
+                    [0, 1].map(|side| bunraku_check::Side { plan: &plans[side], root: roots[side] });
+                report.take_hazards(bunraku_check::introduced(old_side, new_side, &options.hazards));
                 report.findings.notes.extend(self.new_warnings().map(|line| note(NoteKind::Warning, line)));
                 if is_empty(new) {
                     report.findings.notes.push(note(NoteKind::Warning, "The new catalog manages nothing."));
@@ -153,6 +158,25 @@ impl NodeReport {
         }
         self.ignored = ignored;
         self.findings = Findings { notes, hazards: Vec::new(), effects, changes, entries };
+    }
+
+    /// A hazard takes the place of the plain note on the same failure, as it says more.
+    fn take_hazards(&mut self, Checked { findings, silenced }: Checked) {
+        let messages: BTreeSet<&str> =
+            findings.iter().chain(&silenced).map(|finding| finding.message.as_str()).collect();
+        self.findings.notes.retain(|note| note.kind != NoteKind::RunFails || !messages.contains(note.text.as_str()));
+        for finding in &silenced {
+            *self.ignored.entry(format!("silenced {}", finding.rule)).or_default() += 1;
+        }
+        let hazard = |finding: Finding| Hazard {
+            rule: finding.rule.to_owned(),
+            resources: finding.resources.iter().map(ToString::to_string).collect(),
+            fails_run: finding.severity.fails_run(),
+            message: finding.message,
+            symptom: finding.symptom,
+            fix: finding.fix,
+        };
+        self.findings.hazards = findings.into_iter().map(hazard).collect();
     }
 
     /// Lets failures overrule the state that the differences gave.

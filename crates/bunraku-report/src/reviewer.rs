@@ -15,6 +15,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub ignore: Vec<IgnoreRule>,
+    pub hazards: bunraku_check::Settings,
     /// The folder for the HTML and JSON report. An earlier report in it is replaced once the new one is whole.
     pub out: Option<PathBuf>,
     /// Keep each node's three views, for `Format::Json`. Memory then grows with the output.
@@ -68,7 +69,7 @@ impl Reviewer {
     /// For `Engine::Untouched`, give the old side twice.
     pub fn add(&self, node: &Node) -> Result<State, Error> {
         let secrets = node.secrets();
-        let report = node.review(&secrets, &self.options.ignore);
+        let report = node.review(&secrets, &self.options);
         if let Some(staging) = &self.staging {
             staging.write_pages(&report)?;
             staging.write_sides(node, &secrets)?;

@@ -11,7 +11,7 @@ use toml::{Table, Value};
 pub const FILE_NAME: &str = "bunraku.toml";
 
 /// Options whose values from the file are added to those of the command line. Any other is replaced.
-const ADDITIVE: [&str; 1] = ["ignore"];
+const ADDITIVE: [&str; 3] = ["ignore", "silence", "file_editor"];
 
 /// The command line as it was typed.
 pub struct Invocation<'a> {

@@ -1,5 +1,6 @@
 //! The command line. Each command has a file of its own.
 
+mod check;
 mod compile;
 mod config;
 mod diagnostic;
@@ -25,6 +26,8 @@ enum Command {
     Compile(compile::Arguments),
     /// Report what a change does to each node
     Diff(diff::Arguments),
+    /// Find what compiles, but fails or never settles on the host
+    Check(check::Arguments),
     /// Look up a Hiera key as a node would
     Lookup(lookup::Arguments),
     /// Compare bunraku's catalogs with those of the installed Puppet
@@ -55,6 +58,7 @@ fn run() -> Result<ExitCode> {
     match Command::from_arg_matches(&matches)? {
         Command::Compile(arguments) => compile::run(arguments, &invocation),
         Command::Diff(arguments) => diff::run(arguments, &invocation),
+        Command::Check(arguments) => check::run(arguments, &invocation),
         Command::Lookup(arguments) => lookup::run(arguments, &invocation),
         Command::Verify(arguments) => verify::run(arguments, &invocation),
     }

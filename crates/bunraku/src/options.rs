@@ -50,7 +50,7 @@ pub struct Shared {
 
     /// The value of $settings::confdir [default: /etc/puppetlabs/puppet]
     #[arg(long, value_name = "DIR", help_heading = "Puppet's settings")]
-    confdir: Option<String>,
+    pub confdir: Option<String>,
 
     /// What compiles the catalogs: bunraku itself, or the installed Puppet or OpenVox
     #[arg(long, default_value = "native", value_parser = engine(), help_heading = "Running")]

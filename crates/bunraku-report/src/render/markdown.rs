@@ -8,7 +8,7 @@ use crate::model::Selection;
 use crate::{Report, View, pcc};
 
 /// GitHub's limit is 65,536 characters. Counting bytes stays within it however characters are counted.
-const LIMIT: usize = 65_536 - ROOM_FOR_OMISSIONS;
+pub(crate) const LIMIT: usize = 65_536 - ROOM_FOR_OMISSIONS;
 const ROOM_FOR_OMISSIONS: usize = 600;
 
 const MAX_ITEMS: usize = 20;
@@ -157,13 +157,13 @@ fn backticks(text: &str, least: usize) -> String {
     "`".repeat(text.split(|letter| letter != '`').map(|run| run.len() + 1).max().unwrap_or(0).max(least))
 }
 
-fn code(text: &str) -> String {
+pub(crate) fn code(text: &str) -> String {
     let text = cut(text);
     let (ticks, pad) = (backticks(&text, 1), if text.contains('`') { " " } else { "" });
     format!("{ticks}{pad}{text}{pad}{ticks}")
 }
 
-fn fence(language: &str, lines: Vec<String>, margin: &str) -> String {
+pub(crate) fn fence(language: &str, lines: Vec<String>, margin: &str) -> String {
     let mut body: String = lines.iter().take(MAX_FENCED_LINES).map(|line| format!("{margin}{}\n", cut(line))).collect();
     if lines.len() > MAX_FENCED_LINES {
         body += &format!("{margin}… {} left out\n", count(lines.len() - MAX_FENCED_LINES, "line"));

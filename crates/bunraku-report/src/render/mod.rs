@@ -2,7 +2,7 @@
 
 pub(crate) mod html;
 mod listing;
-mod markdown;
+pub(crate) mod markdown;
 mod overview;
 mod span;
 mod summary;
@@ -10,6 +10,7 @@ mod text;
 mod visible;
 mod words;
 
+pub(crate) use span::count;
 pub(crate) use visible::is_invisible;
 pub use visible::printable;
 

@@ -69,7 +69,7 @@ pub(super) fn name(text: impl AsRef<str>) -> Phrase {
 }
 
 /// `1 node`, `2 nodes`
-pub(super) fn count(number: usize, noun: &str) -> String {
+pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 

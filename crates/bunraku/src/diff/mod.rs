@@ -57,6 +57,9 @@ pub struct Arguments {
     ignore: Vec<IgnoreRule>,
 
     #[command(flatten)]
+    hazards: crate::check::Hazards,
+
+    #[command(flatten)]
     shared: Shared,
 }
 
@@ -87,6 +90,7 @@ pub fn run(arguments: Arguments, invocation: &Invocation) -> Result<ExitCode> {
     };
     let reviewer = Reviewer::new(bunraku_report::Options {
         ignore: arguments.ignore.clone(),
+        hazards: arguments.hazards.settings(&arguments.shared),
         out: arguments.out.clone(),
         node_views: arguments.format == Format::Json,
     })?;

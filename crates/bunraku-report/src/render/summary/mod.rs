@@ -101,7 +101,9 @@ fn note(note: &Note) -> Row<'_> {
 fn hazard(hazard: &Hazard) -> Row<'_> {
     let head = name(&hazard.message).aside(" (").name(&hazard.rule).aside(")");
     let labelled = [("On the host: ", &hazard.symptom), ("Fix: ", &hazard.fix)];
-    let advice = labelled.into_iter().filter(|(_, text)| !text.is_empty()).map(|(label, text)| words(label).name(text));
+    let advice = labelled.into_iter().filter(|(_, text)| !text.is_empty()).flat_map(|(label, text)| {
+        text.lines().enumerate().map(move |(number, line)| words(if number == 0 { label } else { "  " }).name(line))
+    });
     Row { lines: hazard.resources.iter().map(name).chain(advice).collect(), ..Row::new("hazard", Tone::Bad, head) }
 }
 
