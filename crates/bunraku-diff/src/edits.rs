@@ -113,6 +113,10 @@ impl Editor<'_> {
                 return Detail::Text { hunks: lines::hunks(&before, &after, self.secrets) };
             }
         }
+        if let Some((old, new)) = old.zip(new).filter(|_| bytes(old).is_some() && bytes(old) == bytes(new)) {
+            let kind = |value: &Data| value.rich_type().unwrap_or("String").to_owned();
+            return Detail::Value { old: Some(kind(old)), new: Some(format!("{} of the same bytes", kind(new))) };
+        }
         let show = |own: Option<&Data>, other| own.map(|own| literal(&self.secrets.mask_value(own, other)));
         Detail::Value { old: show(old, new), new: show(new, old) }
     }

@@ -6,6 +6,7 @@
  * @property {HTMLElement} element
  * @property {string} text In lower case.
  * @property {string[]} types
+ * @property {string} host For a node, its name in lower case.
  *
  * @typedef {object} Part A panel, which is hidden when all its items are.
  * @property {HTMLElement} element
@@ -14,70 +15,69 @@
  */
 
 /** @type {(selector: string, within?: ParentNode) => HTMLElement[]} */
-const all = (selector, within = document) => [...within.querySelectorAll(selector)].filter((e) => e instanceof HTMLElement);
+const all = (selector, within = document) => Array.from(within.querySelectorAll(selector));
 
-/** @type {(element: Element | null) => string} */
-const textOf = (element) => element?.textContent?.toLowerCase() ?? "";
+/** @type {(element: Element) => string} */
+const textOf = (element) => (element.textContent || "").toLowerCase();
 
-/** @type {(list: string | undefined) => string[]} */
-const split = (list) => list?.split(/\s+/).filter(Boolean) ?? [];
+/** @type {(list?: string) => string[]} */
+const split = (list = "") => list.split(/\s+/).filter(Boolean);
 
 const form = /** @type {HTMLFormElement} */ (document.getElementById("filters"));
 
-/** @type {(id: string) => string} */
-const valueOf = (id) => /** @type {HTMLInputElement | null} */ (document.getElementById(id))?.value.trim() ?? "";
+/** @type {(element: HTMLElement) => Item} */
+const readItem = (element) => ({
+  element,
+  text: textOf(element),
+  types: split(element.dataset.types),
+  host: element.dataset.state ? textOf(element.querySelector("a") || element) : "",
+});
 
 /** @type {Part[]} */
 const parts = all(".part").map((element) => ({
   element,
-  items: all(".item", element).map((item) => ({ element: item, text: textOf(item), types: split(item.dataset.types) })),
+  items: all(".item", element).map(readItem),
   hosts: element.matches(".group") ? all(".hosts a", element).map(textOf) : [],
 }));
 
-/** @type {(item: Item) => string} */
-const hostOf = (item) => textOf(item.element.querySelector("a") ?? item.element);
-
-const nodes = parts.flatMap((part) => part.items).filter((item) => item.element.dataset.state);
-const states = new Map(nodes.map((item) => [hostOf(item), item.element.dataset.state ?? ""]));
+const items = parts.flatMap((part) => part.items);
+const states = new Map(items.map((item) => [item.host, item.element.dataset.state || ""]));
 
 function filter() {
-  const words = split(valueOf("search").toLowerCase());
-  const [type, node] = [valueOf("type"), valueOf("node").toLowerCase()];
-  const wanted = all("[name=state]:checked").map((box) => box.getAttribute("value"));
+  const fields = new FormData(form);
+  const [search, type, node] = ["search", "type", "node"].map((name) => String(fields.get(name) || "").trim());
+  const [words, wanted] = [split(search.toLowerCase()), fields.getAll("state")];
   /** @type {(host: string) => boolean} */
-  const isChosen = (host) => host.includes(node) && (wanted.length === 0 || wanted.includes(states.get(host) ?? ""));
+  const isChosen = (host) => host.includes(node.toLowerCase()) && (!wanted.length || wanted.includes(states.get(host) || ""));
   /** @type {(item: Item, hosts: string[]) => boolean} */
   const matches = (item, hosts) =>
     (!type || item.types.includes(type)) &&
     words.every((word) => item.text.includes(word) || hosts.some((host) => host.includes(word)));
 
-  /** The nodes on which some row is left. */
+  // Groups come before the lists of nodes, which keep the nodes that a matching row is about.
   const concerned = new Set();
-  for (const part of parts) {
-    const hosts = part.hosts.filter(isChosen);
-    const isOpen = part.hosts.length === 0 || hosts.length > 0;
-    let shown = 0;
-    for (const item of part.items) {
-      const host = item.element.dataset.state ? hostOf(item) : null;
-      const isShown = host === null ? isOpen && matches(item, hosts) : isChosen(host) && (concerned.has(host) || matches(item, []));
+  for (const { element, items, hosts } of parts) {
+    const chosen = hosts.filter(isChosen);
+    for (const item of items) {
+      const isShown = item.host
+        ? isChosen(item.host) && (concerned.has(item.host) || matches(item, []))
+        : (!hosts.length || chosen.length > 0) && matches(item, chosen);
       if (item.element.hidden === isShown) item.element.hidden = !isShown;
-      shown += Number(isShown);
     }
-    part.element.hidden = shown === 0;
-    if (shown > 0 && words.length + type.length > 0) {
-      const byRow = part.items.some((item) => matches(item, []));
-      if (byRow) hosts.forEach((host) => concerned.add(host));
-    }
-    if (part.element instanceof HTMLDetailsElement) part.element.open = node !== "" || words.length > 0 || wanted.includes("noop");
+    element.hidden = items.every((item) => item.element.hidden);
+    if (items.some((item) => matches(item, []))) chosen.forEach((host) => concerned.add(host));
+    if (element instanceof HTMLDetailsElement) element.open = Boolean(node || search) || wanted.includes("noop");
   }
-  all("#nothing").forEach((notice) => (notice.hidden = parts.length === 0 || parts.some((part) => !part.element.hidden)));
+  const isEmpty = parts.length > 0 && parts.every((part) => part.element.hidden);
+  all("#nothing").forEach((notice) => (notice.hidden = !isEmpty));
 }
 
 /** @param {number} step */
 function move(step) {
   const rows = all(".row").filter((row) => !row.closest("[hidden]"));
   const current = rows.findIndex((row) => row.contains(document.activeElement));
-  rows[current < 0 ? 0 : current + step]?.focus();
+  const next = rows[current < 0 ? 0 : current + step];
+  if (next) next.focus();
 }
 
 function switchTheme() {
@@ -86,9 +86,9 @@ function switchTheme() {
   document.documentElement.dataset.theme = isDark ? "light" : "dark";
 }
 
-const types = new Set(parts.flatMap((part) => part.items.flatMap((item) => item.types)));
-document.getElementById("type")?.append(...[...types].sort().map((type) => new Option(type)));
-document.getElementById("theme")?.addEventListener("click", switchTheme);
+const types = new Set(items.flatMap((item) => item.types));
+all("#type").forEach((menu) => menu.append(...[...types].sort().map((type) => new Option(type))));
+all("#theme").forEach((button) => button.addEventListener("click", switchTheme));
 form.addEventListener("input", filter);
 form.addEventListener("submit", (event) => event.preventDefault());
 
@@ -102,7 +102,7 @@ document.addEventListener("keydown", (event) => {
     return;
   } else if (event.key === "/") {
     event.preventDefault();
-    document.getElementById("search")?.focus();
+    all("#search").forEach((field) => field.focus());
   } else if (event.key === "j" || event.key === "k") {
     move(event.key === "j" ? 1 : -1);
   }

@@ -5,6 +5,7 @@ use super::visible::conspicuous;
 use super::words::Marked;
 use crate::pcc::NO_NEWLINE;
 use bunraku_diff::{Detail, Edit, Hunk, Line, Parameter, Sign};
+use std::collections::BTreeSet;
 
 /// A longer value is cut short in the summary.
 const MAX_BRIEF: usize = 160;
@@ -121,7 +122,7 @@ pub(super) fn brief(edit: &Edit) -> Vec<Phrase> {
     let label = name(&edit.path).words(": ");
     match &edit.detail {
         Detail::Value { old: Some(old), new: Some(new) } => match Marked::new(old, new) {
-            Some(marked) if old.len() + new.len() > 50 || old == new => vec![marked.together(label)],
+            Some(marked) if is_easier_marked(&marked, old, new) => vec![marked.together(label)],
             _ => vec![label.with(Style::Code, cut(old)).words(" → ").with(Style::Code, cut(new))],
         },
         Detail::Value { old, new } => {
@@ -132,7 +133,7 @@ pub(super) fn brief(edit: &Edit) -> Vec<Phrase> {
             vec![side(side(label, old).words(" → "), new)]
         }
         Detail::Text { hunks } => {
-            let mut lines: Vec<Phrase> = hunks.iter().flat_map(blocks).flat_map(brief_block).collect();
+            let mut lines: Vec<Phrase> = hunks.iter().flat_map(brief_hunk).collect();
             if lines.len() > MAX_BRIEF_LINES + 1 {
                 let left_out = lines.drain(MAX_BRIEF_LINES..).count();
                 lines.push(Phrase::default().aside(format!("… and {}", count(left_out, "more line"))));
@@ -147,7 +148,30 @@ pub(super) fn brief(edit: &Edit) -> Vec<Phrase> {
 
 pub(super) fn is_cut_short(edit: &Edit) -> bool {
     let Detail::Text { hunks } = &edit.detail else { return false };
-    hunks.iter().flat_map(blocks).flat_map(brief_block).count() > MAX_BRIEF_LINES + 1
+    hunks.iter().flat_map(brief_hunk).count() > MAX_BRIEF_LINES + 1
+}
+
+/// Two short values, or two digests, read better side by side.
+fn is_easier_marked(marked: &Marked, old: &str, new: &str) -> bool {
+    let length = old.len() + new.len();
+    !old.starts_with("binary, ") && (old == new || length > 120 || (length > 50 && marked.changes() == 1))
+}
+
+/// A line that moves makes sense only among those that it passes.
+fn brief_hunk(hunk: &Hunk) -> Vec<Phrase> {
+    let is_context = |line: &Line| line.sign == Sign::Context;
+    let texts = |sign| hunk.lines.iter().filter(move |line| line.sign == sign).map(|line| line.text.as_str());
+    let is_in_place = blocks(hunk).all(|(old, new)| old.len() == new.len() || old.iter().any(is_context));
+    if is_in_place || texts(Sign::Old).collect::<BTreeSet<_>>() != texts(Sign::New).collect() {
+        return blocks(hunk).flat_map(brief_block).collect();
+    }
+    let end = hunk.lines.len() - hunk.lines.iter().rev().take_while(|line| is_context(line)).count();
+    hunk.lines[..end].iter().skip_while(|line| is_context(line)).map(alone).collect()
+}
+
+fn alone(line: &Line) -> Phrase {
+    let (sign, text) = (crate::pcc::sign(line.sign), cut(without_newline(line)));
+    Phrase([Phrase::default().aside(format!("{sign} ")).0, changed_line(&text).0].concat())
 }
 
 fn brief_block((old, new): (&[Line], &[Line])) -> Vec<Phrase> {
@@ -161,10 +185,6 @@ fn brief_block((old, new): (&[Line], &[Line])) -> Vec<Phrase> {
             (false, true) => line.with(Style::NewWord, "\n").aside("  (the file now ends in a newline)"),
             _ => line,
         })
-    };
-    let alone = |line: &Line| {
-        let (sign, text) = (crate::pcc::sign(line.sign), cut(without_newline(line)));
-        Phrase([Phrase::default().aside(format!("{sign} ")).0, changed_line(&text).0].concat())
     };
     let pairs = (old.len() == new.len()).then(|| old.iter().zip(new).map(joined).collect::<Option<Vec<_>>>());
     pairs

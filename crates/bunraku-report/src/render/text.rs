@@ -8,7 +8,7 @@ use crate::model::Selection;
 use crate::{Group, Report, View, pcc};
 use bunraku_diff::{Edit, Entry, Sign};
 
-const GUTTER: usize = 10;
+const GUTTER: usize = 11;
 
 /// A row with more heads, lines or edits tells how many it leaves to the view below.
 const MOST: usize = 12;

@@ -8,7 +8,8 @@ use similar::{Algorithm, DiffTag};
 const MAX_LINE: usize = 20_000;
 
 /// How much unchanged text stays on either side of a change when a line is shortened.
-const MARGIN: usize = 48;
+const MARGIN: usize = 18;
+const LONG_LINE: usize = 90;
 
 enum Piece {
     Same(String),
@@ -17,14 +18,15 @@ enum Piece {
 
 pub(super) struct Marked(Vec<Piece>);
 
+/// Words, bytes written as `\xE9`, and every other character alone.
 fn tokens(text: &str) -> Vec<&str> {
-    let class = |letter: char| (letter.is_alphanumeric(), letter == ' ');
     let mut tokens = Vec::new();
     let mut rest = text;
     while let Some(first) = rest.chars().next() {
-        let length = match class(first) {
-            (false, false) => first.len_utf8(),
-            run => rest.find(|letter| class(letter) != run).unwrap_or(rest.len()),
+        let length = match rest.as_bytes() {
+            [b'\\', b'x', high, low, ..] if high.is_ascii_hexdigit() && low.is_ascii_hexdigit() => 4,
+            _ if first.is_alphanumeric() => rest.find(|letter: char| !letter.is_alphanumeric()).unwrap_or(rest.len()),
+            _ => first.len_utf8(),
         };
         let (token, after) = rest.split_at(length);
         tokens.push(token);
@@ -71,11 +73,19 @@ impl Marked {
         })
     }
 
-    /// Both in one line, with long unchanged stretches left out.
+    /// How many separate changes there are.
+    pub fn changes(&self) -> usize {
+        self.0.iter().filter(|piece| matches!(piece, Piece::Differs(..))).count()
+    }
+
+    /// Both in one line. Of a long line, only the surroundings of its changes.
     pub fn together(&self, mut line: Phrase) -> Phrase {
+        let kept = self.0.iter().map(|piece| if let Piece::Same(text) = piece { text.len() } else { 0 });
+        let is_long = kept.sum::<usize>() > LONG_LINE;
         for (position, piece) in self.0.iter().enumerate() {
             line = match piece {
-                Piece::Same(text) => line.with(Style::Code, shorten(text, position > 0, position + 1 < self.0.len())),
+                Piece::Same(text) if is_long => line.with(Style::Code, shorten(text, position + 1 < self.0.len())),
+                Piece::Same(text) => line.with(Style::Code, text),
                 Piece::Differs(old, new) => {
                     line.with(Style::OldWord, conspicuous(old)).with(Style::NewWord, conspicuous(new))
                 }
@@ -85,12 +95,12 @@ impl Marked {
     }
 }
 
-/// Keeps the ends that touch a change, and the start of the line.
-fn shorten(text: &str, after_change: bool, before_change: bool) -> String {
+/// Keeps the start, which names a setting or follows a change, and the end if a change follows.
+fn shorten(text: &str, before_change: bool) -> String {
     let letters: Vec<char> = text.chars().collect();
-    let (head, tail) = (if after_change { MARGIN / 2 } else { MARGIN * 2 / 3 }, if before_change { MARGIN } else { 0 });
-    if letters.len() <= head + tail + 8 {
+    let tail = if before_change { MARGIN } else { 0 };
+    if letters.len() <= MARGIN + tail + 8 {
         return text.to_owned();
     }
-    letters[..head].iter().chain(&['…']).chain(&letters[letters.len() - tail..]).collect()
+    letters[..MARGIN].iter().chain(&['…']).chain(&letters[letters.len() - tail..]).collect()
 }

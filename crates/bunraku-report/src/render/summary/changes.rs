@@ -4,7 +4,7 @@ use super::{Row, type_of};
 use crate::pcc::title;
 use crate::render::listing::brief;
 use crate::render::span::{Phrase, Tone, count, name};
-use bunraku_diff::{Action, Change, Edit, Reach};
+use bunraku_diff::{Action, Change, Detail, Edit, Reach};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(super) fn rows(changes: &[Change]) -> Vec<Row<'_>> {
@@ -32,8 +32,9 @@ fn family<'f>(root: &'f Change, children: &[&'f Change]) -> Vec<Row<'f>> {
     let (folded, shown): (Vec<&Change>, Vec<&Change>) = children.iter().copied().partition(is_folded);
     let mut top = row(root, if root.action == Action::Changed { 0 } else { folded.len() });
     top.folded = folded.iter().map(|child| names(child).aside(format!(" {}", label(child.action).0))).collect();
-    // A value that is only passed on is shown where it takes effect.
-    top.edits.retain(|(_, own)| !shown.iter().any(|child| child.edits.iter().any(|edit| edit.detail == own.detail)));
+    // A text that is only passed on is shown where it takes effect.
+    let is_passed_on = |own: &Edit| shown.iter().flat_map(|child| &child.edits).any(|edit| edit.detail == own.detail);
+    top.edits.retain(|(_, own)| !(matches!(own.detail, Detail::Text { .. }) && is_passed_on(own)));
     if root.action == Action::Renamed {
         top.edits.extend(further_edits(&folded));
     }
@@ -81,7 +82,7 @@ fn label(action: Action) -> (&'static str, Tone) {
     match action {
         Action::Renamed => ("renamed", Tone::Change),
         Action::Added => ("added", Tone::Good),
-        Action::Removed => ("dropped", Tone::Careful),
+        Action::Removed => ("removed", Tone::Careful),
         Action::Changed => ("changed", Tone::Change),
     }
 }

@@ -43,7 +43,7 @@ fn row<'f>(kind: EffectKind, head: Phrase) -> Row<'f> {
         EffectKind::Runs => ("runs", Tone::Careful),
         EffectKind::Installs => ("installs", Tone::Good),
         EffectKind::Upgrades => ("version", Tone::Careful),
-        EffectKind::Uninstalls => ("removes", Tone::Careful),
+        EffectKind::Uninstalls => ("uninstalls", Tone::Careful),
         EffectKind::Creates => ("creates", Tone::Good),
         EffectKind::Deletes => ("deletes", Tone::Careful),
         EffectKind::CredentialStays | EffectKind::Stays => ("stays", Tone::Careful),

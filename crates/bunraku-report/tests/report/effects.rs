@@ -1,0 +1,134 @@
+//! What the summary says will happen.
+
+use crate::support::*;
+use serde_json::{Value, json};
+
+fn configured(file: Value) -> Value {
+    json!({
+        "Class[Config]": {"notify": "Service[app]"}, "File[/app.conf]": file,
+        "Service[app]": {"ensure": "running"}, "Exec[/bin/announce]": {"refreshonly": true, "subscribe": "Service[app]"},
+        "Service[bystander]": {"ensure": "running", "require": "Class[Config]"}
+    })
+}
+
+#[test]
+fn a_restart_comes_with_its_chain() {
+    let with = |content| configured(json!({"@in": "Class[Config]", "content": content}));
+    assert_eq!(
+        summary(&diff(with("port = 80\n"), with("port = 81\n"))),
+        [
+            "restarts Service[app] ← Class[Config] ← File[/app.conf]",
+            "runs Exec[/bin/announce] ← Service[app] ← Class[Config] ← File[/app.conf]",
+            "changed File[/app.conf]",
+            "~ port = [-80-]{+81+}",
+        ]
+    );
+}
+
+#[test]
+fn what_leaves_the_file_alone_restarts_nothing() {
+    for (old, new) in [
+        (json!({"backup": false}), json!({"backup": ".old"})),
+        (json!({"mode": "0600"}), json!({})),
+        (json!({"content": "a", "replace": false}), json!({"content": "b", "replace": false})),
+        (json!({"content": "a", "noop": true}), json!({"content": "b", "noop": true})),
+    ] {
+        let [before, after] = [old.clone(), new].map(|mut file| {
+            file["@in"] = "Class[Config]".into();
+            configured(file)
+        });
+        assert_eq!(summary(&diff(before, after))[0], "changed File[/app.conf]", "{old}");
+    }
+}
+
+#[test]
+fn packages_users_and_services_come_and_go() {
+    let report = diff(
+        json!({"Package[old]": {}, "Package[kept]": {"ensure": "1.0"}, "User[eve]": {}, "Service[a]": {"ensure": "running"}}),
+        json!({
+            "Package[old]": {"ensure": "purged"}, "Package[kept]": {"ensure": "1.1"}, "User[eve]": {"ensure": "absent"},
+            "Service[a]": {"ensure": "stopped"}, "Package[new]": {"notify": "Service[b]"}, "User[ada]": {"ensure": "present"},
+            "Service[b]": {"ensure": "running"}
+        }),
+    );
+    assert_eq!(
+        summary(&report)[..7],
+        [
+            "stops Service[a]",
+            "starts Service[b]",
+            "installs Package[new]",
+            "version Package[kept] (1.0 → 1.1)",
+            "uninstalls Package[old]",
+            "creates User[ada]",
+            "deletes User[eve]",
+        ]
+    );
+}
+
+#[test]
+fn keys_lead_the_list_of_what_stays() {
+    let report = diff(
+        json!({"File[/etc/a.conf]": {}, "File[/etc/tls/z.key]": {}, "File[/gone]": {"ensure": "absent"}, "Exec[/bin/x]": {}}),
+        json!({"Notify[hello]": {}}),
+    );
+    assert_eq!(
+        summary(&report)[..3],
+        [
+            "stays 2 files are no longer managed and stay on the host, 1 of them a key or credential",
+            "File[/etc/tls/z.key] (private key)",
+            "File[/etc/a.conf]",
+        ]
+    );
+}
+
+#[test]
+fn a_purged_file_does_not_stay() {
+    let folder = json!({"ensure": "directory", "recurse": true, "purge": true});
+    let report = diff(json!({"File[/d]": folder, "File[/d/a]": {}}), json!({"File[/d]": folder}));
+    assert_eq!(summary(&report), ["deletes File[/d/a] (purged by File[/d])", "removed File[/d/a]"]);
+}
+
+#[test]
+fn a_new_path_under_the_same_title_leaves_the_old_file() {
+    let report = diff(json!({"File[config]": {"path": "/old"}}), json!({"File[config]": {"path": "/new"}}));
+    assert_eq!(summary(&report)[..2], ["stays 1 file is no longer managed and stays on the host", "File[/old]"]);
+}
+
+fn site(name: &str, port: u16) -> Value {
+    let within = format!("Web::Site[{name}]");
+    json!({
+        &within: {"port": port, "root": format!("/srv/{name}"), "tls": true, "owner": "www", "group": "www"},
+        format!("File[/etc/web/{name}.conf]"): {"@in": within, "content": format!("name {name}\nport {port}\n")},
+        format!("File[/srv/{name}]"): {"@in": within, "ensure": "directory"}
+    })
+}
+
+#[test]
+fn a_rename_shows_only_what_else_changed() {
+    assert_eq!(
+        summary(&diff(site("shop", 80), site("shop_eu", 81)))[3..],
+        [
+            "renamed Web::Site[shop] → shop_eu, with 2 resources inside",
+            "port: 80 → 81",
+            "File[/etc/web/shop_eu.conf] ~ port [-80-]{+81+}",
+        ]
+    );
+}
+
+#[test]
+fn unrelated_resources_are_no_rename() {
+    let report = diff(
+        json!({"Package[vim]": {}, "File[/etc/a/motd]": {}}),
+        json!({"Package[git]": {}, "File[/etc/a/issue]": {}}),
+    );
+    assert!(!summary(&report).join("\n").contains("renamed"));
+}
+
+#[test]
+fn contents_fold_under_the_define_that_explains_them() {
+    assert_eq!(summary(&diff(json!({}), site("shop", 80))), ["added Web::Site[shop], with 2 resources inside"]);
+    assert_eq!(
+        summary(&diff(site("shop", 80), site("shop", 81))),
+        ["changed Web::Site[shop]", "port: 80 → 81", "changed File[/etc/web/shop.conf]", "~ port [-80-]{+81+}"]
+    );
+}

@@ -1,0 +1,91 @@
+//! How a changed value reads.
+
+use crate::support::*;
+use bunraku_report::View;
+use serde_json::{Value, json};
+
+fn edit(parameter: &str, old: Value, new: Value) -> Vec<String> {
+    summary(&diff(json!({"File[/a]": {parameter: old}}), json!({"File[/a]": {parameter: new}})))[1..].to_vec()
+}
+
+#[test]
+fn nested_values_are_diffed_by_path() {
+    let with = |path, hosts| json!({"Class[A]": {"config": {"kafka": {"ssl.key": path, "hosts": hosts, "acks": 1}}}, "User[a]": {}});
+    assert_eq!(
+        summary(&diff(with("a", json!(["x", "z"])), with("b", json!(["x", "y", "z"]))))[1..],
+        ["config.kafka.\"ssl.key\": 'a' → 'b'", "config.kafka.hosts[1]: (none) → 'y'"]
+    );
+}
+
+#[test]
+fn an_order_of_keys_is_a_difference_that_shows() {
+    let report = diff(json!({"Class[A]": {"h": {"a": 1, "b": 2}}}), json!({"Class[A]": {"h": {"b": 2, "a": 1}}}));
+    assert_says(&report, "h: keys in the order a, b → keys in the order b, a");
+}
+
+#[test]
+fn invisible_changes_are_made_visible() {
+    for (old, new, shown) in [
+        ("a b\n", "a b", "~ a b[-↵-] (no newline at end of file now)"),
+        ("a b\n", "a b\r\n", "~ a b{+␍+}"),
+        ("a b\n", "a b \n", "~ a b{+·+}"),
+        ("a b\n", "a\tb\n", "~ a[-·-]{+⇥+}b"),
+        ("a b\n", "a\u{a0}b\n", "~ a[-·-]{+<U+00A0>+}b"),
+        ("a b\n", "\u{feff}a b\n", "~ {+<U+FEFF>+}a b"),
+        ("the café\n", "the cafe\u{301}\n", "~ the [-café-]{+cafe<U+0301>+}"),
+    ] {
+        assert_eq!(edit("content", old.into(), new.into()), [shown]);
+    }
+}
+
+#[test]
+fn binary_content_is_told_by_size_and_digest() {
+    let binary = |base64| json!({"__ptype": "Binary", "__pvalue": base64});
+    assert_eq!(
+        edit("content", binary("AAEC//4="), binary("AA==")),
+        ["content: binary, 5 bytes, sha256 aa5cd9acfab25f64 → binary, 1 byte, sha256 6e340b9cffb37a98"]
+    );
+}
+
+#[test]
+fn the_views_are_literal() {
+    let lines = |last: &str| format!("1\n2\n3\n4\n5\n{last}");
+    let report = diff(
+        json!({"Class[A]": {"n": "1"}, "File[/a]": {"content": lines("old\n")}, "A::B[gone]": {"x": true}}),
+        json!({"Class[A]": {"n": 1}, "File[/a]": {"content": lines("new")}, "User[u]": {"shell": "/bin/sh", "uid": 7}}),
+    );
+    let view = |view| text(&report, view).split_once(" view: ").unwrap().1.to_owned();
+    assert_eq!(
+        view(View::Standard),
+        "1 only in the old catalog, 1 only in the new, 2 modified
+
+Resources only in the new catalog
+  + User[u]
+
+Resources only in the old catalog
+  - A::B[gone]
+
+Resources modified
+
+  Class[A]
+    Parameters differences:
+    - n => '1'
+    + n => 1
+
+  File[/a]
+    Content differences:
+    --- /a.orig
+    +++ /a
+    @@ -3,4 +3,4 @@
+     3
+     4
+     5
+    -old
+    +new
+    \\ No newline at end of file
+"
+    );
+    assert!(view(View::Core).starts_with("0 only in the old catalog, 1 only in the new, 1 modified"));
+    assert!(view(View::Full).starts_with("1 only in the old catalog, 1 only in the new, 4 detailed"));
+    assert!(view(View::Full).ends_with("    + shell => /bin/sh\n    + uid   => 7\n"));
+}
