@@ -25,13 +25,17 @@ impl Sequence {
         &self.items
     }
 
-    /// Puppet does not look into a collection for this, unless it is empty.
     pub(crate) fn element_type(&self) -> Option<Type> {
         match &self.source {
             Value::Str(_) | Value::Bytes(_) => Some(Kind::String(Some(Size::of(1))).into()),
             Value::Array(items) if items.is_empty() => Some(Type::unit()),
             Value::Hash(entries) if entries.is_empty() => {
                 Some(Kind::Tuple(vec![Type::unit(); 2], Some(Size::of(2))).into())
+            }
+            Value::Array(items) => Some(Type::variant(items.iter().map(Type::of))),
+            Value::Hash(entries) => {
+                let pair = vec![Type::variant(entries.keys().map(Type::of)), Type::variant(entries.values().map(Type::of))];
+                Some(Kind::Tuple(pair, Some(Size::of(2))).into())
             }
             Value::Int(0) => Some(Type::unit()),
             Value::Int(count) => Some(Kind::Integer(Bounds::between(0, count.saturating_sub(1))).into()),

@@ -13,8 +13,8 @@ impl Type {
                 let (keys, values) = (entries.keys().map(Type::of), entries.values().map(Type::of));
                 Type::hash(Type::variant(keys), Type::variant(values), Some(Size::of(entries.len())))
             }),
-            Value::SemVer(version) => {
-                Kind::SemVer(SemVerRange::parse(&version.to_string()).into_iter().collect()).into()
+            Value::SemVer(_) => {
+                Kind::SemVer(SemVerRange::from_args(&[value.clone(), value.clone()]).into_iter().collect()).into()
             }
             _ => Type::of_reduced(value),
         }
