@@ -4,7 +4,7 @@ use super::{canonical, is_qualifiable};
 use crate::scope::ScopeId;
 use crate::source::{SourceId, file_from_text};
 use crate::vm::Vm;
-use bunraku_syntax::ast::{self, Expr, ExprKind, TypeAlias};
+use bunraku_syntax::ast::{self, Attribute, Expr, ExprKind, TypeAlias};
 use bunraku_value::{EcoString, Error, Map, Result, Type, Value, bail, eco_format};
 use bunraku_world::Kind;
 use std::sync::Arc;
@@ -18,6 +18,8 @@ pub struct DeclaredAlias {
 enum Form<'e> {
     Alias(&'e Expr),
     Object(&'e Expr),
+    /// `Parent { attributes => ... }`, as a type set may have it.
+    Child(&'e Expr, &'e [Attribute]),
     TypeSet(&'e [(Expr, Expr)]),
 }
 
@@ -25,6 +27,7 @@ impl<'e> Form<'e> {
     fn of(definition: &'e Expr) -> Self {
         match &definition.kind {
             ExprKind::Hash(_) => Form::Object(definition),
+            ExprKind::ResourceDefaults(parent, body) => Form::Child(parent, body),
             ExprKind::Access(base, keys) => match (&base.kind, &**keys) {
                 (ExprKind::TypeName(base), [body]) if base == "Object" => Form::Object(body),
                 (ExprKind::TypeName(base), [Expr { kind: ExprKind::Hash(body), .. }]) if base == "TypeSet" => {
@@ -38,7 +41,7 @@ impl<'e> Form<'e> {
 
     /// The type by name alone, so that its definition can refer to it.
     fn declare(&self, name: EcoString) -> Type {
-        if matches!(self, Form::Object(_)) { Type::object(name) } else { Type::alias(name) }
+        if matches!(self, Form::Object(_) | Form::Child(..)) { Type::object(name) } else { Type::alias(name) }
     }
 }
 
@@ -159,13 +162,58 @@ impl Vm<'_> {
 
     fn give_meaning(&mut self, declared: &Type, form: &Form) -> Result<()> {
         match form {
-            Form::Alias(definition) => declared.define_alias(self.eval_type(definition)?),
-            Form::Object(body) => match self.eval(body)? {
+            Form::Alias(definition) => match self.eval_declared(definition)? {
+                Value::Type(target) => declared.define_alias(target),
+                _ => bail!("The definition of {} is not a valid type specification", declared.name()),
+            },
+            Form::Child(parent, attributes) => {
+                let mut body = Map::default();
+                if !matches!(&parent.kind, ExprKind::TypeName(name) if name == "Object") {
+                    body.insert("parent".into(), self.eval_declared(parent)?);
+                }
+                for attribute in *attributes {
+                    body.insert(attribute.name.clone().into(), self.eval_declared(&attribute.value)?);
+                }
+                declared.define_object(&body)
+            }
+            Form::Object(body) => match self.eval_declared(body)? {
                 Value::Hash(body) => declared.define_object(&body),
                 _ => bail!("An Object type is defined by a Hash"),
             },
             Form::TypeSet(_) => bail!("A TypeSet cannot be defined here"),
         }
+    }
+
+    /// Evaluates part of a type's definition, which is constant and may name types that do not exist.
+    fn eval_declared(&mut self, expr: &Expr) -> Result<Value> {
+        let mut each = |exprs: &[Expr]| exprs.iter().map(|expr| self.eval_declared(expr)).collect::<Result<Vec<_>>>();
+        match &expr.kind {
+            ExprKind::Array(items) => each(items).map(Value::from),
+            ExprKind::Access(base, keys) if let ExprKind::TypeName(name) = &base.kind => {
+                let keys = each(keys)?;
+                self.type_or_unknown(name)?.parameterize_declared(&keys).map(Value::Type)
+            }
+            ExprKind::TypeName(name) => self.type_or_unknown(name).map(Value::Type),
+            ExprKind::Hash(entries) => entries
+                .iter()
+                .map(|(key, value)| Ok((self.eval_declared(key)?, self.eval_declared(value)?)))
+                .collect::<Result<Map>>()
+                .map(Value::from),
+            ExprKind::Negate(operand) if matches!(operand.kind, ExprKind::Int(_) | ExprKind::Float(_)) => self.eval(expr),
+            ExprKind::Undef
+            | ExprKind::Default
+            | ExprKind::Bool(_)
+            | ExprKind::Int(_)
+            | ExprKind::Float(_)
+            | ExprKind::Str(_)
+            | ExprKind::Regex(_)
+            | ExprKind::Name(_) => self.eval(expr),
+            _ => bail!("The expression on line {} is not a valid type specification: it must be constant", expr.span.line),
+        }
+    }
+
+    fn type_or_unknown(&mut self, name: &EcoString) -> Result<Type> {
+        Ok(self.find_type(name)?.unwrap_or_else(|| bunraku_value::Kind::Unknown(name.clone()).into()))
     }
 
     fn define_type_set(&mut self, name: &str, body: &[(Expr, Expr)]) -> Result<Type> {

@@ -99,7 +99,7 @@ impl Writer {
             _ => self.entries(&types::attributes(ty)?)?,
         };
         self.open.pop();
-        Ok(tagged(&format!("Pcore::{}Type", ty.family()), written))
+        Ok(tagged(&types::class_name(ty), written))
     }
 }
 
@@ -137,7 +137,7 @@ impl Reader<'_, '_> {
     }
 
     fn instantiate(&mut self, type_name: &str, content: Value) -> Result<Value> {
-        match Type::builtin(type_name).map_or_else(|| self.find_type(type_name), |ty| Ok(Some(ty)))? {
+        match Type::builtin(type_name).map_or_else(|| (self.0)(type_name), |ty| Ok(Some(ty)))? {
             Some(ty) => ty.instantiate(&[content], self),
             None => bail!("No implementation mapping found for Puppet Type {type_name}"),
         }
@@ -145,10 +145,6 @@ impl Reader<'_, '_> {
 }
 
 impl TypeHost for Reader<'_, '_> {
-    fn find_type(&mut self, name: &str) -> Result<Option<Type>> {
-        (self.0)(name)
-    }
-
     /// Never asked: data always gives `new` an argument.
     fn current_time(&mut self) -> SystemTime {
         SystemTime::UNIX_EPOCH

@@ -1,7 +1,14 @@
 //! A type as data: Puppet writes it as an object, such as a `Pcore::IntegerType` with `from` and `to`.
 
 use crate::types::{Bounds, Member};
-use crate::{Error, Kind, Map, Result, Size, Type, Value, bail};
+use crate::{Kind, Map, Result, Size, Type, Value, bail};
+
+/// Puppet's own name for it, cut short by the rule that drops `Type` from the others.
+const EXTENSION: &str = "ObjectTypeExten";
+
+pub(super) fn class_name(ty: &Type) -> String {
+    format!("Pcore::{}Type", if matches!(ty.kind(), Kind::Extension { .. }) { EXTENSION } else { ty.family() })
+}
 
 /// A name, a value, and the default that lets it be left off the end.
 type Attribute = (&'static str, Value, Option<Value>);
@@ -82,9 +89,9 @@ pub(super) fn attributes(ty: &Type) -> Result<Map> {
                 optional("resolved_type", alias.target().cloned()),
             ]
         }
-        Kind::Object(object) => return Ok(object.to_hash(true)),
-        Kind::TypeSet(set) => return Ok(Map::clone(&set.to_hash())),
-        Kind::Extension { .. } => return Err(Error::unsupported(format!("The type {ty} as a value in a catalog"))),
+        Kind::Object(object) => vec![required("_pcore_init_hash", object.to_hash(true))],
+        Kind::TypeSet(_) => bail!("A TypeSet cannot be serialized"),
+        Kind::Extension { base, parameters } => vec![required("base_type", base.clone()), required("init_parameters", base.positional_parameters(parameters))],
         _ => Vec::new(),
     };
     while attributes.pop_if(|(_, value, default)| default.as_ref() == Some(value)).is_some() {}
@@ -113,6 +120,7 @@ pub(super) fn from_attributes(family: &str, attributes: &Map) -> Result<Type> {
         }
         ("TypeReference", Some(Value::Str(name))) => return Ok(Kind::Unknown(name.clone()).into()),
         ("String", Some(Value::Str(text))) => return Ok(Kind::Literal(text.clone()).into()),
+        (EXTENSION, Some(Value::Type(base))) => return base.parameterize(&[get("init_parameters")]),
         ("Callable", _) => {
             let Value::Type(tuple) = get("param_types") else { return Type::parse("Callable") };
             let callable = crate::types::Callable {
@@ -123,7 +131,6 @@ pub(super) fn from_attributes(family: &str, attributes: &Map) -> Result<Type> {
             return Ok(Kind::Callable(callable).into());
         }
         (_, None) => Vec::new(),
-        ("Object" | "TypeSet", _) => vec![attributes.clone().into()],
         (_, Some(Value::Array(items))) if items.is_empty() => Vec::new(),
         ("Integer" | "Float" | "Timestamp" | "Timespan", _) => {
             vec![or("from", Value::Default), or("to", Value::Default)]

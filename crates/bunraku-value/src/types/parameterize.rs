@@ -26,6 +26,24 @@ impl Type {
         }
     }
 
+    /// The `[]` operator in the definition of an alias and in a type given as a string. Puppet reads these
+    /// differently: a name may be unknown, and a collection with only a size holds `default`.
+    pub fn parameterize_declared(&self, args: &[Value]) -> Result<Type> {
+        let is_count = |arg: &Value| matches!(arg, Value::Int(_) | Value::Default);
+        let default = || Type::from(Kind::Default);
+        match (self.kind(), args) {
+            (Kind::Array(..), [min, _]) if is_count(min) => Ok(Type::array(default(), Some(self.size(args)?))),
+            (Kind::Hash(..), [min, _]) if is_count(min) => Ok(Type::hash(default(), default(), Some(self.size(args)?))),
+            (Kind::Enum { .. } | Kind::Pattern(_) | Kind::Variant(_), _) if args.iter().any(|arg| arg.as_array().is_some()) => {
+                bail!("The parameters of {} cannot be arrays in the definition of a type", self.family())
+            }
+            (Kind::Unknown(name), _) => {
+                Ok(Kind::Unknown(crate::eco_format!("{name}{}", super::print::source_list(args))).into())
+            }
+            _ => self.parameterize(args),
+        }
+    }
+
     fn parameterize_flat(&self, args: &[Value]) -> Result<Type> {
         let only = || match args {
             [only] => Ok(only),

@@ -6,6 +6,8 @@ use crate::{Error, Map, Regexp, Result, Value, bail, ops};
 /// Finds a type that is not built in by its name as written.
 pub type Resolver<'a> = dyn FnMut(&str) -> Result<Option<Type>> + 'a;
 
+const STATIC_RESOURCE_TYPES: [&str; 15] = ["Component", "Exec", "File", "Filebucket", "Group", "Node", "Notify", "Package", "Resources", "Schedule", "Service", "Stage", "Tidy", "User", "Whit"];
+
 const MAX_DEPTH: usize = 128;
 
 impl Type {
@@ -22,6 +24,15 @@ impl Type {
             Value::Type(ty) => Ok(ty),
             _ => Err(invalid(text)),
         }
+    }
+
+    /// For `Type(...)`, which knows neither aliases, nor `Error`, nor the resource types of modules.
+    pub(super) fn parse_static(text: &str) -> Result<Type> {
+        let resolve = &mut |name: &str| {
+            let resource = STATIC_RESOURCE_TYPES.iter().find(|known| known.eq_ignore_ascii_case(name));
+            Ok(resource.map(|name| Type::resource(*name, None)).or_else(|| Type::builtin(name).filter(|ty| ty.name() != "Error")))
+        };
+        literal(text, resolve)?.as_type().cloned().ok_or_else(|| invalid(text))
     }
 }
 
@@ -76,7 +87,7 @@ impl<'a> Reader<'a, '_> {
         let base = builtin::primitive(name).map_or_else(|| (self.resolve)(name), |ty| Ok(Some(ty)))?;
         let args = if self.rest.starts_with('[') { Some(self.list(depth)?) } else { None };
         match (base, args) {
-            (Some(base), Some(args)) => base.parameterize(&args),
+            (Some(base), Some(args)) => base.parameterize_declared(&args),
             (Some(base), None) => Ok(base),
             (None, _) => Ok(Kind::Unknown(start[..start.len() - self.rest.len()].into()).into()),
         }

@@ -50,6 +50,10 @@ impl fmt::Display for Object {
     }
 }
 
+pub(super) fn source_list(values: &[Value]) -> String {
+    Printer::default().finish(|printer| printer.list(values))
+}
+
 pub(super) fn capitalize_segments(name: &str) -> String {
     if name.starts_with(|first: char| first.is_ascii_uppercase()) {
         return name.into();
@@ -121,11 +125,36 @@ impl Printer {
         }
     }
 
+    /// Keywords are bare, and the names of members quoted.
     fn definition(&mut self, family: &str, entries: &Map) {
-        self.out += family;
-        self.out.push('[');
-        self.hash(entries);
+        self.out.extend([family, "["]);
+        self.record(entries, |printer, keyword, value| match (keyword, value) {
+            ("types", Value::Hash(types)) => printer.record(types, |printer, _, ty| printer.value(ty)),
+            ("attributes" | "functions", Value::Hash(members)) => {
+                printer.lines(['{', '}'], members.iter(), |printer, (name, spec)| printer.member(name, spec));
+            }
+            _ => printer.value(value),
+        });
         self.out.push(']');
+    }
+
+    fn member(&mut self, name: &Value, spec: &Value) {
+        self.value(name);
+        self.out += " => ";
+        let Value::Hash(details) = spec else { return self.value(spec) };
+        self.record(details, |printer, keyword, value| match keyword {
+            "kind" => value.write_text(&mut printer.out),
+            _ => printer.value(value),
+        });
+    }
+
+    /// A hash whose keys are bare words.
+    fn record(&mut self, entries: &Map, write: impl Fn(&mut Printer, &str, &Value)) {
+        self.lines(['{', '}'], entries.iter(), |printer, (key, value)| {
+            let key = key.as_str().unwrap_or_default();
+            printer.out.extend([key, " => "]);
+            write(printer, key, value);
+        });
     }
 
     fn parameters(&mut self, values: &[Value]) {

@@ -86,7 +86,7 @@ impl TypeSet {
     }
 
     /// A hash that would define this set again.
-    pub fn to_hash(&self) -> Hash {
+    pub(super) fn to_hash(&self) -> Hash {
         self.definition.clone()
     }
 

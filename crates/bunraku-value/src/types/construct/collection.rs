@@ -1,5 +1,6 @@
 //! `Array` and `Hash` from other values.
 
+use crate::types::builtin::constant;
 use crate::{Error, Map, Result, Type, Value, bail, ops, sequence};
 use std::sync::Arc;
 
@@ -32,10 +33,14 @@ pub(super) fn hash(from: &Value, option: Option<&str>) -> Result<Value> {
         (Some(pairs), Some(option), _) => tree(&pairs, option == "hash_tree"),
         (Some(pairs), None, _) if from.as_array().is_some() => Ok(entries(pairs)),
         // Ruby reads a lone argument as the pairs or the hash itself.
-        (_, _, ([], [only @ (Value::Array(_) | Value::Hash(_))])) if from.as_array().is_none() => hash(only, None),
+        (_, _, ([], [only])) if from.as_array().is_none() && is_hash_or_pairs(only) => hash(only, None),
         (_, _, (pairs, [])) => Ok(entries(pairs.iter().collect())),
         _ => bail!("odd number of arguments for Hash"),
     }
+}
+
+fn is_hash_or_pairs(value: &Value) -> bool {
+    constant!("Variant[Hash, Array[Array[Any, 2, 2]]]").is_instance(value)
 }
 
 /// From the paths and values that `tree_each` yields.

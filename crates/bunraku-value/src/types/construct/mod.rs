@@ -14,8 +14,6 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 /// What `new` may need from the evaluator.
 pub trait TypeHost {
-    /// A type that is not built in, for `Type('...')`.
-    fn find_type(&mut self, name: &str) -> Result<Option<Type>>;
     /// The clock, for `Timestamp()`.
     fn current_time(&mut self) -> SystemTime;
 }
@@ -92,7 +90,7 @@ impl Type {
             Kind::SemVer(_) => SemVer::from_args(args).map(Value::from),
             Kind::SemVerRange => SemVerRange::from_args(args).map(Value::from),
             Kind::Uri(_) => Uri::from_args(args).map(Value::from),
-            Kind::Type(_) => Type::parse_with(&text(), &mut |name| host.find_type(name)).map(Value::from),
+            Kind::Type(_) => Type::parse_static(&text()).map(Value::from),
             Kind::Object(_) => Ok(self.new_object(chosen, args)),
             Kind::Init(Some(target), extra) => {
                 sources(Some(target), extra)?;
