@@ -1,9 +1,12 @@
 //! What the built-in functions need of the evaluator.
 
-use bunraku_value::{Level, PuppetVersion, Result, TypeHost, Value};
+use bunraku_value::{Level, PuppetVersion, Result, Type, TypeHost, Value};
 
 /// The evaluator, at one call of a function.
 pub trait Host: TypeHost {
+    /// A type that is not built in.
+    fn find_type(&mut self, name: &str) -> Result<Option<Type>>;
+
     /// Runs the lambda of this call. A `next()` in it ends here; `break()` and `return()` come back as errors.
     fn call_lambda(&mut self, args: &[Value]) -> Result<Value>;
 

@@ -34,7 +34,8 @@ impl Sequence {
             }
             Value::Array(items) => Some(Type::variant(items.iter().map(Type::of))),
             Value::Hash(entries) => {
-                let pair = vec![Type::variant(entries.keys().map(Type::of)), Type::variant(entries.values().map(Type::of))];
+                let pair =
+                    vec![Type::variant(entries.keys().map(Type::of)), Type::variant(entries.values().map(Type::of))];
                 Some(Kind::Tuple(pair, Some(Size::of(2))).into())
             }
             Value::Int(0) => Some(Type::unit()),

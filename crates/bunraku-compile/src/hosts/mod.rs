@@ -40,16 +40,16 @@ impl Host<'_, '_> {
 }
 
 impl TypeHost for Host<'_, '_> {
-    fn find_type(&mut self, name: &str) -> Result<Option<Type>> {
-        self.vm.find_type(name)
-    }
-
     fn current_time(&mut self) -> SystemTime {
         self.vm.world.now()
     }
 }
 
 impl bunraku_functions::Host for Host<'_, '_> {
+    fn find_type(&mut self, name: &str) -> Result<Option<Type>> {
+        self.vm.find_type(name)
+    }
+
     fn call_lambda(&mut self, args: &[Value]) -> Result<Value> {
         self.run_block(args.to_vec())
     }

@@ -199,7 +199,9 @@ impl Vm<'_> {
                 .map(|(key, value)| Ok((self.eval_declared(key)?, self.eval_declared(value)?)))
                 .collect::<Result<Map>>()
                 .map(Value::from),
-            ExprKind::Negate(operand) if matches!(operand.kind, ExprKind::Int(_) | ExprKind::Float(_)) => self.eval(expr),
+            ExprKind::Negate(operand) if matches!(operand.kind, ExprKind::Int(_) | ExprKind::Float(_)) => {
+                self.eval(expr)
+            }
             ExprKind::Undef
             | ExprKind::Default
             | ExprKind::Bool(_)
@@ -208,7 +210,10 @@ impl Vm<'_> {
             | ExprKind::Str(_)
             | ExprKind::Regex(_)
             | ExprKind::Name(_) => self.eval(expr),
-            _ => bail!("The expression on line {} is not a valid type specification: it must be constant", expr.span.line),
+            _ => bail!(
+                "The expression on line {} is not a valid type specification: it must be constant",
+                expr.span.line
+            ),
         }
     }
 

@@ -91,7 +91,10 @@ pub(super) fn attributes(ty: &Type) -> Result<Map> {
         }
         Kind::Object(object) => vec![required("_pcore_init_hash", object.to_hash(true))],
         Kind::TypeSet(_) => bail!("A TypeSet cannot be serialized"),
-        Kind::Extension { base, parameters } => vec![required("base_type", base.clone()), required("init_parameters", base.positional_parameters(parameters))],
+        Kind::Extension { base, parameters } => vec![
+            required("base_type", base.clone()),
+            required("init_parameters", base.positional_parameters(parameters)),
+        ],
         _ => Vec::new(),
     };
     while attributes.pop_if(|(_, value, default)| default.as_ref() == Some(value)).is_some() {}

@@ -77,15 +77,32 @@ fn inspect_characters(characters: impl Iterator<Item = char>, out: &mut String, 
 impl Regexp {
     /// The pattern as Puppet prints it: `/a\/b/`.
     pub fn delimited(&self) -> String {
-        if self.flags() == RegexpFlags::default() { self.inspect() } else { format!("/{self}/") }
+        if self.has_options() { format!("/{self}/") } else { self.inspect() }
     }
 
     /// The source, inside a group that sets the flags if there are any.
     pub fn inline_source(&self) -> String {
-        if self.flags() == RegexpFlags::default() {
+        if !self.has_options() {
             return self.source().into();
         }
         format!("(?{}:{})", self.switches("imx"), self.source())
+    }
+
+    /// Ruby counts a fixed encoding as an option, and a pattern has one if it mentions anything beyond ASCII.
+    fn has_options(&self) -> bool {
+        let is_wide = |digits: &str| u32::from_str_radix(digits, 16).is_ok_and(|code| code > 0x7f);
+        let fixes_encoding = |escape: &str| match escape.split_at_checked(1) {
+            Some(("p" | "P", _)) => true,
+            Some(("x", digits)) => digits.get(..2).is_some_and(is_wide),
+            Some(("u", digits)) => match digits.strip_prefix('{').and_then(|list| list.split_once('}')) {
+                Some((list, _)) => list.split(' ').any(is_wide),
+                None => digits.get(..4).is_some_and(is_wide),
+            },
+            _ => false,
+        };
+        self.flags() != RegexpFlags::default()
+            || !self.source().is_ascii()
+            || self.source().split(r"\\").flat_map(|part| part.split('\\').skip(1)).any(fixes_encoding)
     }
 
     pub(super) fn inspect(&self) -> String {

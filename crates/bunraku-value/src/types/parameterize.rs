@@ -34,7 +34,9 @@ impl Type {
         match (self.kind(), args) {
             (Kind::Array(..), [min, _]) if is_count(min) => Ok(Type::array(default(), Some(self.size(args)?))),
             (Kind::Hash(..), [min, _]) if is_count(min) => Ok(Type::hash(default(), default(), Some(self.size(args)?))),
-            (Kind::Enum { .. } | Kind::Pattern(_) | Kind::Variant(_), _) if args.iter().any(|arg| arg.as_array().is_some()) => {
+            (Kind::Enum { .. } | Kind::Pattern(_) | Kind::Variant(_), _)
+                if args.iter().any(|arg| arg.as_array().is_some()) =>
+            {
                 bail!("The parameters of {} cannot be arrays in the definition of a type", self.family())
             }
             (Kind::Unknown(name), _) => {

@@ -6,7 +6,23 @@ use crate::{Error, Map, Regexp, Result, Value, bail, ops};
 /// Finds a type that is not built in by its name as written.
 pub type Resolver<'a> = dyn FnMut(&str) -> Result<Option<Type>> + 'a;
 
-const STATIC_RESOURCE_TYPES: [&str; 15] = ["Component", "Exec", "File", "Filebucket", "Group", "Node", "Notify", "Package", "Resources", "Schedule", "Service", "Stage", "Tidy", "User", "Whit"];
+const STATIC_RESOURCE_TYPES: [&str; 15] = [
+    "Component",
+    "Exec",
+    "File",
+    "Filebucket",
+    "Group",
+    "Node",
+    "Notify",
+    "Package",
+    "Resources",
+    "Schedule",
+    "Service",
+    "Stage",
+    "Tidy",
+    "User",
+    "Whit",
+];
 
 const MAX_DEPTH: usize = 128;
 
@@ -30,7 +46,9 @@ impl Type {
     pub(super) fn parse_static(text: &str) -> Result<Type> {
         let resolve = &mut |name: &str| {
             let resource = STATIC_RESOURCE_TYPES.iter().find(|known| known.eq_ignore_ascii_case(name));
-            Ok(resource.map(|name| Type::resource(*name, None)).or_else(|| Type::builtin(name).filter(|ty| ty.name() != "Error")))
+            Ok(resource
+                .map(|name| Type::resource(*name, None))
+                .or_else(|| Type::builtin(name).filter(|ty| ty.name() != "Error")))
         };
         literal(text, resolve)?.as_type().cloned().ok_or_else(|| invalid(text))
     }

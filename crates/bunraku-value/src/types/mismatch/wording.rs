@@ -121,6 +121,7 @@ fn short_name(ty: &Type) -> String {
         {
             format!("{}[{}]", ty.name(), inner.name())
         }
+        Kind::Extension { .. } => ty.to_short_string(),
         _ => ty.name().into(),
     }
 }
