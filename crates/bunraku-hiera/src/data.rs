@@ -69,6 +69,11 @@ impl DataFile {
             Format::Json if text.starts_with(BOM) => {
                 Err(bunraku_yaml::Error::invalid("unexpected byte order mark", Position::of(text, 0)))
             }
+            // Puppet reads on, and fails if such a string reaches the catalog.
+            Format::Json if let Err(error) = std::str::from_utf8(text) => Err(bunraku_yaml::Error::unsupported(
+                "the file is not valid UTF-8",
+                Position::of(text, error.valid_up_to()),
+            )),
             Format::Json => Document::from_json(text),
             Format::Hocon => hocon::parse(text).map(Document::from),
         };

@@ -2,6 +2,8 @@
 
 use bunraku_value::{EcoString, Error, Regexp, Result, eco_format};
 use bunraku_world::{Kind, World};
+use std::iter::Peekable;
+use std::str::Chars;
 
 /// How many folders and alternatives one pattern may visit.
 const MAX_VISITS: usize = 100_000;
@@ -41,6 +43,9 @@ impl Walk<'_> {
             return self.matched(eco_format!("{folder}/{segment}"), rest);
         }
         let matcher = name_matcher(segment)?;
+        if matcher.is_match(".")? {
+            self.matched(eco_format!("{folder}/."), rest)?;
+        }
         for (name, _) in self.world.list(folder).iter() {
             if matcher.is_match(name)? {
                 self.matched(eco_format!("{folder}/{name}"), rest)?;
@@ -120,20 +125,11 @@ fn expand_braces(pattern: &str) -> Option<Vec<String>> {
 /// A wildcard does not match a leading dot.
 fn name_matcher(segment: &str) -> Result<Regexp> {
     let mut source = String::from(if segment.starts_with('.') { r"(?m)\A" } else { r"(?m)\A(?!\.)" });
-    let (mut chars, mut in_class, mut braces) = (segment.chars().peekable(), false, 0usize);
-    let literal = |c: char| Regexp::escape(c.encode_utf8(&mut [0; 4]));
+    let (mut chars, mut braces) = (segment.chars().peekable(), 0usize);
     while let Some(c) = chars.next() {
         source += &match c {
             '\\' => chars.next().map(literal).unwrap_or_default(),
-            '-' | ']' if in_class => {
-                in_class = c == '-';
-                c.into()
-            }
-            _ if in_class => literal(c),
-            '[' if chars.clone().any(|later| later == ']') => {
-                in_class = true;
-                if chars.next_if(|next| matches!(next, '!' | '^')).is_some() { "[^" } else { "[" }.into()
-            }
+            '[' if chars.clone().any(|later| later == ']') => character_class(&mut chars),
             '*' => ".*".into(),
             '?' => ".".into(),
             '{' if chars.clone().any(|later| later == '}') => {
@@ -149,4 +145,26 @@ fn name_matcher(segment: &str) -> Result<Regexp> {
         };
     }
     Regexp::new(&(source + r"\z"))
+}
+
+fn literal(c: char) -> String {
+    Regexp::escape(c.encode_utf8(&mut [0; 4]))
+}
+
+/// Reads from after `[`. An empty class matches nothing, and a backward range only its ends.
+fn character_class(chars: &mut Peekable<Chars<'_>>) -> String {
+    let negation = if chars.next_if(|c| matches!(c, '!' | '^')).is_some() { "^" } else { "" };
+    // No name holds a slash, so it keeps the class from being empty.
+    let mut members = String::from("/");
+    while let Some(first) = chars.next().filter(|&c| c != ']') {
+        let first = if first == '\\' { chars.next().unwrap_or(first) } else { first };
+        members += &literal(first);
+        if chars.next_if_eq(&'-').is_some() {
+            members += &match chars.next_if(|&c| c != ']') {
+                Some(last) if last >= first => format!("-{}", literal(last)),
+                last => literal(last.unwrap_or('-')),
+            };
+        }
+    }
+    format!("[{negation}{members}]")
 }

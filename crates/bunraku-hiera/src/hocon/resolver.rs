@@ -69,6 +69,15 @@ impl<'a> Resolver<'a> {
         Ok(value)
     }
 
+    /// The deepest node that is written out on `path`, and the keys left to look up in its value.
+    fn locate<'p>(&self, path: &'p [EcoString]) -> (Option<&'a Node>, &'p [EcoString]) {
+        let (mut node, mut rest) = (Some(self.root), path);
+        while let (Some(Node::Object(fields)), [key, below @ ..]) = (node, rest) {
+            (node, rest) = (fields.get(key), below);
+        }
+        (node, rest)
+    }
+
     fn substitute(&mut self, path: &[EcoString], optional: bool, at: Offset) -> Resolved {
         let name = path.join(".");
         let unresolved = |resolver: &Self, why: &str| {
@@ -80,10 +89,7 @@ impl<'a> Resolver<'a> {
         if self.following.contains(&at) {
             return if optional { Ok(None) } else { Err(unresolved(self, " is part of a cycle")) };
         }
-        let (mut node, mut rest) = (Some(self.root), path);
-        while let (Some(Node::Object(fields)), [key, below @ ..]) = (node, rest) {
-            (node, rest) = (fields.get(key), below);
-        }
+        let (node, rest) = self.locate(path);
         self.following.push(at);
         let base = node.map_or(Ok(None), |node| self.value(node, None))?;
         self.following.pop();
@@ -106,6 +112,11 @@ impl<'a> Resolver<'a> {
         if !pieces.iter().any(|(_, value)| matches!(value, Value::Array(_) | Value::Hash(_))) {
             let spell = |(part, value): &(&Node, Value)| match (part, value) {
                 (Node::Scalar(_, spelling), _) => spelling.to_string(),
+                (Node::Substitution { path, .. }, _)
+                    if let (Some(Node::Scalar(_, spelling)), []) = self.locate(path) =>
+                {
+                    spelling.to_string()
+                }
                 (_, Value::Undef) => "null".into(),
                 _ => value.to_s(),
             };

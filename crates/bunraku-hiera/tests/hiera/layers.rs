@@ -85,6 +85,7 @@ fn locations() {
     assert_eq!(found("glob: '*.yaml'"), "[a, b, c1]");
     assert_eq!(found("glob: '**/*.{yml,yaml}'"), "[a/y/x, a/z, a, b, c1]");
     assert_eq!(found("globs: ['{b,a/{z,y/x}}.yaml', '[!a-b]?.yaml', '.*']"), "[b, a/z, a/y/x, c1, .hidden]");
+    assert_eq!(found("globs: ['[]a].yaml', '[z-a].yaml', '.*/[b-].yaml']"), "[a, b]");
     assert_eq!(found("mapped_paths: [list, item, '%{item}.yaml']"), "[c1, a]");
     assert_eq!(found("paths: ['%{nothing}b.yaml', ../up.yaml]"), "[b, ../up]");
     assert_eq!(found("path: z.yaml, datadir: '/etc/puppetlabs/code/environments/%{::environment}/data/a'"), "[a/z]");
