@@ -17,7 +17,7 @@ pub trait Host {
     fn set_variable(&mut self, scope: Scope, name: &str, value: Value) -> Result<()>;
 
     /// Ruby code changed the array or hash `old` in place: variables that hold that very allocation, at any depth,
-    /// now hold `new`. An inner value is reported before one that contains it.
+    /// now hold `new`. A value is reported before those that it contains.
     fn mutated(&mut self, old: &Value, new: Value);
 
     /// Calls any function as the language would, from `scope`; `None` when there is no such function.

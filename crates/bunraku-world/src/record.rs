@@ -15,11 +15,13 @@ pub enum Question {
     Data,
     /// For `FOLDER/*/FILE`, with a NUL for the `*`: which children of the folder have that file.
     Holders,
+    /// The value of the environment variable that the path names.
+    Environment,
 }
 
 impl Question {
-    pub(crate) const ALL: [Question; 5] =
-        [Question::Kind, Question::Content, Question::Listing, Question::Data, Question::Holders];
+    pub(crate) const ALL: [Question; 6] =
+        [Question::Kind, Question::Content, Question::Listing, Question::Data, Question::Holders, Question::Environment];
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

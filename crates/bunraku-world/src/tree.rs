@@ -121,6 +121,9 @@ impl Tree {
             Question::Kind => self.kind(entry).map(|kind| Digest([kind as u8; 16])),
             Question::Listing => Some(self.listing(entry).1),
             Question::Holders => Some(Digest::of_parts(self.holders(entry).iter().map(|name| name.as_bytes()))),
+            Question::Environment => {
+                std::env::var_os(entry.path.as_str()).map(|value| Digest::of(value.as_encoded_bytes()))
+            }
             Question::Content | Question::Data => {
                 self.digest(entry).unwrap_or_else(|error| Some(Digest::of_parts(["unreadable", &error.to_string()])))
             }

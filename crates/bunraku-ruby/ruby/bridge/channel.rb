@@ -1,0 +1,33 @@
+# frozen_string_literal: true
+
+# The worker's side of the bridge. Modules' code sees only what is under `Puppet`.
+module Bunraku
+  # What the paths of the worker's own files start with.
+  OWN_PREFIX = '<bunraku>/'
+
+  # Frames to and from the compiler: a tag, a header and a body.
+  class Channel
+    NOTHING = ''.b.freeze
+
+    # Takes over the standard streams, so that a module's `puts` or `gets` cannot reach the compiler.
+    def initialize
+      @input = $stdin.dup.binmode
+      @output = $stdout.dup.binmode
+      @output.sync = true
+      $stdin.reopen(File::NULL)
+      $stdout.reopen(File::NULL, 'w')
+    end
+
+    def receive
+      sizes = @input.read(12) or exit!(0)
+      tag, header_size, body_size = sizes.unpack('VVV')
+      [tag, header_size.zero? ? nil : Marshal.load(@input.read(header_size)), @input.read(body_size)]
+    end
+
+    def transmit(tag, header, message)
+      header = header ? Marshal.dump(header) : NOTHING
+      body = Marshal.dump(message)
+      @output.write([tag, header.bytesize, body.bytesize, header, body].pack('VVVa*a*'))
+    end
+  end
+end

@@ -1,0 +1,175 @@
+# frozen_string_literal: true
+
+module Bunraku
+  # Loads modules' files, each once, and makes every later use observe what the loading did.
+  module Loader
+    # Puppet and its own dependencies, which are never loaded even where they are installed.
+    WITHHELD = %r{\A(?:puppet|facter|hiera|semantic_puppet)(?:/|\z)}.freeze
+    OFFERED = %w[
+      facter semantic_puppet puppet puppet/error puppet/file_system puppet/functions puppet/parameter
+      puppet/parameter/boolean puppet/parameter/path puppet/parser/files puppet/parser/functions puppet/parser/scope
+      puppet/parser/templatewrapper puppet/pops puppet/property puppet/property/boolean puppet/property/ensure
+      puppet/property/keyvalue puppet/property/list puppet/property/ordered_list puppet/provider puppet/resource
+      puppet/resource_api puppet/type puppet/type/file puppet/type/file/group puppet/type/file/mode
+      puppet/type/file/owner puppet/util puppet/util/checksums puppet/util/errors puppet/util/execution
+      puppet/util/filetype puppet/util/json puppet/util/logging puppet/util/package puppet/util/platform
+      puppet/util/yaml puppet/provider/parsedfile puppet/version
+    ].freeze
+    RUBY_FOLDERS = $LOAD_PATH.map { |folder| "#{folder}/" }.freeze
+
+    @loaded = {}
+    @libraries = {}
+    @builtin = {}
+
+    class << self
+      attr_accessor :root
+
+      def absolute(path)
+        path.start_with?('/') ? path : File.join(root, path)
+      end
+
+      # The block's value for the file's text, computed once.
+      def load_once(path, &block)
+        value, observations = @loaded[path] || load_file(path, &block)
+        Call.current.observe_all(observations)
+        value
+      end
+
+      def loaded(path)
+        @loaded[path]&.first
+      end
+
+      def run(path)
+        load_once(path) { |text| RubyVM::InstructionSequence.compile(text, path, path).eval }
+        true
+      end
+
+      # Where modules have this path in their `lib` folders, in the order of the module path.
+      def find_all(relative)
+        Bunraku.observe(:library, relative)
+        @libraries[relative] ||= Call.current.ask_aside(:library, relative).map { |path| absolute(path) }
+      end
+
+      # The block is Ruby's own `require`.
+      def require_feature(feature, &ruby)
+        return false if @builtin[feature]
+
+        name = feature.delete_suffix('.rb')
+        return require_path(File.expand_path(name), &ruby) if name.start_with?('/', './', '../')
+        return false if OFFERED.include?(name)
+        return require_builtin(feature, &ruby) if !WITHHELD.match?(name) && builtin?(feature)
+
+        path = find_in_added_folders(name) || find_all("#{name}.rb").first
+        path ? run(path) : require_gem(name, &ruby)
+      end
+
+      def require_builtin(feature, &ruby)
+        @depth = @depth.to_i + 1
+        Call.current.hidden(&ruby).tap { @builtin[feature] = true }
+      ensure
+        Inputs.watch_loaded_library if (@depth -= 1).zero?
+      end
+
+      # Whether Ruby's own library or a gem is being loaded, whose requires are its own business.
+      def passive?
+        Call.current.nil? || @depth&.positive?
+      end
+
+      def load_rubygems
+        require_builtin('rubygems') { require 'rubygems' } unless @builtin['rubygems']
+      end
+
+      private
+
+      def load_file(path)
+        @loaded[path] = [nil, []]
+        @loaded[path] = Call.current.once do
+          text = File.read(path, encoding: Encoding::UTF_8)
+          Preloaded.prepare(text)
+          yield(text).tap { Source.review(path, text) }
+        end
+      rescue Exception # rubocop:disable Lint/RescueException
+        Bunraku.observe(:unrepeatable)
+        raise
+      ensure
+        @loaded.delete(path) if @loaded[path].last.empty?
+      end
+
+      def builtin?(feature)
+        _, path = $LOAD_PATH.resolve_feature_path(feature)
+        path ? path.start_with?(*RUBY_FOLDERS) : $LOADED_FEATURES.intersection(["#{feature}.rb", "#{feature}.so"]).any?
+      rescue LoadError
+        false
+      end
+
+      def require_path(stem, &ruby)
+        return require_builtin(stem, &ruby) if stem.start_with?(*RUBY_FOLDERS) || in_gem?(stem)
+        return run("#{stem}.rb") if File.file?("#{stem}.rb")
+
+        Bunraku.volatile("the native library #{stem}")
+        ruby.call
+      end
+
+      def in_gem?(path)
+        @builtin['rubygems'] && Call.current.hidden { path.start_with?(*Gem.path) }
+      end
+
+      def find_in_added_folders(name)
+        added = $LOAD_PATH.map { |folder| "#{folder}/" }.reject { |dir| RUBY_FOLDERS.include?(dir) || in_gem?(dir) }
+        added.map { |folder| File.expand_path("#{name}.rb", folder) }.find { |path| File.file?(path) }
+      end
+
+      def require_gem(name, &ruby)
+        Bunraku.unsupported("require '#{name}'") if WITHHELD.match?(name)
+
+        Bunraku.observe(:unrepeatable)
+        load_rubygems
+        require_builtin("gem #{name}", &ruby).tap { Bunraku.volatile("the gem #{name}") }
+      end
+    end
+
+    # Stands in front of Kernel's methods.
+    module Requiring
+      private
+
+      def require(feature)
+        Loader.passive? ? super : Loader.require_feature(File.path(feature)) { super }
+      end
+
+      def require_relative(feature)
+        require(File.expand_path(feature, File.dirname(caller_locations(1, 1).first.path)))
+      end
+
+      def load(path, *)
+        Loader.passive? || !File.file?(path) ? super : Loader.run(File.expand_path(path))
+      end
+
+      def gem(*)
+        Loader.load_rubygems
+        super
+      end
+    end
+
+    Object.include(Requiring)
+    Kernel.singleton_class.prepend(Requiring.dup.tap { |copy| copy.send(:public, :require, :load, :require_relative) })
+  end
+end
+
+# RubyGems takes longer to load than all else, and most code wants only its version numbers.
+module Gem
+  class << self
+    def const_missing(name)
+      name == :Version ? require('rubygems/version') : Bunraku::Loader.load_rubygems
+      const_defined?(name, false) ? const_get(name, false) : super
+    end
+
+    def method_missing(name, *arguments, &block)
+      Bunraku::Loader.load_rubygems
+      respond_to?(name) ? public_send(name, *arguments, &block) : super
+    end
+
+    def respond_to_missing?(*)
+      false
+    end
+  end
+end

@@ -1,0 +1,136 @@
+# frozen_string_literal: true
+
+module Bunraku
+  # Serves the compiler's requests, also those that arrive while one of its own questions is open.
+  class Worker
+    ANSWER = 0
+
+    class << self
+      # State that lasts for one node's compile.
+      attr_accessor :session
+    end
+
+    def initialize(root, puppet_version, memory_limit)
+      @channel = Channel.new
+      Loader.root = root
+      Puppet.const_set(:PUPPETVERSION, puppet_version.freeze)
+      Process.setrlimit(:DATA, [memory_limit, Process.getrlimit(:DATA).last].min)
+      Encoding.default_external = Encoding::UTF_8
+      %w[INT TERM HUP].each { |signal| trap(signal, 'SYSTEM_DEFAULT') }
+      end_with_parent(Process.ppid)
+    end
+
+    # Gives the next answer's bytes.
+    def await
+      loop do
+        tag, header, body = @channel.receive
+        return body if tag == ANSWER
+
+        serve(tag, header, body)
+      end
+    end
+
+    def transmit(tag, header, message)
+      @channel.transmit(tag, header, message)
+    end
+
+    private
+
+    # A worker that waits sees its channel close; this is for one that is caught in a loop.
+    def end_with_parent(parent)
+      ppid = Process.method(:ppid).super_method
+      Thread.new do
+        sleep 1 while ppid.call == parent
+        exit!(1)
+      end
+    end
+
+    # A request's tag tells the lookup context, and its header what happened without the worker.
+    def serve(tag, header, body)
+      fresh, fills = header
+      Worker.session = {} if fresh
+      Puppet::Pops::Lookup::Context.restore(tag, fills) if fills
+      call = Call.new(self)
+      call.run { perform(tag, *call.given.read(body)) }
+    end
+
+    def perform(tag, verb, *arguments)
+      return Puppet::Pops::Lookup::Context.public_send(verb, tag, *arguments) if verb == :backend || verb == :survey
+
+      [:return, Requests.public_send(verb, *arguments)]
+    rescue NoMemoryError
+      $stderr.write('it ran out of memory')
+      exit!(1)
+    rescue Exception => e # rubocop:disable Lint/RescueException
+      Failure.outcome(e)
+    end
+  end
+
+  # What the compiler can ask for.
+  module Requests
+    @blocks = []
+
+    class << self
+      # The blocks that calls in progress have passed to functions.
+      attr_reader :blocks
+
+      def render(name, path, text, variables)
+        Template.render(name, path && Loader.absolute(path), text, variables)
+      end
+
+      def describe(name, path, legacy)
+        (legacy ? Legacy.load_checked(name, Loader.absolute(path)) : Modern.load(name, Loader.absolute(path))).description
+      end
+
+      def legacy(name, path, arguments)
+        Legacy.fetch(name, Loader.absolute(path)).call(Puppet::Parser::Scope.new(:caller), arguments)
+      end
+
+      def modern(name, path, choice, arguments, arity)
+        Modern.fetch(name, Loader.absolute(path)).invoke(choice, arguments, arity && Lambda.with_arity(*arity))
+      end
+
+      def block(number, arguments)
+        blocks.fetch(number).call(*arguments)
+      end
+
+      def resource_type(name, path, title)
+        type = Types.load(name, Loader.absolute(path))
+        title ? type.parse_title(title) : type.schema
+      end
+    end
+  end
+
+  # Turns an exception into a call's outcome.
+  module Failure
+    class << self
+      def outcome(error)
+        call, number = error.number if error.is_a?(HostError)
+        return [:rethrow, number] if call.equal?(Call.current)
+
+        Bunraku.volatile('a missing Ruby library') if error.is_a?(LoadError)
+        Bunraku.observe(:unrepeatable) if error.is_a?(SystemStackError)
+        located = error.is_a?(Puppet::ExternalFileError) && error.file && error.line
+        [:error, message(error, located), located ? [error.file.to_s, error.line.to_i] : nil, place(error)]
+      end
+
+      # The innermost line of a module's code, or else of any code but ours.
+      def place(error)
+        places = (error.backtrace || []).filter_map { |line| /\A(.+?):(\d+)/.match(line)&.captures }
+        places.reject! { |path,| path.start_with?(OWN_PREFIX, '-e', '<internal:') }
+        path, line = places.find { |file,| !file.start_with?(*Loader::RUBY_FOLDERS) } || places.first
+        [path, line.to_i] if path
+      end
+
+      private
+
+      def message(error, located)
+        case error
+        when SystemExit then 'the Ruby code called exit'
+        when LoadError then "#{error.message} (is its gem installed for #{RUBY_ENGINE} #{RUBY_VERSION}?)"
+        else (located ? error.basic_message : error.message).dup.force_encoding(Encoding::UTF_8).scrub
+        end
+      end
+    end
+  end
+end

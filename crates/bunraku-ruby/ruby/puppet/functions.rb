@@ -1,0 +1,290 @@
+# frozen_string_literal: true
+
+module Bunraku
+  # A Puppet lambda as a Ruby block, and the reverse.
+  class Lambda < Proc
+    def self.with_arity(min, max)
+      new { |*arguments| Bunraku.ask(:block, arguments) }.tap { |block| block.counts = [min, max] }
+    end
+
+    # Gives the result in an array, or nil when there is no such function.
+    def self.call_function(scope, name, arguments, block)
+      return Bunraku.ask(:function, scope, name.to_s, Array(arguments), nil) unless block
+
+      Bunraku.observe(:unrepeatable)
+      kinds = block.parameters.map(&:first)
+      counts = [kinds.count(:req), kinds.include?(:rest) ? nil : kinds.count(:req) + kinds.count(:opt)]
+      begin
+        Bunraku.ask(:function, scope, name.to_s, Array(arguments), [Requests.blocks.push(block).size - 1, *counts])
+      ensure
+        Requests.blocks.pop
+      end
+    end
+
+    attr_writer :counts
+
+    def parameters
+      min, max = @counts
+      (([:req] * min) + (max ? [:opt] * (max - min) : [:rest])).each_with_index.map { |kind, n| [kind, :"p#{n}"] }
+    end
+
+    def arity
+      min, max = @counts
+      min == max ? min : -min - 1
+    end
+  end
+
+  # Loads functions of the modern API.
+  module Modern
+    class << self
+      def load(name, path)
+        Loader.load_once(path) do |text|
+          created = Puppet::Pops::Loader::RubyFunctionInstantiator.evaluate(text, path)
+          unless created.is_a?(Class) && created < Puppet::Functions::Function
+            raise ArgumentError, "The code loaded from #{path} did not produce a Function class when evaluated"
+          end
+          next Handle.new(created.new) if created.name == name
+
+          raise ArgumentError,
+                "The code loaded from #{path} produced mis-matched name, expected '#{name}', got #{created.name}"
+        end
+      end
+
+      # For a call. The compiler has had what the loading observed from `describe`.
+      def fetch(name, path)
+        (@handles ||= {})[path] ||= Call.current.once { load(name, path) }.then do |handle, observations|
+          handle.marks = observations.select { |kind,| Source::MARKS.include?(kind) }
+          handle
+        end
+      end
+    end
+
+    # A function's one instance, as the compiler uses it.
+    class Handle
+      attr_accessor :marks
+
+      def initialize(function)
+        @function = function
+        @dispatcher = function.class.dispatcher
+      end
+
+      def description
+        dispatches_itself = @function.method(:call).owner != Puppet::Functions::Function
+        [@function.class.aliases, @dispatcher.dispatchers.map(&:description), dispatches_itself]
+      end
+
+      # `choice` is the position of the signature that the compiler chose, unless the function overrides `call`.
+      def invoke(choice, arguments, block)
+        Call.current.observe_all(@marks)
+        arguments.map! { |argument| argument.equal?(Puppet::Pops::Lookup::Context::PLACEHOLDER) ? lent_context : argument }
+        scope = Puppet::Parser::Scope.new(:caller)
+        choice ? @dispatcher.dispatchers[choice].invoke(@function, scope, arguments, block) : @function.call(scope, *arguments, &block)
+      end
+
+      private
+
+      def lent_context
+        Bunraku.observe(:unrepeatable)
+        Puppet::Pops::Lookup::Context.current
+      end
+    end
+  end
+end
+
+module Puppet
+  # The modern function API.
+  module Functions
+    extend Bunraku::Namespace
+
+    def self.create_function(name, base = Function, &body)
+      function = Class.new(base)
+      function.define_singleton_method(:name) { name.to_s }
+      function.class_eval(&body)
+      function.dispatcher.add_default(function) if function.dispatcher.dispatchers.empty?
+      function
+    rescue StandardError => e
+      raise ArgumentError, "Function Load Error for function '#{name}': #{e.message}", e.backtrace
+    end
+
+    # One signature, and the method behind it. Types stay as source, for the compiler to read.
+    class Dispatch
+      include Bunraku::Partial
+
+      def initialize(method, describes_mismatch: false)
+        @method = method
+        @describes_mismatch = describes_mismatch
+        @parameters = []
+        @injections = []
+        @block = @return_type = nil
+      end
+
+      { required: %i[param required_param], optional: %i[optional_param],
+        repeated: %i[repeated_param optional_repeated_param],
+        required_repeated: %i[required_repeated_param] }.each do |kind, words|
+        words.each { |word| define_method(word) { |type, name| add_parameter(kind, type, name) } }
+      end
+
+      { block_param: true, required_block_param: true, optional_block_param: false }.each do |word, required|
+        define_method(word) { |*type_and_name| @block = [type_and_name[-2]&.to_s || 'Callable', required] }
+      end
+
+      def return_type(type)
+        @return_type = type.to_s
+      end
+
+      def scope_param
+        @injections << [@parameters.size + @injections.size, :scope]
+      end
+
+      def cache_param
+        @injections << [@parameters.size + @injections.size, :cache]
+      end
+
+      def description
+        [@method.to_s, @parameters, @block, @return_type, @describes_mismatch]
+      end
+
+      def invoke(function, scope, arguments, block)
+        @injections.each { |index, what| arguments.insert([index, arguments.size].min, what == :scope ? scope : Cache.shared) }
+        raise ArgumentError, "'#{function.class.name}' #{function.send(@method, *arguments)}" if @describes_mismatch
+
+        function.send(@method, *arguments, &block)
+      end
+
+      private
+
+      def add_parameter(kind, type, name)
+        earlier = @parameters.last&.first
+        raise ArgumentError, 'Parameters cannot be added after a block parameter' if @block
+        raise ArgumentError, 'Parameters cannot be added after a repeated parameter' if earlier&.end_with?('repeated')
+        raise ArgumentError, "Parameter name argument must be a Symbol. Got #{name.class}" if name.is_a?(String)
+        if earlier == :optional && kind.start_with?('required')
+          raise ArgumentError, 'A required parameter cannot be added after an optional parameter'
+        end
+
+        @parameters << [kind, type.to_s, name.to_s]
+      end
+    end
+
+    # A function's signatures.
+    class Dispatcher
+      include Bunraku::Partial
+      KINDS = { req: :param, opt: :optional_param, rest: :repeated_param }.freeze
+
+      def dispatchers
+        @dispatchers ||= []
+      end
+
+      def add_default(function)
+        method = function.name.split('::').last
+        unless function.method_defined?(method)
+          raise ArgumentError, "Function Creation Error, cannot create a default dispatcher for function '#{method}', " \
+                               'no method with this name found'
+        end
+
+        parameters = function.instance_method(method).parameters.select { |kind,| KINDS.key?(kind) }
+        dispatchers << Dispatch.new(method)
+        parameters.sort_by.with_index { |(kind), index| [KINDS.keys.index(kind), index] }
+                  .each { |kind, name| dispatchers.last.public_send(KINDS[kind], 'Any', name || :argument) }
+      end
+
+      def dispatch(function, scope, arguments, &block)
+        dispatchers[Bunraku.ask(:dispatch, arguments)].invoke(function, scope, arguments.dup, block)
+      end
+    end
+
+    # What `cache_param` passes: a hash for each function, for one compile.
+    class Cache
+      include Bunraku::Partial
+
+      def self.shared
+        Bunraku.observe(:unrepeatable)
+        Bunraku::Worker.session[:function_cache] ||= new
+      end
+
+      def retrieve(owner)
+        (@hashes ||= {}.compare_by_identity)[owner] ||= {}
+      end
+    end
+
+    # Collects the aliases of `local_types`.
+    Aliases = Struct.new(:sources) do
+      def type(source)
+        sources << source
+      end
+    end
+
+    # What `create_function` derives from.
+    class Function
+      class << self
+        def dispatcher
+          @dispatcher ||= Dispatcher.new
+        end
+
+        def aliases
+          @aliases ||= []
+        end
+
+        def dispatch(method, &signature)
+          dispatcher.dispatchers << Dispatch.new(method).tap { |dispatch| dispatch.instance_eval(&signature) }
+        end
+
+        def argument_mismatch(method, &signature)
+          dispatch = Dispatch.new(method, describes_mismatch: true)
+          dispatcher.dispatchers << dispatch.tap { dispatch.instance_eval(&signature) }
+        end
+
+        def local_types(&definitions)
+          Aliases.new(aliases).instance_eval(&definitions)
+          aliases.map { |source| source[/\w+(?:::\w+)*/] }.each do |type|
+            define_method("type_#{type}") { Bunraku.ask(:type, type, self.class.aliases) }
+          end
+        end
+      end
+
+      def call(scope, *arguments, &block)
+        self.class.dispatcher.dispatch(self, scope, arguments, &block)
+      end
+
+      def closure_scope
+        Parser::Scope.new(:top)
+      end
+
+      def call_function(name, *arguments, &block)
+        closure_scope.call_function(name, arguments, &block)
+      end
+
+      def loader
+        Bunraku.unsupported("a function's loader")
+      end
+
+      def inspect
+        "#<#{self.class.name}>"
+      end
+    end
+
+    # A function that can reach its caller's scope.
+    class InternalFunction < Function
+      def call_function_with_scope(scope, name, *arguments, &block)
+        scope.call_function(name, arguments, &block)
+      end
+    end
+  end
+
+  module Pops
+    module Loader
+      extend Bunraku::Namespace
+    end
+  end
+end
+
+# A function's file is evaluated here, so that the constants it defines land where they do under Puppet.
+class Puppet::Pops::Loader::RubyFunctionInstantiator
+  def self.evaluate(text, path)
+    empty_binding.eval(text, path, 1)
+  end
+
+  def self.empty_binding
+    binding
+  end
+end

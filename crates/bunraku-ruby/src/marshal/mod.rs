@@ -1,0 +1,59 @@
+//! Values in Ruby's Marshal format, which Ruby reads and writes without loading any library.
+
+mod reader;
+mod writer;
+
+use bunraku_value::Value;
+pub use reader::Reader;
+use rustc_hash::FxHashMap;
+use std::sync::Arc;
+pub use writer::{Mode, Writer};
+
+const VERSION: [u8; 2] = [4, 8];
+const DEEPEST: usize = 400;
+
+/// Stands for a Ruby object that passes through the evaluator untouched: a scope or a lookup context.
+pub const PLACEHOLDER: &str = "Puppet::LookupContext";
+
+/// The arrays, hashes and opaque values that one call has sent, numbered as the worker numbers them.
+#[derive(Default)]
+pub struct Given {
+    values: Vec<Value>,
+    numbers: FxHashMap<usize, usize>,
+    /// What Ruby changed in place, as old and new, inner values first.
+    pub changes: Vec<(Value, Value)>,
+}
+
+impl Given {
+    pub fn is_empty(&self) -> bool {
+        self.values.is_empty()
+    }
+
+    pub fn number_of(&self, value: &Value) -> Option<usize> {
+        self.numbers.get(&address(value)?).copied()
+    }
+
+    fn add(&mut self, value: &Value) {
+        self.numbers.extend(address(value).map(|address| (address, self.values.len())));
+        self.values.push(value.clone());
+    }
+
+    /// Gives what had the number before.
+    fn replace(&mut self, number: usize, new: Value) -> Option<Value> {
+        let slot = self.values.get_mut(number)?;
+        if let Some(old) = address(slot) {
+            self.numbers.remove(&old);
+        }
+        self.numbers.extend(address(&new).map(|address| (address, number)));
+        Some(std::mem::replace(slot, new))
+    }
+}
+
+/// The identity of an array or a hash.
+pub fn address(value: &Value) -> Option<usize> {
+    match value {
+        Value::Array(items) => Some(Arc::as_ptr(items).addr()),
+        Value::Hash(entries) => Some(Arc::as_ptr(entries).addr()),
+        _ => None,
+    }
+}

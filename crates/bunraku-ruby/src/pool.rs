@@ -1,0 +1,95 @@
+//! The workers of one side.
+
+use crate::Replays;
+use crate::worker::{Worker, find_ruby};
+use bunraku_value::EcoString;
+use bunraku_world::Digest;
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// The program to run; by default Puppet's bundled Ruby, or else `ruby` from `PATH`.
+    pub ruby: Option<PathBuf>,
+    /// The folder that holds this side's code.
+    pub root: EcoString,
+    /// Absolute. `require` searches the `lib` folder of each module in these.
+    pub modulepath: Vec<EcoString>,
+    /// What `Puppet.version` says, such as `8.10.0`.
+    pub puppet_version: EcoString,
+    /// How long Ruby may work on one call.
+    pub time_limit: Duration,
+    /// In bytes, for each worker.
+    pub memory_limit: u64,
+    /// Whether recorded calls may answer later ones.
+    pub replay: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Settings {
+            ruby: None,
+            root: EcoString::new(),
+            modulepath: Vec::new(),
+            puppet_version: "8.10.0".into(),
+            time_limit: Duration::from_secs(30),
+            memory_limit: 2 << 30,
+            replay: true,
+        }
+    }
+}
+
+impl Settings {
+    /// The program that workers run, if there is one.
+    pub fn program(&self) -> Option<PathBuf> {
+        find_ruby(self.ruby.as_deref())
+    }
+
+    pub(crate) fn timed_out(&self) -> String {
+        format!("it did not finish within {} seconds", self.time_limit.as_secs_f64())
+    }
+}
+
+/// A worker, and the code that has changed Ruby's own classes in it.
+pub(crate) struct Lease {
+    pub worker: Worker,
+    pub patches: BTreeSet<Digest>,
+}
+
+/// The workers of one tree of files, which must not change while the pool lasts. They start on demand, one for
+/// each session that needs Ruby at the same time, and end when the pool is dropped.
+pub struct Pool {
+    pub(crate) settings: Settings,
+    pub(crate) replays: Arc<Replays>,
+    /// This pool's bit in the steps whose reads hold for its tree.
+    pub(crate) mark: u64,
+    idle: Mutex<Vec<Lease>>,
+    requests: AtomicU64,
+}
+
+impl Pool {
+    pub fn new(settings: Settings, replays: Arc<Replays>) -> Self {
+        Pool { settings, mark: replays.new_mark(), replays, idle: Mutex::default(), requests: AtomicU64::new(0) }
+    }
+
+    /// How many calls Ruby has had to run.
+    pub fn requests(&self) -> u64 {
+        self.requests.load(Ordering::Relaxed)
+    }
+
+    pub(crate) fn count_request(&self) {
+        self.requests.fetch_add(1, Ordering::Relaxed);
+    }
+
+    pub(crate) fn lease(&self, root: &str) -> Result<Lease, String> {
+        let idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
+        idle.map_or_else(|| Ok(Lease { worker: Worker::start(&self.settings, root)?, patches: BTreeSet::new() }), Ok)
+    }
+
+    pub(crate) fn take_back(&self, lease: Lease) {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner).push(lease);
+    }
+}

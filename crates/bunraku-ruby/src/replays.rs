@@ -1,0 +1,89 @@
+//! Recorded steps, each under the digest of all that led to it.
+
+use crate::step::Step;
+use crate::template::Names;
+use bunraku_world::{Digest, Memory};
+use rustc_hash::FxHashMap;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+const SHARDS: usize = 32;
+const GENERATION_BYTES: usize = (48 << 20) / SHARDS;
+/// One key has several steps when the files that they read differ, as between the sides of a diff.
+const MOST_ALTERNATIVES: usize = 4;
+
+/// Newest first.
+type Alternatives = Arc<[Arc<Step>]>;
+
+/// Recorded calls, which answer later calls without Ruby. One per run; its size is bounded.
+#[derive(Default)]
+pub struct Replays {
+    shards: [Mutex<Shard>; SHARDS],
+    pools: AtomicU32,
+    templates: Mutex<FxHashMap<Digest, Arc<Names>>>,
+}
+
+/// What goes unused for a whole generation is forgotten.
+#[derive(Default)]
+struct Shard {
+    young: FxHashMap<Digest, Alternatives>,
+    old: FxHashMap<Digest, Alternatives>,
+    young_bytes: usize,
+}
+
+impl Shard {
+    fn get(&mut self, key: Digest) -> Option<Alternatives> {
+        self.young.get(&key).cloned().or_else(|| self.old.remove(&key).inspect(|steps| self.put(key, steps.clone())))
+    }
+
+    fn put(&mut self, key: Digest, steps: Alternatives) {
+        if self.young_bytes > GENERATION_BYTES {
+            self.old = std::mem::take(&mut self.young);
+            self.young_bytes = 0;
+        }
+        self.young_bytes += steps.iter().map(|step| step.size()).sum::<usize>();
+        self.young.insert(key, steps);
+    }
+}
+
+impl Replays {
+    /// A bit that no other pool has, or none once they have run out.
+    pub(crate) fn new_mark(&self) -> u64 {
+        1u64.checked_shl(self.pools.fetch_add(1, Ordering::Relaxed)).unwrap_or(0)
+    }
+
+    pub(crate) fn find(&self, key: Digest, memory: Option<&dyn Memory>) -> Option<Alternatives> {
+        let known = self.shard(key).get(key);
+        known.or_else(|| {
+            let steps: Alternatives = postcard::from_bytes(&memory?.recall(key)?).ok()?;
+            self.shard(key).put(key, steps.clone());
+            Some(steps)
+        })
+    }
+
+    pub(crate) fn record(&self, key: Digest, step: &Arc<Step>, memory: Option<&dyn Memory>) {
+        let mut shard = self.shard(key);
+        let earlier = shard.get(key).unwrap_or_default();
+        if earlier.iter().any(|other| other.id() == step.id()) {
+            return;
+        }
+        let steps: Alternatives = [step].into_iter().chain(&*earlier).take(MOST_ALTERNATIVES).cloned().collect();
+        shard.put(key, steps.clone());
+        drop(shard);
+        if let Some(memory) = memory
+            && let Ok(bytes) = postcard::to_stdvec(&steps)
+        {
+            memory.remember(key, bytes);
+        }
+    }
+
+    /// The variables that a template names.
+    pub(crate) fn names(&self, digest: Digest, source: &[u8]) -> Arc<Names> {
+        let mut templates = self.templates.lock().unwrap_or_else(PoisonError::into_inner);
+        templates.entry(digest).or_insert_with(|| Arc::new(Names::scan(source))).clone()
+    }
+
+    fn shard(&self, key: Digest) -> MutexGuard<'_, Shard> {
+        self.shards[usize::from(key.0[0]) % SHARDS].lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,164 @@
+//! One node's state, and its worker.
+
+use crate::Pool;
+use crate::backend::Context;
+use crate::marshal::{Given, Writer};
+use crate::pool::Lease;
+use crate::step::Step;
+use crate::worker::{Frame, Worker};
+use bunraku_value::{EcoString, Value, eco_format};
+use bunraku_world::{Digest, Kind, World};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::BTreeSet;
+use std::io;
+use std::rc::Rc;
+use std::sync::Arc;
+
+/// One node's use of Ruby. Re-entrant: keep it in an `Rc` beside the host.
+///
+/// Errors have no location unless Ruby's exception names one; the evaluator adds the call's.
+pub struct Session {
+    pub(crate) pool: Arc<Pool>,
+    link: RefCell<Link>,
+    /// How many requests the worker has not finished.
+    pub(crate) open_requests: Cell<usize>,
+    /// The code that has changed Ruby's own classes for this node.
+    patches: RefCell<BTreeSet<Digest>>,
+    /// Stands for all that every call depends on.
+    salt: Cell<Digest>,
+    library_folders: OnceCell<Vec<EcoString>>,
+    libraries: RefCell<FxHashMap<EcoString, Rc<Library>>>,
+    pub(crate) contexts: RefCell<FxHashMap<u32, Rc<Context>>>,
+    /// All that Ruby code changed in place, as old and new, for the calls in progress that hold it too.
+    pub(crate) changes: RefCell<Vec<(Value, Value)>>,
+    /// Top-scope variables whose names templates spell otherwise, by that spelling.
+    pub(crate) respelt: OnceCell<FxHashMap<EcoString, EcoString>>,
+}
+
+enum Link {
+    Unneeded,
+    Leased(Lease),
+    /// With the cause.
+    Lost(String),
+}
+
+/// Where modules' `lib` folders have one path.
+pub(crate) struct Library {
+    pub paths: Vec<EcoString>,
+    pub digest: Digest,
+}
+
+impl Session {
+    pub fn new(pool: Arc<Pool>) -> Self {
+        Session {
+            salt: Cell::new(Digest::of_parts(["ruby", &pool.settings.puppet_version])),
+            pool,
+            link: RefCell::new(Link::Unneeded),
+            open_requests: Cell::new(0),
+            patches: RefCell::default(),
+            library_folders: OnceCell::new(),
+            libraries: RefCell::default(),
+            contexts: RefCell::default(),
+            changes: RefCell::default(),
+            respelt: OnceCell::new(),
+        }
+    }
+
+    pub(crate) fn salt(&self) -> Digest {
+        self.salt.get()
+    }
+
+    /// Sends a request, with the cache entries that replays have filled since the context's last one.
+    pub(crate) fn request(&self, root: &str, tag: u32, fills: &[Arc<Step>], body: &[u8]) -> Result<(), String> {
+        let fresh = matches!(*self.link.borrow(), Link::Unneeded);
+        if fresh {
+            self.link.replace(self.pool.lease(root).map_or_else(Link::Lost, Link::Leased));
+        }
+        let mut header = Vec::new();
+        if fresh || !fills.is_empty() {
+            let mut given = Given::default();
+            let mut writer = Writer::new(&mut given);
+            let fills = fills.iter().flat_map(|step| &step.fills);
+            writer.array(2).value(&fresh.into()).array(fills.clone().count());
+            fills.for_each(|fill| _ = writer.array(2).binary(&fill.key).binary(&fill.value));
+            header = writer.into_bytes();
+        }
+        self.pool.count_request();
+        self.open_requests.update(|open| open + 1);
+        self.with_worker(|worker| worker.send(tag, &header, body))
+    }
+
+    pub(crate) fn answer(&self, body: &[u8]) -> Result<(), String> {
+        self.with_worker(|worker| worker.send(0, &[], body))
+    }
+
+    pub(crate) fn receive(&self) -> Result<Frame, String> {
+        self.with_worker(Worker::receive)
+    }
+
+    /// Ends the worker. The node's compile cannot go on with another, which would lack its state.
+    pub(crate) fn lose(&self, cause: &str) {
+        self.link.replace(Link::Lost(cause.to_owned()));
+    }
+
+    fn with_worker<T>(&self, act: impl FnOnce(&mut Worker) -> io::Result<T>) -> Result<T, String> {
+        match &mut *self.link.borrow_mut() {
+            Link::Leased(Lease { worker, .. }) => {
+                act(worker).map_err(|error| worker.cause(&error, &self.pool.settings))
+            }
+            Link::Lost(cause) => Err(cause.clone()),
+            Link::Unneeded => Err("no worker was started".to_owned()),
+        }
+    }
+
+    pub(crate) fn add_patch(&self, patch: Digest) {
+        if let Link::Leased(lease) = &mut *self.link.borrow_mut() {
+            lease.patches.insert(patch);
+        }
+        if self.patches.borrow_mut().insert(patch) {
+            self.salt.update(|salt| Digest::of_parts([salt, patch]));
+        }
+    }
+
+    /// Whether the worker's Ruby has only the changes that this node's own code made.
+    pub(crate) fn is_unaffected_by_other_nodes(&self) -> bool {
+        matches!(&*self.link.borrow(), Link::Leased(lease) if lease.patches.is_subset(&self.patches.borrow()))
+    }
+
+    pub(crate) fn library(&self, world: &dyn World, relative: &str) -> Rc<Library> {
+        if let Some(library) = self.libraries.borrow().get(relative) {
+            return library.clone();
+        }
+        let folders = self.library_folders.get_or_init(|| self.find_library_folders(world));
+        let candidates = folders.iter().map(|folder| eco_format!("{folder}/{relative}"));
+        let paths: Vec<_> = candidates.filter(|path| world.kind(path).is_some()).collect();
+        let library = Rc::new(Library { digest: Digest::of_parts(paths.iter().map(|path| path.as_bytes())), paths });
+        self.libraries.borrow_mut().insert(relative.into(), library.clone());
+        library
+    }
+
+    /// Relative to the root. A module hides those of the same name later in the module path.
+    fn find_library_folders(&self, world: &dyn World) -> Vec<EcoString> {
+        let (mut names, mut folders) = (FxHashSet::default(), Vec::new());
+        for parent in &self.pool.settings.modulepath {
+            for (name, kind) in world.list(parent).iter() {
+                let folder = eco_format!("{parent}/{name}/lib");
+                if *kind == Kind::Folder && names.insert(name.clone()) && world.kind(&folder) == Some(Kind::Folder) {
+                    folders.push(world.tree().portable(&folder).into());
+                }
+            }
+        }
+        folders
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        if let Link::Leased(lease) = self.link.replace(Link::Unneeded)
+            && self.open_requests.get() == 0
+        {
+            self.pool.take_back(lease);
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! One message from Ruby, with what Ruby observed on its way there.
+
+use crate::marshal::Reader;
+use crate::worker::{Frame, OUTCOME};
+use crate::{Pool, Session};
+use bunraku_value::{EcoString, Result, Value};
+use bunraku_world::{Call, Digest, Question, Read, Tree, World};
+use serde::{Deserialize, Serialize};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Step {
+    pub body: Vec<u8>,
+    /// Whether the body ends the call, or else asks a question.
+    pub is_outcome: bool,
+    pub reads: Vec<Read>,
+    /// Paths sought in modules' `lib` folders, each with the digest of where it was found.
+    pub libraries: Vec<(EcoString, Digest)>,
+    /// Keys that a lookup context's cache lacked.
+    pub misses: Vec<EcoString>,
+    pub fills: Vec<Fill>,
+    pub logs: Vec<Log>,
+    /// The tree's root, if the step spells it out and so is good for no other.
+    root: Option<EcoString>,
+    /// Of all the above.
+    id: Option<Digest>,
+    /// The pools for whose trees `reads` hold.
+    #[serde(skip)]
+    verified: AtomicU64,
+    /// For a backend's outcome: the whole call, as the world records it.
+    #[serde(skip)]
+    pub call: OnceLock<Arc<Call>>,
+}
+
+/// An entry for a lookup context's cache. `key` and `value` are for Ruby to read.
+#[derive(Serialize, Deserialize)]
+pub struct Fill {
+    pub name: EcoString,
+    pub key: Arc<[u8]>,
+    pub value: Arc<[u8]>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Log {
+    pub level: EcoString,
+    pub message: String,
+    pub once: Option<String>,
+}
+
+/// Why a message cannot be replayed.
+#[derive(Default)]
+pub struct Marks {
+    pub unrepeatable: bool,
+    /// The code keeps state between calls, which matters to its calls but not to its loading.
+    pub stateful: bool,
+    /// The digests of files that change Ruby's own classes.
+    pub patches: Vec<Digest>,
+}
+
+impl Step {
+    /// Reports a volatile step to the world.
+    pub fn observed(frame: Frame, session: &Session, world: &dyn World) -> Result<(Step, Marks)> {
+        let (mut step, mut marks) =
+            (Step { body: frame.body, is_outcome: frame.tag == OUTCOME, ..Step::default() }, Marks::default());
+        if !frame.header.is_empty() {
+            let header = Reader::plain(&frame.header)?;
+            for observation in header.as_array().into_iter().flatten() {
+                step.note(observation.as_array().unwrap_or_default(), &mut marks, session, world);
+            }
+        }
+        step.reads.sort_unstable_by(|a, b| (&a.path, a.question).cmp(&(&b.path, b.question)));
+        step.reads.dedup();
+        step.libraries.sort_unstable();
+        step.libraries.dedup();
+        let tree = world.tree();
+        let texts = step.logs.iter().map(|log| log.message.as_bytes());
+        if texts
+            .chain(step.fills.iter().map(|fill| &*fill.value))
+            .chain([&*step.body])
+            .any(|text| names_root(tree, text))
+        {
+            step.root = Some(tree.root().into());
+        }
+        step.id = Some(digest_of(&step));
+        Ok((step, marks))
+    }
+
+    fn note(&mut self, observation: &[Value], marks: &mut Marks, session: &Session, world: &dyn World) {
+        let mut read = |path: &str, question| self.reads.push(world.tree().observe(path, question));
+        let [Value::Symbol(kind), details @ ..] = observation else { return };
+        match (kind.as_str(), details) {
+            ("kind", [Value::Str(path)]) => read(path, Question::Kind),
+            ("content", [Value::Str(path)]) => read(path, Question::Content),
+            ("listing", [Value::Str(path)]) => read(path, Question::Listing),
+            ("environment", [Value::Str(name)]) => read(name, Question::Environment),
+            ("library", [Value::Str(path)]) => self.libraries.push((path.clone(), session.library(world, path).digest)),
+            ("miss", [Value::Str(name)]) => self.misses.push(name.clone()),
+            ("fill", [Value::Str(name), Value::Bytes(key), Value::Bytes(value)]) => {
+                self.fills.push(Fill { name: name.clone(), key: key.clone(), value: value.clone() });
+            }
+            ("log", [Value::Symbol(level), message, once]) => {
+                let once = once.is_truthy().then(|| once.to_string());
+                self.logs.push(Log { level: level.clone(), message: message.to_string(), once });
+            }
+            ("stateful", _) => marks.stateful = true,
+            ("patch", [Value::Str(path)]) => {
+                marks.patches.push(world.digest(path).ok().flatten().unwrap_or_else(|| Digest::of(path.as_bytes())));
+            }
+            ("unrepeatable", _) => marks.unrepeatable = true,
+            (_, details) => {
+                marks.unrepeatable = true;
+                world.volatile(&format!("Ruby code uses {}", details.first().unwrap_or(&Value::Undef)));
+            }
+        }
+    }
+
+    pub fn id(&self) -> Digest {
+        self.id.unwrap_or_else(|| digest_of(self))
+    }
+
+    /// The digest of what the step says and does, without the files that it came from.
+    pub fn effect(&self) -> Digest {
+        digest_of(&(&self.body, &self.libraries, &self.misses, &self.fills, &self.logs))
+    }
+
+    pub fn is_portable(&self) -> bool {
+        self.root.is_none()
+    }
+
+    /// Whether the tree's files are as the step found them.
+    pub fn fits(&self, pool: &Pool, tree: &Tree) -> bool {
+        if self.verified.load(Ordering::Relaxed) & pool.mark != 0 {
+            return true;
+        }
+        let fits =
+            self.root.as_ref().is_none_or(|root| root == tree.root()) && self.reads.iter().all(|read| tree.holds(read));
+        if fits {
+            self.verified.fetch_or(pool.mark, Ordering::Relaxed);
+        }
+        fits
+    }
+
+    /// Roughly, in bytes.
+    pub fn size(&self) -> usize {
+        let fills: usize = self.fills.iter().map(|fill| fill.value.len() + 128).sum();
+        400 + self.body.len() + fills + 128 * (self.reads.len() + self.logs.len())
+    }
+}
+
+fn digest_of(data: &impl Serialize) -> Digest {
+    Digest::of(&postcard::to_stdvec(data).unwrap_or_default())
+}
+
+pub fn names_root(tree: &Tree, bytes: &[u8]) -> bool {
+    tree.roots().any(|root| memchr::memmem::find(bytes, root.as_bytes()).is_some())
+}

@@ -1,0 +1,148 @@
+//! One Ruby process, and frames to and from it.
+
+use crate::Settings;
+use crate::marshal::{Given, Writer};
+use std::fs::File;
+use std::io::{self, BufReader, Read, Write};
+use std::os::fd::OwnedFd;
+use std::os::unix::fs::FileExt;
+use std::os::unix::net::UnixStream;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command};
+
+macro_rules! sources {
+    ($($path:literal),* $(,)?) => { [$((concat!("<bunraku>/", $path), include_str!(concat!("../ruby/", $path)))),*] };
+}
+
+/// In the order in which they load.
+const SOURCES: [(&str, &str); 19] = sources![
+    "bridge/channel.rb",
+    "bridge/given.rb",
+    "bridge/call.rb",
+    "bridge/source.rb",
+    "bridge/loader.rb",
+    "bridge/survey.rb",
+    "bridge/worker.rb",
+    "puppet/core.rb",
+    "puppet/util.rb",
+    "puppet/values.rb",
+    "puppet/pops.rb",
+    "puppet/scope.rb",
+    "puppet/functions.rb",
+    "puppet/legacy.rb",
+    "puppet/lookup.rb",
+    "puppet/type.rb",
+    "bridge/template.rb",
+    "bridge/preloaded.rb",
+    "bridge/inputs.rb",
+];
+
+const BOOT: &str = "Marshal.load(STDIN.binmode.sysread(4).unpack1('V').then { |size| ''.b.tap { |all| \
+                    all << STDIN.sysread(size - all.size) while all.size < size } }).then { |sources, *settings| \
+                    sources.each { |path, text| RubyVM::InstructionSequence.compile(text, path).eval }; \
+                    Bunraku::Worker.new(*settings).await }";
+
+const BUNDLED: &str = "/opt/puppetlabs/puppet/bin/ruby";
+
+pub fn find_ruby(chosen: Option<&Path>) -> Option<PathBuf> {
+    let on_path = |name: &Path| {
+        std::env::split_paths(&std::env::var_os("PATH")?).map(|folder| folder.join(name)).find(|path| path.is_file())
+    };
+    match chosen {
+        Some(name) if name.components().count() == 1 => on_path(name),
+        Some(path) => path.is_file().then(|| path.to_owned()),
+        None => find_ruby(Some(Path::new(BUNDLED))).or_else(|| on_path(Path::new("ruby"))),
+    }
+}
+
+/// The tag of a question that only the first call to need something asks, so that no recording may hold it.
+pub const ASIDE: u32 = 1;
+/// The tag of a call's last message.
+pub const OUTCOME: u32 = 2;
+
+pub struct Frame {
+    pub tag: u32,
+    pub header: Vec<u8>,
+    pub body: Vec<u8>,
+}
+
+pub struct Worker {
+    process: Child,
+    socket: BufReader<UnixStream>,
+    stderr: File,
+}
+
+impl Worker {
+    /// The error says why there is no worker.
+    pub fn start(settings: &Settings, root: &str) -> Result<Worker, String> {
+        let program = settings.program().ok_or_else(|| match &settings.ruby {
+            Some(chosen) => format!("there is no program {}", chosen.display()),
+            None => "no `ruby` is installed, neither Puppet's own nor one on PATH".to_owned(),
+        })?;
+        let mut worker = Worker::spawn(&program, settings)
+            .map_err(|error| format!("{} did not start: {error}", program.display()))?;
+        let mut given = Given::default();
+        let mut boot = Writer::new(&mut given);
+        boot.array(4).array(SOURCES.len());
+        SOURCES.iter().for_each(|(path, text)| _ = boot.array(2).text(path).text(text));
+        boot.text(root).text(&settings.puppet_version).count(Some(settings.memory_limit as usize));
+        let boot = boot.into_bytes();
+        let sent = worker.socket.get_mut().write_all(&[&(boot.len() as u32).to_le_bytes(), &boot[..]].concat());
+        sent.map_err(|error| worker.cause(&error, settings))?;
+        Ok(worker)
+    }
+
+    fn spawn(program: &Path, settings: &Settings) -> io::Result<Worker> {
+        let (ours, theirs) = UnixStream::pair()?;
+        ours.set_read_timeout(Some(settings.time_limit))?;
+        ours.set_write_timeout(Some(settings.time_limit))?;
+        let stderr = tempfile::tempfile()?;
+        let process = Command::new(program)
+            .args(["--disable=gems,rubyopt", "-W0", "-e", BOOT])
+            .stdin(OwnedFd::from(theirs.try_clone()?))
+            .stdout(OwnedFd::from(theirs))
+            .stderr(stderr.try_clone()?)
+            .spawn()?;
+        Ok(Worker { process, socket: BufReader::with_capacity(1 << 16, ours), stderr })
+    }
+
+    pub fn send(&mut self, tag: u32, header: &[u8], body: &[u8]) -> io::Result<()> {
+        let sizes = [tag, header.len() as u32, body.len() as u32].map(u32::to_le_bytes);
+        self.socket.get_mut().write_all(&[sizes.as_flattened(), header, body].concat())
+    }
+
+    pub fn receive(&mut self) -> io::Result<Frame> {
+        let mut sizes = [[0; 4]; 3];
+        self.socket.read_exact(sizes.as_flattened_mut())?;
+        let [tag, header, body] = sizes.map(u32::from_le_bytes);
+        Ok(Frame { tag, header: self.read(header)?, body: self.read(body)? })
+    }
+
+    fn read(&mut self, size: u32) -> io::Result<Vec<u8>> {
+        let mut bytes = vec![0; size as usize];
+        self.socket.read_exact(&mut bytes).map(|()| bytes)
+    }
+
+    /// Ends the worker, and says what its failure to read or write came from.
+    pub fn cause(&mut self, error: &io::Error, settings: &Settings) -> String {
+        if matches!(error.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut) {
+            return settings.timed_out();
+        }
+        _ = self.process.kill();
+        let status = self.process.wait().map_or_else(|error| error.to_string(), |status| status.to_string());
+        let mut last = [0; 400];
+        let start = self.stderr.metadata().map_or(0, |file| file.len().saturating_sub(last.len() as u64));
+        let length = self.stderr.read_at(&mut last, start).unwrap_or(0);
+        match String::from_utf8_lossy(&last[..length]).trim() {
+            "" => format!("the worker ended ({status})"),
+            words => format!("the worker ended ({status}): {words}"),
+        }
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        _ = self.process.kill();
+        _ = self.process.wait();
+    }
+}

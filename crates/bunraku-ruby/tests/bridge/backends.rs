@@ -1,0 +1,89 @@
+use crate::host::{Run, Side, file, modern};
+use bunraku_value::Value;
+
+const BY_KEY: &str = "
+    def by_key(key, options, context)
+      return context.cached_value(key) if context.cache_has_key(key)
+      data = context.cached_file_data(options['path']) { |text| YAML.safe_load(text) }
+      context.not_found unless data.include?(key)
+      context.cache(key, context.interpolate(data[key]))
+    end";
+
+fn found(text: &str) -> Option<Value> {
+    Some(text.into())
+}
+
+#[test]
+fn a_backend_is_replayed_with_its_interpolation() {
+    let side = Side::new(&[modern("by_key", BY_KEY), file("data", "a: one\nb: 'at %{site}'")]);
+    for (site, requests) in [("east", 4), ("east", 4), ("west", 5)] {
+        let mut node = side.node().with("site", site);
+        let answers = ["a", "b", "c"].map(|key| node.look_up("m::by_key", key).unwrap());
+        assert_eq!(answers, [found("one"), found(&format!("at {site}")), None]);
+        assert_eq!(side.pool.requests(), requests);
+    }
+}
+
+#[test]
+fn the_context_s_cache_holds_what_replays_put_there() {
+    let body = "def first(key, _, context); context.cache_has_key(:k) ? context.cached_value(:k) : context.cache(:k, key); end";
+    let side = Side::new(&[modern("first", body)]);
+    for keys in [["a", "b"], ["a", "b"], ["b", "a"], ["a", "a"]] {
+        let mut node = side.node();
+        assert_eq!(keys.map(|key| node.look_up("m::first", key).unwrap()), [found(keys[0]), found(keys[0])]);
+    }
+}
+
+#[test]
+fn an_edit_changes_the_answers_of_only_the_keys_that_it_touches() {
+    let run = Run::default();
+    let side = |data| run.side(&[modern("by_key", BY_KEY), file("data", data)]);
+    let old = side("a: one\nb: two\nc: '%{site}'");
+    let new = side("a: one\nb: TWO\nc: '%{site}'\nd: four");
+    for (key, holds) in [("a", true), ("b", false), ("c", true), ("d", false), ("e", true)] {
+        let mut node = old.node();
+        node.look_up("m::by_key", key).unwrap();
+        let record = node.finish();
+        assert!(record.reads.iter().all(|read| new.tree.holds(read)));
+        let [call] = &record.calls[..] else { panic!("{:?}", record.calls) };
+        assert!(!call.reads().iter().all(|read| new.tree.holds(read)));
+        assert_eq!(new.pool.ask_again(&new.tree, call.request()) == Some(call.answer()), holds, "{key}");
+    }
+}
+
+#[test]
+fn keys_that_a_backend_only_seeks_in_hashes_need_no_call_each() {
+    let side = Side::new(&[modern("by_key", BY_KEY), file("data", "k40: found")]);
+    let mut node = side.node();
+    for number in 0..50 {
+        assert_eq!(node.look_up("m::by_key", &format!("k{number}")).unwrap(), found("found").filter(|_| number == 40));
+    }
+    assert!(side.pool.requests() < 10);
+}
+
+#[test]
+fn a_backend_that_looks_at_its_key_is_asked_for_each() {
+    for test in [
+        "key == 'k9'",
+        "'k9' == key",
+        "'k9'.eql?(key)",
+        "%w[k9].include?(key)",
+        "key =~ /9/",
+        "/9/ === key",
+        "{ 'k9' => 1 }[key]",
+        "\"#{key}\" == 'k9'",
+        "String === key && key == 'k9'",
+        "case key when 'k9' then true end",
+        "{ ['k9'] => 1 }.key?([key])",
+        "(key.end_with?('9') rescue false)",
+        "Set['k9'].include?(key)",
+        "call_function('m::is', key)",
+    ] {
+        let body = format!("def b(key, _, context); ({test}) ? 'found' : context.not_found; end");
+        let side = Side::new(&[modern("b", &body), modern("is", "def is(key); key == 'k9'; end")]);
+        let mut node = side.node();
+        let answers: Vec<_> =
+            (0..10).filter_map(|number| node.look_up("m::b", &format!("k{number}")).unwrap()).collect();
+        assert_eq!(answers, ["found".into()], "{test}");
+    }
+}

@@ -1,0 +1,9 @@
+//! Runs real Ruby against a small host over files in a scratch folder.
+
+mod backends;
+mod failures;
+mod functions;
+mod host;
+mod replay;
+mod templates;
+mod types;

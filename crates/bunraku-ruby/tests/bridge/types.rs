@@ -1,0 +1,57 @@
+use crate::host::{Side, file, hash};
+use bunraku_catalog::{TitleRule, TypeSchema};
+use bunraku_value::{Result, Value};
+
+fn load(side: &Side, name: &str) -> Result<TypeSchema> {
+    let mut node = side.node();
+    let path = node.path(&format!("modules/m/lib/puppet/type/{name}.rb"));
+    node.session.clone().load_type(&mut node, name, &path)
+}
+
+const LISTENER: &str = r"
+    require 'puppet/parameter/boolean'
+    Puppet::Type.newtype(:listener) do
+      @isomorphic = false
+      ensurable
+      newparam(:host) { isnamevar; validate { raise 'only on the agent' } }
+      newparam(:port, namevar: true)
+      newparam(:open, parent: Puppet::Parameter::Boolean)
+      autorequire(:package) { raise 'only on the agent' }
+      def refresh; end
+      def self.title_patterns; [[/\A(\w+):(\d+)\z/, [[:host], [:port, ->(port) { port.to_i }]]]]; end
+    end";
+
+#[test]
+fn a_classic_type_tells_its_attributes_and_parses_titles() {
+    let provider = file("modules/other/lib/puppet/provider/listener/p.rb", "Puppet::Type.type(:listener).provide(:p)");
+    let side = Side::new(&[file("modules/m/lib/puppet/type/listener.rb", LISTENER), provider]);
+    let schema = load(&side, "listener").unwrap();
+    assert_eq!(schema.attributes, ["ensure", "host", "port", "open", "provider"]);
+    assert_eq!(schema.namevars, ["host", "port"]);
+    assert_eq!(schema.automatic_relationships, ["package"]);
+    assert_eq!((schema.isomorphic, schema.has_providers, schema.refreshable), (false, true, Some(true)));
+    let TitleRule::Patterns(patterns) = &schema.title else { panic!("{schema:?}") };
+    assert_eq!(patterns[0].captures.iter().map(|capture| capture.has_proc).collect::<Vec<_>>(), [false, true]);
+
+    let mut node = side.node();
+    let (session, path) = (node.session.clone(), node.path("modules/m/lib/puppet/type/listener.rb"));
+    let mut parse = |title| session.parse_title(&mut node, "listener", &path, title).unwrap().map(Value::Hash);
+    assert_eq!(parse("web:80"), Some(hash([("host", "web".into()), ("port", 80.into())])));
+    assert_eq!(parse("web"), None);
+}
+
+#[test]
+fn a_resource_api_type_tells_its_attributes() {
+    let text = "require 'puppet/resource_api'
+        Puppet::ResourceApi.register_type(name: 'gadget', autorequire: { file: '$id' },
+          attributes: { id: { type: 'String', behaviour: :namevar }, level: { type: 'Integer' } })";
+    let schema = load(&Side::new(&[file("modules/m/lib/puppet/type/gadget.rb", text)]), "gadget").unwrap();
+    assert_eq!((schema.attributes, schema.namevars), (vec!["level".into(), "id".into()], vec!["id".into()]));
+    assert_eq!((schema.title, schema.automatic_relationships), (TitleRule::Whole, vec!["file".into()]));
+}
+
+#[test]
+fn a_broken_type_fails_as_in_puppet() {
+    let side = Side::new(&[file("modules/m/lib/puppet/type/broken.rb", "raise 'no'")]);
+    assert_eq!(load(&side, "broken").unwrap_err().message, "Could not autoload puppet/type/broken: no");
+}
