@@ -20,8 +20,14 @@ pub enum Question {
 }
 
 impl Question {
-    pub(crate) const ALL: [Question; 6] =
-        [Question::Kind, Question::Content, Question::Listing, Question::Data, Question::Holders, Question::Environment];
+    pub(crate) const ALL: [Question; 6] = [
+        Question::Kind,
+        Question::Content,
+        Question::Listing,
+        Question::Data,
+        Question::Holders,
+        Question::Environment,
+    ];
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
