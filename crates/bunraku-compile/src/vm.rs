@@ -34,6 +34,7 @@ pub struct Vm<'a> {
     pub deferrals: Deferrals,
     pub backends: Backends,
     pub journal: Journal,
+    pub annotations: bunraku_functions::Annotations,
     pub identity: Identity,
 
     /// Where the code being evaluated is written, and the scope it runs in.
@@ -66,6 +67,7 @@ impl<'a> Vm<'a> {
             deferrals: Deferrals::default(),
             backends: Backends::default(),
             journal: Journal::default(),
+            annotations: Default::default(),
             identity,
             source: SourceId::default(),
             scope: ScopeId::TOP,

@@ -1,7 +1,7 @@
 //! Finds a function by its name, and the overload that accepts a call.
 
 use crate::{Call, legacy_arguments};
-use bunraku_value::{Error, Result, Signature, Size, Type, Value};
+use bunraku_value::{Error, Result, Signature, Size, Type, Value, text};
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
 
@@ -59,8 +59,8 @@ impl<F> Builtin<F> {
     }
 
     fn mismatch(&self, args: &[Value], lambda: Option<Size>) -> Error {
-        if args.iter().any(|arg| matches!(arg, Value::Bytes(bytes) if str::from_utf8(bytes).is_err())) {
-            return Error::unsupported(format!("{}() of a string that is not UTF-8", self.name));
+        if args.iter().any(|arg| matches!(arg, Value::Bytes(bytes) if !bytes.is_ascii())) {
+            return text::not_text();
         }
         let signatures: Vec<_> = self.overloads.iter().map(|overload| (overload.declare)(Signature::new())).collect();
         let block = lambda.map(|count| Type::callable(Vec::new(), count));

@@ -1,6 +1,7 @@
 //! What the built-in functions need of the evaluator.
 
 use bunraku_value::{Level, PuppetVersion, Result, Type, TypeHost, Value};
+use crate::Annotations;
 
 /// The evaluator, at one call of a function.
 pub trait Host: TypeHost {
@@ -17,6 +18,9 @@ pub trait Host: TypeHost {
 
     /// `$facts`.
     fn facts(&mut self) -> Value;
+
+    /// Kept for the whole compile.
+    fn annotations(&mut self) -> &mut Annotations;
 
     fn puppet_version(&self) -> &PuppetVersion;
 }

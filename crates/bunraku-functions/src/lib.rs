@@ -20,7 +20,7 @@ mod legacy;
 mod parameter;
 mod ruby;
 
-pub use builtins::{Run, find, names, navigate};
+pub use builtins::{Annotations, Run, find, names, navigate};
 pub use bunraku_macros::builtin;
 pub use dispatch::{Builtin, Outcome, Overload, Table};
 pub use host::Host;

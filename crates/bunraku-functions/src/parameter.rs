@@ -136,7 +136,7 @@ impl<'a> Argument<'a> for &'a str {
 
     fn cast(value: &'a Value) -> Option<Self> {
         match value {
-            Value::Bytes(bytes) => str::from_utf8(bytes).ok(),
+            Value::Bytes(bytes) => str::from_utf8(bytes).ok().filter(|text| text.is_ascii()),
             other => other.as_str(),
         }
     }
@@ -163,6 +163,9 @@ static ITERABLE: LazyType = LazyType::new("Iterable");
 
 impl<'a> Iterable<'a> {
     pub fn items(self) -> Result<Cow<'a, [Value]>> {
+        if let Value::Iterator(sequence) = self.0 {
+            sequence.use_once()?;
+        }
         self.0.items()
     }
 }

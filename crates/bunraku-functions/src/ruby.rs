@@ -1,5 +1,6 @@
 //! Ruby's own `==`, `<=>` and `join`, which the functions use in place of the language's operators.
 
+use bunraku_value::text::not_text;
 use bunraku_value::{Error, Result, Value, bail, time_compare};
 use std::cmp::Ordering;
 
@@ -51,20 +52,29 @@ pub fn ordering(result: &Value) -> Result<Ordering> {
     }
 }
 
-/// Appends the items' `to_s`. A nested array is joined in its place.
-pub fn join(items: &[Value], separator: &str, out: &mut String) {
-    for (index, item) in items.iter().enumerate() {
-        if index > 0 {
-            out.push_str(separator);
+/// The items' `to_s`, in the encoding of the first. A nested array is joined in its place.
+pub fn join(items: &[Value], separator: &str) -> Result<Value> {
+    fn write(items: &[Value], separator: &str, out: &mut String) -> Result<()> {
+        for (index, item) in items.iter().enumerate() {
+            out.push_str(if index > 0 { separator } else { "" });
+            match item {
+                Value::Array(nested) => write(nested, separator, out)?,
+                Value::Bytes(bytes) if !bytes.is_ascii() => return Err(not_text()),
+                other => other.write_to_s(out),
+            }
         }
-        match item {
-            Value::Array(nested) => join(nested, separator, out),
-            other => other.write_to_s(out),
-        }
+        Ok(())
     }
+    let mut joined = String::new();
+    write(items, separator, &mut joined)?;
+    Ok(string_like(items.first().unwrap_or(&Value::Undef), &joined))
 }
 
-/// A string made from `original`, which keeps the binary encoding if that had it.
+/// A string made from `original`, which keeps its binary encoding unless other text has joined it.
 pub fn string_like(original: &Value, text: &str) -> Value {
-    if matches!(original, Value::Bytes(_)) { Value::Bytes(text.as_bytes().into()) } else { text.into() }
+    if matches!(original, Value::Bytes(_)) && text.is_ascii() {
+        Value::Bytes(text.as_bytes().into())
+    } else {
+        text.into()
+    }
 }

@@ -4,21 +4,29 @@ use crate::types::Bounds;
 use crate::{Error, Kind, Result, Size, Type, Value, bail, ops};
 use std::borrow::Cow;
 use std::fmt;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 /// Iteration is eager, so a longer range is refused at once.
 const MAX_LENGTH: usize = 10_000_000;
 
 /// The value of `reverse_each`, `step` or `tree_each` without a block.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Sequence {
     source: Value,
     items: Vec<Value>,
+    used: AtomicBool,
 }
 
 impl Sequence {
     /// `items`, which were taken from `source`; that decides the element type.
     pub fn new(source: Value, items: Vec<Value>) -> Sequence {
-        Sequence { source, items }
+        Sequence { source, items, used: AtomicBool::new(false) }
+    }
+
+    /// Some functions leave Puppet's iterator exhausted and others do not, so it may serve only one.
+    pub fn use_once(&self) -> Result<()> {
+        let was_used = self.used.swap(true, Ordering::Relaxed);
+        if was_used { Err(Error::unsupported("Iterating twice over the same Iterator")) } else { Ok(()) }
     }
 
     pub fn items(&self) -> &[Value] {

@@ -60,8 +60,8 @@ impl Uri {
         let is_relative = parts.path.as_ref().is_some_and(|path| !path.is_empty() && !path.starts_with('/'));
         let has_login = parts.userinfo.is_some() || parts.port.is_some();
         let has_hierarchy = has_login || parts.host.is_some() || parts.path.is_some();
-        if has_login && parts.scheme.as_deref() == Some("file") {
-            bail!("can not set userinfo or port for file URI");
+        if parts.userinfo.is_some() && parts.scheme.as_deref() == Some("file") {
+            bail!("can not set userinfo for file URI");
         }
         if (is_relative && parts.scheme.is_some()) || (parts.opaque.is_some() && has_hierarchy) {
             bail!("bad component in a URI: expected an absolute path, or else an opaque part");

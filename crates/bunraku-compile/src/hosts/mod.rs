@@ -69,6 +69,10 @@ impl bunraku_functions::Host for Host<'_, '_> {
         self.vm.scopes[ScopeId::TOP].variables.get("facts").cloned().unwrap_or_default()
     }
 
+    fn annotations(&mut self) -> &mut bunraku_functions::Annotations {
+        &mut self.vm.annotations
+    }
+
     fn puppet_version(&self) -> &PuppetVersion {
         &self.vm.settings.puppet_version
     }

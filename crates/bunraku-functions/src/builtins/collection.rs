@@ -27,10 +27,8 @@ fn flatten(args: &[Value]) -> Vec<Value> {
 }
 
 #[builtin]
-fn join(arg: &Array, delimiter: Option<&str>) -> String {
-    let mut joined = String::new();
-    ruby::join(arg, delimiter.unwrap_or_default(), &mut joined);
-    joined
+fn join(arg: &Array, delimiter: Option<&str>) -> Result<Value> {
+    ruby::join(arg, delimiter.unwrap_or_default())
 }
 
 /// The length of an argument that has one.

@@ -47,7 +47,7 @@ fn find_map<T>(iterable: &Value, mut visit: impl FnMut(&Item) -> Result<Option<T
             entries.iter().enumerate().find_map(|(index, (key, value))| visit(index, Some(key), value))
         }
         _ => {
-            items = iterable.items()?;
+            items = Iterable(iterable).items()?;
             items.iter().enumerate().find_map(|(index, value)| visit(index, None, value))
         }
     };
@@ -183,6 +183,9 @@ fn step(
     #[ty("Integer[1]")] step: i64,
     lambda: Option<Lambda<1>>,
 ) -> Result<Value> {
+    if step == 1 && lambda.is_none() && matches!(iterable.0, Value::Hash(_)) {
+        return Err(Error::unsupported("An iterator that steps through a hash by 1, and so still acts as a hash"));
+    }
     visit_or_keep(host, iterable, iterable.items()?.iter().step_by(step as usize).cloned(), lambda)
 }
 

@@ -1,5 +1,6 @@
 //! The table of functions. Each module lists its overloads in the order in which Puppet tries them.
 
+mod annotation;
 mod collection;
 mod digest;
 mod flow;
@@ -15,6 +16,7 @@ mod text;
 mod tree;
 mod types;
 
+pub use annotation::Annotations;
 pub use navigation::navigate;
 
 use crate::{Builtin, Call, Host, Outcome, Overload, Table};
@@ -27,6 +29,7 @@ type Overloads = &'static [Overload<Run>];
 
 static TABLE: LazyLock<Table<Run>> = LazyLock::new(|| {
     let modules = [
+        annotation::OVERLOADS,
         collection::OVERLOADS,
         digest::OVERLOADS,
         flow::OVERLOADS,

@@ -3,7 +3,7 @@
 use super::Overloads;
 use crate::{Host, Lambda, builtin};
 use bunraku_value::text::{is_space, is_strippable, leading_integer};
-use bunraku_value::{Error, Map, Result, Type, Value};
+use bunraku_value::{Error, Map, Object, Result, Type, Value};
 
 pub const OVERLOADS: Overloads = &[DIG, GET];
 
@@ -33,10 +33,7 @@ pub fn navigate(host: &mut dyn Host, value: &Value, path: &str, default: &Value,
     match follow(value, &keys) {
         Ok(Value::Undef) => Ok(default.clone()),
         Ok(found) => Ok(found.clone()),
-        Err(obstacle) if has_lambda && !obstacle.path.is_empty() => {
-            let error = obstacle.to_value(host)?;
-            host.call_lambda(&[error])
-        }
+        Err(obstacle) if has_lambda && !obstacle.path.is_empty() => host.call_lambda(&[obstacle.to_value()?]),
         Err(obstacle) => Err(Error::failed(obstacle.message())),
     }
 }
@@ -102,7 +99,7 @@ impl Obstacle<'_> {
         format!("The given data {problem} at {path}, got '{actual}'")
     }
 
-    fn to_value(&self, host: &mut dyn Host) -> Result<Value> {
+    fn to_value(&self) -> Result<Value> {
         let (detail, code) = if self.is_index {
             ("index_type", "EXPECTED_INTEGER_INDEX")
         } else {
@@ -112,7 +109,6 @@ impl Obstacle<'_> {
             ("walked_path".into(), self.path.to_vec().into()),
             (detail.into(), Value::Type(Type::of_reduced(self.culprit))),
         ]);
-        let args = [self.message().into(), "SLICE_ERROR".into(), details.into(), code.into()];
-        Type::parse("Error")?.instantiate(&args, host)
+        Object::error(self.message(), "SLICE_ERROR", details, code)
     }
 }

@@ -2,13 +2,14 @@
 
 use super::Overloads;
 use crate::{Argument, Host, Nullable, builtin, ruby};
-use bunraku_value::{Error, Kind, Match, Regexp, RegexpFlags, Result, Type, Value, bail};
+use bunraku_value::text::not_text;
+use bunraku_value::{Kind, Match, Regexp, RegexpFlags, Result, Type, Value, bail};
 use std::sync::Arc;
 
 pub const OVERLOADS: Overloads = &[MATCH_TEXT, MATCH_EACH, SPLIT, SPLIT_SECRET, REGSUBST, REGSUBST_REGEXP];
 
 fn text_of(value: &Value) -> Result<&str> {
-    <&str>::cast(value).ok_or_else(|| Error::unsupported("Matching a string that is not UTF-8"))
+    <&str>::cast(value).ok_or_else(not_text)
 }
 
 #[builtin(name = "match")]
@@ -158,6 +159,7 @@ fn expand(mut template: &str, regexp: &Regexp, text: &str, found: &Match, out: &
             Some(digit @ '1'..='9') => found.group(digit as usize - '0' as usize),
             Some('`') => Some(&text[..found.range().start]),
             Some('\'') => Some(&text[found.range().end..]),
+            Some('+') => found.groups().skip(1).flatten().last(),
             Some('\\') => Some("\\"),
             Some('k') if let Some(reference) = rest.as_str().strip_prefix('<') => {
                 let Some((name, after)) = reference.split_once('>') else {

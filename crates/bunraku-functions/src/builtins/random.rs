@@ -34,8 +34,7 @@ fn fqdn_rand(
         let Some(Value::Str(name)) = fqdn else { bail!("fqdn_rand() cannot downcase a missing networking.fqdn fact") };
         fqdn = Some(name.to_lowercase().into());
     }
-    let mut key = String::new();
-    ruby::join(&[fqdn.into(), max.into(), seed.cloned().into()], ":", &mut key);
+    let key = ruby::join(&[fqdn.into(), max.into(), seed.cloned().into()], ":")?.to_s();
     Ok(Twister::new(u128::from_be_bytes(Md5::digest(key).into())).up_to(max as u64 - 1) as i64)
 }
 

@@ -31,7 +31,7 @@ fn change_one(function: &str, value: &Value, change: Change) -> Result<Value> {
     match value {
         Value::Int(_) | Value::Float(_) => Ok(value.clone()),
         _ if let Some(text) = <&str>::cast(value) => Ok(ruby::string_like(value, &change(text))),
-        Value::Bytes(_) => Err(Error::unsupported(format!("{function}() of a string that is not UTF-8"))),
+        Value::Bytes(_) => Err(text::not_text()),
         other => bail!(
             "'{function}' expects a Numeric, a String or a collection of either, got {}",
             Type::of_generalized(other)
@@ -120,6 +120,7 @@ fn shellquote(words: &[Value]) -> Result<String> {
     words.iter().for_each(|word| word.flatten_into(&mut flat));
     let quoted = flat.iter().map(|word| match <&str>::cast(word) {
         Some(word) => quote_word(word),
+        None if matches!(word, Value::Bytes(_)) => Err(text::not_text()),
         None => bail!("shellquote() expects Strings, got {}", ops::label(word)),
     });
     Ok(quoted.collect::<Result<Vec<_>>>()?.join(" "))

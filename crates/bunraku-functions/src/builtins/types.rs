@@ -5,7 +5,7 @@ use super::flow::finish;
 use crate::{AnyLambda, Host, Lambda, builtin};
 use bunraku_value::{Error, Kind, Result, Type, Value};
 
-pub const OVERLOADS: Overloads = &[TYPE_OF, ASSERT_TYPE, ASSERT_TYPE_NAMED, NEW, CONVERT_TO, ANNOTATE];
+pub const OVERLOADS: Overloads = &[TYPE_OF, ASSERT_TYPE, ASSERT_TYPE_NAMED, NEW, CONVERT_TO];
 
 #[builtin(name = "type")]
 fn type_of(value: &Value, #[ty("Enum[detailed, reduced, generalized]")] inference_method: Option<&str>) -> Value {
@@ -54,10 +54,4 @@ fn convert_to(
 ) -> Result<Value> {
     let converted = new(host, ty, &[std::slice::from_ref(value), args].concat(), None)?;
     finish(host, converted, lambda)
-}
-
-/// Annotations hang on Ruby's object identity, which values here lack.
-#[builtin]
-fn annotate(_ty: &Type, _value: &Value, _annotations: Option<&Value>, _lambda: Option<Lambda<0>>) -> Result<()> {
-    Err(Error::unsupported("The function annotate()"))
 }

@@ -1,6 +1,7 @@
 //! The places where Ruby reads a pattern differently from Oniguruma.
 
 use crate::{Error, Result};
+use std::cmp::Ordering;
 use std::str::Chars;
 
 /// Whether Ruby may read some part of the pattern as Unicode: `\b`, `\p{…}` and `[[:alpha:]]`, unlike `\w`.
@@ -139,6 +140,7 @@ impl Translator<'_> {
         let group = match after.as_bytes() {
             [b'?', b'=' | b'!', ..] => Group::LookAhead,
             [b'?', b'<', b'=' | b'!', ..] => Group::LookBehind,
+            [b'?', b'>', ..] => self.reject_in_look_behind().map(|()| Group::Plain)?,
             _ => Group::Plain,
         };
         if group != Group::Plain && self.rewrites.wrap_anchors {
@@ -166,13 +168,16 @@ impl Translator<'_> {
     }
 
     fn check_repeat(&self, min: usize, max: usize) -> Result<()> {
-        if min > max {
-            Err(self.invalid("upper is smaller than lower in repeat range"))
-        } else if min < max && self.groups.iter().any(|(group, _)| *group == Group::LookBehind) {
-            Err(self.invalid("invalid pattern in look-behind"))
-        } else {
-            Ok(())
+        match min.cmp(&max) {
+            Ordering::Greater => Err(self.invalid("upper is smaller than lower in repeat range")),
+            Ordering::Less => self.reject_in_look_behind(),
+            Ordering::Equal => Ok(()),
         }
+    }
+
+    fn reject_in_look_behind(&self) -> Result<()> {
+        let is_inside = self.groups.iter().any(|(group, _)| *group == Group::LookBehind);
+        if is_inside { Err(self.invalid("invalid pattern in look-behind")) } else { Ok(()) }
     }
 
     /// Passes `text` through untouched, if it comes next.

@@ -22,6 +22,11 @@ pub(crate) fn checked_width(width: impl TryInto<usize>) -> Result<usize> {
     width.ok_or_else(|| Error::unsupported(format!("A format's width or precision is above the limit of {MAX_WIDTH}")))
 }
 
+/// Beyond ASCII, Ruby treats a string in the binary encoding byte by byte.
+pub fn not_text() -> Error {
+    Error::unsupported("Using a binary string that is not ASCII as text")
+}
+
 /// Ruby's `String#capitalize`.
 pub fn capitalize(text: &str) -> String {
     let mut rest = text.chars();
@@ -32,6 +37,13 @@ pub fn capitalize(text: &str) -> String {
         Some('Ǉ'..='ǉ') => "ǈ".into(),
         Some('Ǌ'..='ǌ') => "ǋ".into(),
         Some('Ǳ'..='ǳ') => "ǲ".into(),
+        // So have Greek letters with a subscript iota, and Georgian has none.
+        Some(first @ ('ᾀ'..='ᾯ')) => char::from_u32(u32::from(first) | 8).unwrap_or(first).into(),
+        Some('ᾳ' | 'ᾼ') => "ᾼ".into(),
+        Some('ῃ' | 'ῌ') => "ῌ".into(),
+        Some('ῳ' | 'ῼ') => "ῼ".into(),
+        Some(first @ 'ა'..='ჿ') => first.into(),
+        Some('ŉ') => "ʼN".into(),
         Some(first) => {
             let mut upper = first.to_uppercase();
             upper.next().into_iter().chain(upper.flat_map(char::to_lowercase)).collect::<String>()

@@ -1,6 +1,6 @@
 //! Ruby's `sprintf`.
 
-use super::{checked_width, numerals, strict_float, strict_integer};
+use super::{checked_width, not_text, numerals, strict_float, strict_integer};
 use crate::{Error, Result, Value, bail};
 
 /// The flags, width and precision of one directive.
@@ -186,6 +186,7 @@ impl<'a> Formatter<'a> {
 
 pub(super) fn convert(conversion: char, spec: &Spec, value: &Value) -> Result<String> {
     Ok(match (conversion, value) {
+        ('s', Value::Bytes(bytes)) if !bytes.is_ascii() => return Err(not_text()),
         ('s', _) => spec.fit(&value.to_s()),
         ('p', _) => spec.fit(&value.inspect()),
         ('c', _) => spec.pad(character(value)?.encode_utf8(&mut [0; 4])),

@@ -37,10 +37,10 @@ impl Clock {
         let mut rest = format;
         while let Some((literal, directive)) = rest.split_once('%') {
             out.push_str(literal);
-            if directive.is_empty() {
+            let (flags, after_flags) = Flags::read(directive)?;
+            if after_flags.is_empty() && flags.colons == 0 {
                 bail!("invalid format: {format}");
             }
-            let (flags, after_flags) = Flags::read(directive)?;
             let mut after = calendar::skip_locale_modifier(after_flags).chars();
             let text = after.next().map(|letter| self.directive(letter, &flags)).transpose()?.flatten();
             // What Ruby does not know, it copies.

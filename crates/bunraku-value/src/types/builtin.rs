@@ -18,7 +18,7 @@ pub(super) const ALIASES: [(&str, &str); 5] = [
     ("Puppet::LookupValue", "RichData"),
 ];
 
-const OBJECTS: [(&str, &str); 4] = [
+const OBJECTS: [(&str, &str); 5] = [
     (
         "Deferred",
         r"{attributes => {
@@ -41,6 +41,7 @@ const OBJECTS: [(&str, &str); 4] = [
         }}",
     ),
     ("Annotation", "{}"),
+    ("Pcore", "{}"),
     ("Puppet::LookupContext", "{}"),
 ];
 

@@ -1,7 +1,7 @@
 //! What each format letter means for the values that hold no others.
 
 use super::format::Format;
-use crate::text::{capitalize, downcase, is_strippable, puppet_double_quote, puppet_quote};
+use crate::text::{capitalize, downcase, is_strippable, not_text, puppet_double_quote, puppet_quote};
 use crate::{Error, Result, Value, bail};
 use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE, Engine};
 use std::sync::Arc;
@@ -16,7 +16,8 @@ pub(super) fn convert(value: &Value, format: &Format) -> Result<String> {
     let literal = |text: String| if *alternate { puppet_quote(&text) } else { text };
     match (value, *letter) {
         (Value::Str(text), _) => string(text, format),
-        (Value::Bytes(bytes), _) => string(&String::from_utf8_lossy(bytes), format),
+        (Value::Bytes(bytes), _) if bytes.is_ascii() => string(&value.to_s(), format),
+        (Value::Bytes(_), _) => Err(not_text()),
         (Value::Binary(bytes), _) => binary(bytes, format),
 
         (Value::Default, 'd' | 's' | 'p') => Ok(size.fit(&quoted("default"))),

@@ -142,6 +142,11 @@ impl PartialEq for ObjectType {
 }
 
 impl Object {
+    /// An `Error` as Puppet's own functions make it, with details that need not be `Data`.
+    pub fn error(message: String, kind: &str, details: Map, issue_code: &str) -> Result<Value> {
+        Ok(Type::parse("Error")?.new_object(1, &[message.into(), kind.into(), details.into(), issue_code.into()]))
+    }
+
     pub fn ty(&self) -> &Type {
         &self.ty
     }
