@@ -1,7 +1,7 @@
 //! What the built-in functions need of the evaluator.
 
-use bunraku_value::{Level, PuppetVersion, Result, Type, TypeHost, Value};
 use crate::Annotations;
+use bunraku_value::{Level, PuppetVersion, Result, Type, TypeHost, Value};
 
 /// The evaluator, at one call of a function.
 pub trait Host: TypeHost {
