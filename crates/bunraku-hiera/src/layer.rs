@@ -217,7 +217,10 @@ impl Search<'_> {
             (Tier::Global, 4) => Err(source.error("hiera.yaml version 4 cannot be used in the global layer", None)),
             (Tier::Global, _) => Ok(Some(config)),
             (_, 3) if self.session.is_strict() => {
-                Err(source.error(format!("hiera.yaml version 3 cannot be used in {owner}"), None))
+                let hint = "a file that is empty or lacks `version: 5` counts as version 3";
+                Err(source
+                    .error(format!("hiera.yaml version 3 cannot be used in {owner}"), None)
+                    .with_hint(Some(hint.into())))
             }
             (_, 3) => {
                 self.warn(format!("{path}: hiera.yaml version 3 found at the root of {owner} was ignored"));

@@ -2,7 +2,7 @@
 #![allow(unsafe_code)]
 
 use crate::{Error, Mode, Position};
-use bunraku_value::EcoString;
+use bunraku_value::{EcoString, eco_format};
 use libyaml_rs as sys;
 use std::ffi::CStr;
 use std::mem::MaybeUninit;
@@ -76,11 +76,22 @@ impl<'text> Parser<'text> {
             );
         }
         let (found, opened) = (position(parser.problem_mark), position(parser.context_mark));
+        let problem = self.invisible_cause(found).map_or(problem.clone(), |cause| eco_format!("{problem} ({cause})"));
         match context {
             None => Error::invalid(problem, found),
             Some(context) if found.line == opened.line => Error::invalid(format!("{problem} {context}"), opened),
             Some(context) => Error::invalid(format!("{problem} on line {} {context}", found.line), opened),
         }
+    }
+
+    /// Looks on the line of an error, and the one before, for a character that passes for a space.
+    fn invisible_cause(&self, at: Position) -> Option<String> {
+        let text = String::from_utf8_lossy(self.text);
+        let mut lines = text.lines().zip(1..=at.line).filter(|(_, number)| number + 1 >= at.line);
+        lines.find_map(|(line, number)| match line.trim_start_matches(' ') {
+            indented if indented.starts_with('\t') => Some(format!("line {number} is indented with a tab")),
+            other => other.contains('\u{A0}').then(|| format!("line {number} has a no-break space")),
+        })
     }
 }
 

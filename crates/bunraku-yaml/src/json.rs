@@ -29,10 +29,18 @@ impl<'text> Reader<'text> {
 
     /// Quotes no text, which could be a secret.
     fn unexpected(&self) -> Error {
-        Error::invalid(
-            if self.rest.is_empty() { "unexpected end of input" } else { "unexpected token" },
-            self.position(),
-        )
+        let before = &self.text[..self.text.len() - self.rest.len()];
+        let message = match self.rest {
+            [] => "unexpected end of input",
+            [b']' | b'}', ..] if before.trim_ascii_end().ends_with(b",") => {
+                "JSON allows no comma before the closing bracket"
+            }
+            _ if [&b"NaN"[..], b"Infinity"].iter().any(|word| self.rest.starts_with(word)) => {
+                "JSON has no NaN or Infinity"
+            }
+            _ => "unexpected token",
+        };
+        Error::invalid(message, self.position())
     }
 
     fn eat(&mut self, token: &str) -> bool {

@@ -26,6 +26,9 @@ fn errors_name_the_cause_and_the_place() {
         error(b"a: 1\nb: caf\xE9 noir"),
         "invalid trailing UTF-8 octet (the file is not valid UTF-8) at line 2 column 8"
     );
+    assert!(error(b"a:\n\t- b").contains("(line 2 is indented with a tab)"));
+    assert!(error("a:\u{A0}1\nb: 2".as_bytes()).contains("(line 1 has a no-break space)"));
+    assert_eq!(from_json(b"[1, ]").unwrap_err().message, "JSON allows no comma before the closing bracket");
     assert_eq!(from_json(b"{\n \"a\": x}").unwrap_err().position, Position { line: 2, column: 7 });
 }
 
