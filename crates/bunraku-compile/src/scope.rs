@@ -86,9 +86,7 @@ impl Scope {
 
     /// Sets a variable in the innermost block, or outside blocks in the scope itself.
     pub fn assign(&mut self, name: EcoString, value: Value) -> Result<()> {
-        if matches!(name.as_str(), "facts" | "trusted" | "server_facts") {
-            bail!("Attempt to assign to a reserved variable name: '{name}'");
-        }
+        reject_reserved(&name)?;
         let in_block = self.temporaries.block.is_some();
         let is_taken = match in_block {
             true => self.temporaries.block_locals().iter().any(|local| local.name == name),
@@ -103,6 +101,13 @@ impl Scope {
         }
         Ok(())
     }
+}
+
+pub fn reject_reserved(name: &str) -> Result<()> {
+    if matches!(name, "facts" | "trusted" | "server_facts") {
+        bail!("Attempt to assign to a reserved variable name: '{name}'");
+    }
+    Ok(())
 }
 
 pub struct Scopes {

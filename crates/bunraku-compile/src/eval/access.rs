@@ -7,6 +7,7 @@ use bunraku_syntax::ast::Expr;
 use bunraku_value::types::ResourceName;
 use bunraku_value::{EcoString, Kind, Map, Result, Type, Value, bail, ops};
 use std::ops::Range;
+use std::sync::Arc;
 
 impl Vm<'_> {
     pub(super) fn eval_access(&mut self, base: &Expr, key_exprs: &[Expr]) -> Result<Value> {
@@ -29,7 +30,8 @@ impl Vm<'_> {
                 Kind::Class(name) => self.access_class(name.as_deref(), &keys),
                 _ => of.parameterize(&keys).map(Value::Type),
             },
-            Value::Bytes(_) => Err(bunraku_value::Error::unsupported("Slicing a binary string is not supported")),
+            Value::Bytes(bytes) => slice_bytes(bytes, &flattened(&keys)).map(Value::Bytes),
+            Value::Binary(bytes) => slice_bytes(bytes, &flattened(&keys)).map(Value::Binary),
             other => not_applicable("[]", other).map_err(|error| self.at(error, base.span)),
         }
     }
@@ -149,6 +151,15 @@ fn slice_array(items: &[Value], keys: &[Value]) -> Result<Value> {
 }
 
 fn slice_string(text: &str, keys: &[Value]) -> Result<Value> {
+    let range = substring_range(text.chars().count(), keys)?;
+    Ok(text.chars().skip(range.start).take(range.len()).collect::<String>().into())
+}
+
+fn slice_bytes(bytes: &[u8], keys: &[Value]) -> Result<Arc<[u8]>> {
+    Ok(bytes[substring_range(bytes.len(), keys)?].into())
+}
+
+fn substring_range(length: usize, keys: &[Value]) -> Result<Range<usize>> {
     let index = |key: &Value| match ops::to_number(key) {
         Some(Value::Int(index)) => Ok(index),
         _ => {
@@ -160,8 +171,7 @@ fn slice_string(text: &str, keys: &[Value]) -> Result<Value> {
         [start, count] => (index(start)?, index(count)?),
         _ => bail!("String supports [] with one or two arguments. Got {}", keys.len()),
     };
-    let range = clamped_range(text.chars().count(), start, count);
-    Ok(text.chars().skip(range.start).take(range.len()).collect::<String>().into())
+    Ok(clamped_range(length, start, count))
 }
 
 /// A negative start counts from the end; a negative count names the last position, counted from the end.

@@ -3,7 +3,7 @@
 use super::Use;
 use crate::hosts::Host;
 use crate::loader::PuppetFunction;
-use crate::scope::{Local, ScopeId};
+use crate::scope::{Local, ScopeId, reject_reserved};
 use crate::source::SourceId;
 use crate::vm::Vm;
 use bunraku_ruby::{Arity, RubyBlock};
@@ -157,6 +157,7 @@ impl Vm<'_> {
                 true if parameter.default.is_some() && matches!(arguments.as_slice(), [] | [Value::Undef]) => None,
                 true => Some(arguments.by_ref().collect::<Vec<_>>().into()),
             };
+            reject_reserved(&parameter.name)?;
             is_complete &= value.is_some();
             self.temporaries().locals.push(Local { name: parameter.name.clone(), value });
         }

@@ -1,7 +1,7 @@
 //! Rendering EPP templates.
 
 use super::{Mismatches, Use, write_interpolated};
-use crate::scope::Local;
+use crate::scope::{Local, reject_reserved};
 use crate::source::SourceId;
 use crate::vm::Vm;
 use bunraku_syntax::ast::{Expr, Parameter, Template};
@@ -49,6 +49,7 @@ impl Vm<'_> {
             Some(parameters) => self.bind_template_parameters(parameters, given.collect())?,
             None => self.temporaries().locals.extend(given.map(|(name, value)| Local { name, value: Some(value) })),
         }
+        self.temporaries().block_locals().iter().try_for_each(|local| reject_reserved(&local.name))?;
         self.eval_block(&template.body, Use::Discarded).map(drop)
     }
 

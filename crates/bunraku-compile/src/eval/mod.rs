@@ -124,7 +124,8 @@ impl Vm<'_> {
     fn eval_tagged_heredoc(&mut self, syntax: &str, text: &Expr) -> Result<Value> {
         let value = self.eval(text)?;
         if let (ExprKind::Interpolated(_), Value::Str(produced)) = (&text.kind, &value) {
-            bunraku_syntax::check_heredoc(syntax, produced, self.syntax_options(None)).map_err(Error::failed)?;
+            let verdict = bunraku_syntax::check_heredoc(syntax, produced, self.syntax_options(None));
+            verdict.or_else(|fault| self.fail(text.span, fault))?;
         }
         Ok(value)
     }
