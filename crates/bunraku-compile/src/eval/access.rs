@@ -16,7 +16,7 @@ impl Vm<'_> {
             return Ok(entries.get(&self.eval(key)?).cloned().unwrap_or_default());
         }
         let keys = key_exprs.iter().map(|key| self.eval(key)).collect::<Result<Vec<_>>>()?;
-        match &subject {
+        let accessed = match &subject {
             Value::Hash(entries) => values_at(entries, &keys),
             Value::Array(items) => {
                 let span = key_exprs.first().map_or(base.span, |key| key.span);
@@ -33,7 +33,8 @@ impl Vm<'_> {
             Value::Bytes(bytes) => slice_bytes(bytes, &flattened(&keys)).map(Value::Bytes),
             Value::Binary(bytes) => slice_bytes(bytes, &flattened(&keys)).map(Value::Binary),
             other => not_applicable("[]", other).map_err(|error| self.at(error, base.span)),
-        }
+        };
+        accessed.map_err(|error| self.at(error, key_exprs.first().unwrap_or(base).span))
     }
 
     fn access_resource(&mut self, name: &ResourceName, keys: &[Value]) -> Result<Value> {

@@ -105,7 +105,7 @@ impl Vm<'_> {
     fn return_type(&mut self, function: &str, arguments: &[Value]) -> Result<Option<Type>> {
         let returns = match self.function(function)? {
             Function::Puppet(function) => self.function_shape(&function)?.returns.clone(),
-            Function::Ruby(_) if arguments.is_empty() => None,
+            Function::Ruby(function) => function.return_type(arguments).cloned(),
             Function::Scoped(_) if function.ends_with("epp") => {
                 Some(Type::parse("Variant[String, Sensitive[String]]")?)
             }

@@ -3,7 +3,7 @@
 use crate::source::SourceId;
 use crate::vm::Vm;
 use bunraku_syntax::ast::Program;
-use bunraku_value::{EcoString, Result, eco_format};
+use bunraku_value::{EcoString, Frame, Result, eco_format};
 use bunraku_world::Kind;
 use std::sync::Arc;
 
@@ -59,7 +59,11 @@ impl Vm<'_> {
         let Some(path) = folder.map(|folder| eco_format!("{folder}/{relative}")) else { return Ok(None) };
         let Some(file) = self.read(&path)? else { return Ok(None) };
         let source = self.add_source(path, module.map(Into::into), file);
-        let program = self.parse_program(source, module.map(|module| eco_format!("{module}/{relative}")))?;
-        Ok(Some((source, program)))
+        let program = self.parse_program(source, module.map(|module| eco_format!("{module}/{relative}")));
+        program.map(|program| Some((source, program))).map_err(|mut error| {
+            let location = self.calls.last().map(|call| self.locate(*call));
+            error.trace.extend(location.is_some().then(|| Frame { what: "the code that loads it".into(), location }));
+            error
+        })
     }
 }

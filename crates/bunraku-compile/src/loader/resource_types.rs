@@ -95,7 +95,7 @@ impl Vm<'_> {
         let Some((_, path)) = self.modules_with(&format!("lib/puppet/type/{name}.rb")).into_iter().next() else {
             return Ok(None);
         };
-        let schema = Err(Error::unsupported(path.as_str()))?;
+        let schema = Arc::new(self.ruby.clone().load_type(&mut self.host(), name, &path)?);
         Ok(Some(NativeType { schema, name: capitalize(name), path: Some(path) }))
     }
 
@@ -116,7 +116,7 @@ impl Vm<'_> {
         for pattern in patterns {
             let Some(groups) = Regexp::new(&pattern.regex)?.captures(title)? else { continue };
             if pattern.captures.iter().any(|capture| capture.has_proc) {
-                let parsed = Err::<Option<bunraku_value::Hash>, _>(Error::unsupported(path.as_str()))?;
+                let parsed = self.ruby.clone().parse_title(&mut self.host(), &native.schema.name, path, title)?;
                 return Ok(parsed.map(|parsed| {
                     parsed.iter().map(|(name, value)| (name.to_string().into(), value.clone())).collect()
                 }));

@@ -102,6 +102,9 @@ impl Vm<'_> {
                 }
                 // Puppet takes a type that it cannot find for `Class`.
                 let found = if type_name == "Class" { None } else { self.find_resource_type(type_name)? };
+                if let Some(found) = found.as_ref().filter(|_| title.is_empty()) {
+                    self.parse_title(found, &title)?;
+                }
                 Ok(found
                     .map_or_else(|| class(&title), |found| Reference { type_name: found.name(), title: title.clone() }))
             }

@@ -49,7 +49,10 @@ fn an_error_names_its_column_and_the_way_there() {
     ]);
     assert_eq!((place(&error.location), error.location.as_ref().unwrap().column), ("port.pp:2".into(), Some(9)));
     let way: Vec<_> = error.trace.iter().map(|frame| format!("{} {}", frame.what, place(&frame.location))).collect();
-    assert_eq!(way, ["web::port() site.pp:2", "Web::Site[shop] init.pp:3", "Class[Web] site.pp:2", "Node[default] site.pp:1"]);
+    assert_eq!(
+        way,
+        ["web::port() site.pp:2", "Web::Site[shop] init.pp:3", "Class[Web] site.pp:2", "Node[default] site.pp:1"]
+    );
 }
 
 #[test]
