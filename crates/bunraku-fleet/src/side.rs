@@ -141,7 +141,7 @@ impl<'run> Side<'run> {
         if let Some(verdict) = verdicts().get(&call.id()) {
             return *verdict;
         }
-        let verdict = Arc::strong_count(&self.ruby) == 0;
+        let verdict = self.ruby.ask_again(&self.tree, call.request()) == Some(call.answer());
         verdicts().insert(call.id(), verdict);
         verdict
     }

@@ -6,9 +6,9 @@ use crate::marshal::{Given, Writer};
 use crate::pool::Lease;
 use crate::step::Step;
 use crate::worker::{Frame, Worker};
-use bunraku_value::{EcoString, Value, eco_format};
+use bunraku_value::{EcoString, Value};
 use bunraku_world::{Digest, Kind, World};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeSet;
 use std::io;
@@ -27,7 +27,6 @@ pub struct Session {
     patches: RefCell<BTreeSet<Digest>>,
     /// Stands for all that every call depends on.
     salt: Cell<Digest>,
-    library_folders: OnceCell<Vec<EcoString>>,
     libraries: RefCell<FxHashMap<EcoString, Rc<Library>>>,
     pub(crate) contexts: RefCell<FxHashMap<u32, Rc<Context>>>,
     /// All that Ruby code changed in place, as old and new, for the calls in progress that hold it too.
@@ -57,7 +56,6 @@ impl Session {
             link: RefCell::new(Link::Unneeded),
             open_requests: Cell::new(0),
             patches: RefCell::default(),
-            library_folders: OnceCell::new(),
             libraries: RefCell::default(),
             contexts: RefCell::default(),
             changes: RefCell::default(),
@@ -130,26 +128,24 @@ impl Session {
         if let Some(library) = self.libraries.borrow().get(relative) {
             return library.clone();
         }
-        let folders = self.library_folders.get_or_init(|| self.find_library_folders(world));
-        let candidates = folders.iter().map(|folder| eco_format!("{folder}/{relative}"));
-        let paths: Vec<_> = candidates.filter(|path| world.kind(path).is_some()).collect();
+        let paths = self.find_library(world, &format!("lib/{relative}"));
         let library = Rc::new(Library { digest: Digest::of_parts(paths.iter().map(|path| path.as_bytes())), paths });
         self.libraries.borrow_mut().insert(relative.into(), library.clone());
         library
     }
 
     /// Relative to the root. A module hides those of the same name later in the module path.
-    fn find_library_folders(&self, world: &dyn World) -> Vec<EcoString> {
-        let (mut names, mut folders) = (FxHashSet::default(), Vec::new());
-        for parent in &self.pool.settings.modulepath {
-            for (name, kind) in world.list(parent).iter() {
-                let folder = eco_format!("{parent}/{name}/lib");
-                if *kind == Kind::Folder && names.insert(name.clone()) && world.kind(&folder) == Some(Kind::Folder) {
-                    folders.push(world.tree().portable(&folder).into());
+    fn find_library(&self, world: &dyn World, relative: &str) -> Vec<EcoString> {
+        let (modulepath, mut paths) = (&self.pool.settings.modulepath, Vec::new());
+        for (position, parent) in modulepath.iter().enumerate() {
+            for module in world.children_with(parent, relative).iter() {
+                let hides = |earlier: &EcoString| world.kind(&format!("{earlier}/{module}")) == Some(Kind::Folder);
+                if !modulepath[..position].iter().any(hides) {
+                    paths.push(world.tree().portable(&format!("{parent}/{module}/{relative}")).into());
                 }
             }
         }
-        folders
+        paths
     }
 }
 

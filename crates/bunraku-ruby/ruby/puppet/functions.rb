@@ -76,7 +76,7 @@ module Bunraku
       # `choice` is the position of the signature that the compiler chose, unless the function overrides `call`.
       def invoke(choice, arguments, block)
         Call.current.observe_all(@marks)
-        arguments.map! { |argument| argument.equal?(Puppet::Pops::Lookup::Context::PLACEHOLDER) ? lent_context : argument }
+        arguments.map! { |argument| Puppet::Pops::Lookup::Context::PLACEHOLDER.equal?(argument) ? lent_context : argument }
         scope = Puppet::Parser::Scope.new(:caller)
         choice ? @dispatcher.dispatchers[choice].invoke(@function, scope, arguments, block) : @function.call(scope, *arguments, &block)
       end
