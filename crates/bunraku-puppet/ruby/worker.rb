@@ -39,6 +39,11 @@ module BunrakuPuppet
   # Answers in Facter's place with the facts of the node being compiled, so that nothing probes this host.
   module NodeFacter
     Fact = Struct.new(:name, :value)
+    # Providers read these as they load, and fail on nil. A catalog does not depend on them.
+    PLACEHOLDERS = %w[
+      kernel kernelversion operatingsystem operatingsystemrelease operatingsystemmajrelease osfamily
+      os.name os.family os.release.full os.release.major
+    ].to_h { |name| [name, 'unknown'] }.freeze
 
     class << self
       attr_accessor :facts
@@ -46,7 +51,8 @@ module BunrakuPuppet
     self.facts = {}
 
     def value(name)
-      name.to_s.split('.').reduce(to_hash) { |facts, key| facts[key] if facts.is_a?(Hash) }
+      found = name.to_s.split('.').reduce(to_hash) { |facts, key| facts[key] if facts.is_a?(Hash) }
+      found.nil? ? PLACEHOLDERS[name.to_s] : found
     end
 
     def fact(name)

@@ -12,7 +12,8 @@ node 'web.example.org' {
   $noise = inline_template('<% puts "{}"; system("echo; cat") %><%= Facter.value("role") %>')
   notify { "${facts['role']} ${trusted['extensions']['pp_role']} ${settings::confdir} ${servername} ${noise}": }
   notify { lookup('layers', Array, 'unique').join(' '): }
-  @notify { 'virtual': }
+  @service { 'virtual, and a type whose providers ask Facter': }
+  Service <| title == 'none' |>
 }
 node 'lax' { notify { "a${undefined}b": } }
 node 'exits' { inline_template('<% warn "last words"; exit!(3) %>') }
@@ -82,7 +83,7 @@ fn compiles_node_after_node_and_replaces_a_dead_worker() {
 fn puppet_8_defaults_refuse_an_unknown_variable() {
     let (_folder, setup) = repository(Defaults::Puppet8);
     let error = compile(&Engine::new(setup), "lax").unwrap().catalog.unwrap_err();
-    assert!(error.contains("Unknown variable") && error.contains("site.pp, line: 9"), "{error}");
+    assert!(error.contains("Unknown variable") && error.contains("site.pp, line: 10"), "{error}");
 }
 
 #[test]
