@@ -7,6 +7,7 @@ mod config;
 mod conformance;
 mod corpus;
 mod diff;
+mod eyaml;
 mod facts;
 mod lookup;
 mod puppet_engine;

@@ -1,0 +1,34 @@
+use crate::support::{Ran, Site, snapshot};
+
+const HIERA: &str = "version: 5
+hierarchy:
+  - { name: Secrets, lookup_key: eyaml_lookup_key, path: secrets.eyaml,
+      options: { pkcs7_private_key: keys/private_key.pkcs7.pem } }
+  - { name: Common, path: common.yaml }
+";
+
+fn set_secret(site: &Site, secret: &str) {
+    let mut eyaml = site.program("eyaml");
+    eyaml.current_dir(site.path("../private")).args(["encrypt", "--output=string", "--string", secret]);
+    site.write("data/secrets.eyaml", format!("db::port: {}", Ran::from(eyaml.output().unwrap()).exits(0).stdout));
+}
+
+#[test]
+fn a_changed_secret_shows_with_and_without_the_key_and_is_never_printed() {
+    let site = Site::new();
+    site.write("hiera.yaml", HIERA).write("../private/keys/README", "");
+    Ran::from(site.program("eyaml").current_dir(site.path("../private")).arg("createkeys").output().unwrap()).exits(0);
+    set_secret(&site, "old-canary");
+    site.commit();
+    set_secret(&site, "new-canary");
+
+    assert_eq!(site.states("HEAD"), "db:core_diff web:noop*");
+    site.run("diff HEAD").exits(2).prints("eyaml-placeholder-");
+
+    let with_key = format!("--overlay {}/private", site.top());
+    assert_eq!(site.compiled(&format!("db {with_key}"), "/etc/db.conf", "content"), "port new-canary\n");
+    site.run(&format!("diff HEAD {with_key} --out ../report")).exits(2).never_says("canary").never_says("placeholder");
+    for (path, bytes) in snapshot(&site.path("../report")) {
+        assert!(!String::from_utf8_lossy(&bytes).contains("canary"), "{}", path.display());
+    }
+}
