@@ -26,6 +26,8 @@ pub struct Message {
 pub struct Failure {
     /// Nothing is known of what Puppet would do: the node was not compiled, rather than found to be broken.
     pub is_unsupported: bool,
+    /// The reason is that its facts could not be read.
+    pub lacks_facts: bool,
     pub message: String,
     pub place: Option<Place>,
     pub source_line: Option<String>,
@@ -56,7 +58,8 @@ pub struct Summary {
 }
 
 impl Outcome {
-    pub(crate) fn failed(failure: Failure) -> Self {
+    pub(crate) fn not_compiled(message: String, lacks_facts: bool) -> Self {
+        let failure = Failure { is_unsupported: true, lacks_facts, message, ..Failure::default() };
         Outcome { catalog: Err(failure), provenance: Provenance::default(), log: Vec::new() }
     }
 
@@ -102,6 +105,7 @@ impl Failure {
             |frame: &bunraku_value::Frame| Frame { what: roots.strip(&frame.what), place: place(&frame.location) };
         Failure {
             is_unsupported: error.kind == ErrorKind::Unsupported,
+            lacks_facts: false,
             message: roots.strip(&error.message),
             place: place(&error.location),
             source_line: error.location.as_ref().and_then(|location| source_line(location, world)),

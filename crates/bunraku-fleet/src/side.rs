@@ -180,13 +180,13 @@ impl<'run> Side<'run> {
         engine: impl FnOnce(&dyn World, &bunraku_compile::Node) -> Compilation,
     ) -> (Outcome, Record, bool) {
         let world = self.tree.recorder();
-        let compile = || describe(node).map(|node| self.adopt(engine(&world, &node), &world));
-        let result = catch_unwind(AssertUnwindSafe(compile)).unwrap_or_else(|panic| {
+        let compile = || match describe(node) {
+            Ok(node) => self.adopt(engine(&world, &node), &world),
+            Err(error) => Outcome::not_compiled(format!("{error:#}"), true),
+        };
+        let mut outcome = catch_unwind(AssertUnwindSafe(compile)).unwrap_or_else(|panic| {
             let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-            Err(anyhow::anyhow!("bunraku met a fault of its own: {}", text.unwrap_or("a panic")))
-        });
-        let mut outcome = result.unwrap_or_else(|error| {
-            Outcome::failed(Failure { is_unsupported: true, message: format!("{error:#}"), ..Failure::default() })
+            Outcome::not_compiled(format!("bunraku met a fault of its own: {}", text.unwrap_or("a panic")), false)
         });
         let names_home = outcome.relocate(&self.roots, self.home());
         (outcome, world.finish(), names_home)

@@ -34,7 +34,7 @@ impl Question {
 pub struct Read {
     pub path: EcoString,
     pub question: Question,
-    /// `None` when the path leads nowhere. For a file's content, its digest.
+    /// `None` when the path leads nowhere.
     pub answer: Option<Digest>,
 }
 

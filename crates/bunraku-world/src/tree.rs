@@ -31,6 +31,7 @@ pub(crate) struct Entry {
     kind: OnceLock<Option<Kind>>,
     file: OnceLock<io::Result<Option<Arc<File>>>>,
     digest: OnceLock<io::Result<Option<Digest>>>,
+    placed_digest: OnceLock<Digest>,
     listing: OnceLock<(Listing, Digest)>,
     holders: OnceLock<Arc<[EcoString]>>,
 }
@@ -105,10 +106,10 @@ impl Tree {
         }
         let path = EcoString::from(portable);
         let mut entries = self.entries.write().unwrap_or_else(PoisonError::into_inner);
-        let (kind, file, digest, listing, holders) = Default::default();
+        let (kind, file, digest, placed_digest, listing, holders) = Default::default();
         entries
             .entry(path.clone())
-            .or_insert_with(|| Arc::new(Entry { path, kind, file, digest, listing, holders }))
+            .or_insert_with(|| Arc::new(Entry { path, kind, file, digest, placed_digest, listing, holders }))
             .clone()
     }
 
@@ -124,10 +125,23 @@ impl Tree {
             Question::Environment => {
                 std::env::var_os(entry.path.as_str()).map(|value| Digest::of(value.as_encoded_bytes()))
             }
-            Question::Content | Question::Data => {
-                self.digest(entry).unwrap_or_else(|error| Some(Digest::of_parts(["unreadable", &error.to_string()])))
-            }
+            Question::Content | Question::Data => match self.digest(entry) {
+                Ok(digest) => digest.map(|digest| self.with_real_place(entry, digest)),
+                Err(error) => Some(Digest::of_parts(["unreadable", &error.to_string()])),
+            },
         }
+    }
+
+    /// Ruby finds a script's neighbours from where the script really lies, and then reads them by those paths. A link
+    /// that leads elsewhere now must count as a change, even if the script there is the same.
+    fn with_real_place(&self, entry: &Entry, content: Digest) -> Digest {
+        if !entry.path.ends_with(".rb") {
+            return content;
+        }
+        *entry.placed_digest.get_or_init(|| {
+            let real = self.on_disk(entry).canonicalize().unwrap_or_default();
+            Digest::of_parts([&content.0, self.portable(&real.to_string_lossy()).as_bytes()])
+        })
     }
 
     pub(crate) fn kind(&self, entry: &Entry) -> Option<Kind> {

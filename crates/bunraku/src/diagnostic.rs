@@ -2,14 +2,23 @@
 
 use bunraku_fleet::Failure;
 
-/// How the text of a failure begins when nothing is known of what Puppet would do.
-pub const UNSUPPORTED: &str = "unsupported: ";
+const UNSUPPORTED: &str = "unsupported: ";
+const NO_FACTS: &str = "not compiled: ";
 
 /// How much of a long line is quoted on either side of the column.
 const REACH: usize = 100;
 
+/// Whether a rendered failure says that the node is broken, rather than that it could not be compiled here.
+pub fn is_puppets(rendered: &str) -> bool {
+    !rendered.starts_with(UNSUPPORTED) && !rendered.starts_with(NO_FACTS)
+}
+
 pub fn render(failure: &Failure) -> String {
-    let label = if failure.is_unsupported { UNSUPPORTED } else { "error: " };
+    let label = match failure {
+        Failure { lacks_facts: true, .. } => NO_FACTS,
+        Failure { is_unsupported: true, .. } => UNSUPPORTED,
+        _ => "error: ",
+    };
     let mut lines = vec![format!("{label}{}", failure.message.trim_end())];
     let number = failure.place.as_ref().map_or_else(|| " ".to_owned(), |place| place.line.to_string());
     let margin = " ".repeat(number.len());

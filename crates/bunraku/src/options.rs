@@ -156,7 +156,8 @@ impl Shared {
         let xdg = || std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
         let default = || Some(xdg().or_else(|| Some(std::env::home_dir()?.join(".cache")))?.join("bunraku"));
         let folder = self.cache_dir.clone().or_else(default).context("found no home folder for the cache")?;
-        let ruby = self.ruby.clone().map(PathBuf::from);
+        let ruby =
+            bunraku_ruby::Settings { ruby: self.ruby.clone().map(PathBuf::from), ..Default::default() }.program();
         Cache::open(&folder, u64::from(self.cache_size) << 20, ruby.as_deref())
     }
 }

@@ -2,7 +2,7 @@
 
 use super::operands::labels;
 use super::{Arguments, log_line};
-use crate::diagnostic::UNSUPPORTED;
+use crate::diagnostic;
 use anyhow::{Context, Result, bail};
 use bunraku_catalog::Catalog;
 use bunraku_fleet::{Candidate, Contents, Facts, Selector};
@@ -103,7 +103,7 @@ fn read(path: &Path) -> Result<Content> {
         return Ok(Content::Catalog(Box::new(Catalog::read(&bytes)?)));
     }
     let text = String::from_utf8_lossy(&bytes).into_owned();
-    Ok(if text.starts_with(UNSUPPORTED) { Content::Unavailable(text) } else { Content::Failed(text) })
+    Ok(if diagnostic::is_puppets(&text) { Content::Failed(text) } else { Content::Unavailable(text) })
 }
 
 /// The messages of a `NODE.log`, which need not be there. A line that starts with no level continues a message.

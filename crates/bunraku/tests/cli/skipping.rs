@@ -58,8 +58,15 @@ fn a_backend_is_asked_again_before_a_node_is_compiled() {
 #[test]
 fn what_cannot_be_checked_is_never_skipped_or_kept() {
     let site = Site::new();
+    site.class("web", "notify { 'dice': message => inline_template('<%= rand(2**64) %>') }").commit();
+    assert_eq!(site.states("HEAD"), "db:noop* web:core_diff");
+    assert_ne!(site.compiled("web", "dice", "message"), site.compiled("web", "dice", "message"));
+}
+
+#[test]
+fn an_environment_variable_is_a_read() {
+    let site = Site::new();
     site.class("web", "notify { 'ambient': message => inline_template('<%= ENV[\"COLOUR\"] %>') }").commit();
-    assert_eq!(site.states("HEAD"), "db:noop* web:noop");
     for colour in ["red", "blue"] {
         crate::support::Ran::from(site.command("compile web").env("COLOUR", colour).output().unwrap()).prints(colour);
     }
@@ -82,4 +89,17 @@ fn a_commands_output_is_asked_for_in_every_run_and_once_in_each() {
     assert_eq!(site.compiled("web", "said", "message"), "one");
     assert_eq!(site.write("../answer", "two").compiled("web", "said", "message"), "two");
     assert_eq!(site.read("../runs").len(), 3);
+}
+
+#[test]
+fn a_link_that_leads_to_other_ruby_helpers_is_a_change() {
+    let site = Site::new();
+    let function =
+        "require_relative '../../helper'\nPuppet::Functions.create_function(:origin) { def origin() = ORIGIN }";
+    for version in ["one", "two"] {
+        site.write(&format!("vendor/{version}/lib/puppet/functions/origin.rb"), function);
+        site.write(&format!("vendor/{version}/lib/helper.rb"), format!("ORIGIN = '{version}'"));
+    }
+    site.class("web", "notify { origin(): }").link("modules/tools", "../vendor/one").commit();
+    assert_eq!(site.link("modules/tools", "../vendor/two").states("HEAD"), "db:noop* web:core_diff");
 }
