@@ -4,14 +4,28 @@
 require 'json'
 require 'yaml'
 
+def hex(text)
+  text.unpack1('H*')
+end
+
+def text?(string)
+  string.encoding != Encoding::BINARY && string.valid_encoding?
+end
+
+def describe_scalar(value)
+  case value
+  when String then "#{text?(value) ? 's' : 'b'}#{hex(value)}"
+  when Symbol then ":#{hex(value.to_s)}"
+  when Float then value.nan? ? 'nan' : "f#{hex([value].pack('G'))}"
+  else value.inspect
+  end
+end
+
 def describe(value)
   case value
-  when String then "#{value.encoding == Encoding::BINARY || !value.valid_encoding? ? 'b' : 's'}#{value.unpack1('H*')}"
-  when Symbol then ":#{value.to_s.unpack1('H*')}"
-  when Float then value.nan? ? 'nan' : "f#{[value].pack('G').unpack1('H*')}"
   when Array then "[#{value.map { |item| describe(item) }.join(',')}]"
   when Hash then "{#{value.map { |key, item| "#{describe(key)}=#{describe(item)}" }.join(',')}}"
-  else value.inspect
+  else describe_scalar(value)
   end
 end
 
