@@ -62,8 +62,15 @@ impl<F> Builtin<F> {
         if args.iter().any(|arg| matches!(arg, Value::Bytes(bytes) if !bytes.is_ascii())) {
             return text::not_text();
         }
-        let signatures: Vec<_> = self.overloads.iter().map(|overload| (overload.declare)(Signature::new())).collect();
-        let block = lambda.map(|count| Type::callable(Vec::new(), count));
-        Error::failed(Signature::describe_call(self.name, &signatures, args, block.as_ref()))
+        let signatures = self.overloads.iter().map(|overload| (overload.declare)(Signature::new()));
+        let (fitting, others): (Vec<_>, Vec<_>) = signatures.partition(|signature| signature.accepts_arguments(args));
+        // Blame the arguments or the lambda, not both.
+        Error::failed(if fitting.is_empty() {
+            let signatures: Vec<_> = others.into_iter().map(Signature::without_block).collect();
+            Signature::describe_call(self.name, &signatures, args, None)
+        } else {
+            let block = lambda.map(|count| Type::callable(Vec::new(), count));
+            Signature::describe_call(self.name, &fitting, args, block.as_ref())
+        })
     }
 }

@@ -228,7 +228,7 @@ macro_rules! lambdas {
 
 lambdas! {
     [const N: usize] Lambda<N>: Type::callable(Vec::new(), Size::of(N)), |count| count.admits(N).then_some(Lambda(()));
-    [] Visitor: Type::variant([2, 1].map(|count| Type::callable(Vec::new(), Size::of(count)))),
+    [] Visitor: Type::callable(Vec::new(), Size::between(1, 2)),
         |count| (count.admits(2) || count.admits(1)).then(|| Visitor { takes_key: count.admits(2) });
     [] AnyLambda: constant_type("Callable"), |count| Some(AnyLambda(count));
 }

@@ -122,7 +122,7 @@ fn index_by(host: &mut dyn Host, enumerable: Iterable, lambda: Visitor) -> Resul
 /// The items by the lambda's answer. Here a lambda that can take one argument or two gets one.
 fn groups(host: &mut dyn Host, collection: &Value, lambda: AnyLambda) -> Result<Vec<(Value, Value)>> {
     if !lambda.0.admits(1) && !lambda.0.admits(2) {
-        bail!("The block must take one parameter or two");
+        bail!("block expects between 1 and 2 arguments");
     }
     let (visitor, mut answers) = (Visitor { takes_key: !lambda.0.admits(1) }, Vec::new());
     for_each(collection, |item| visitor.call(host, item).map(|answer| answers.push((answer, item.whole()))))?;

@@ -150,7 +150,12 @@ fn compile(source: &str, flags: RegexpFlags, unicode: bool) -> Result<Regex> {
         Err(error) if error.code() == ONIGERR_TARGET_OF_REPEAT_OPERATOR_INVALID => build(true)?,
         built => built,
     };
-    built.map_err(|error| Error::failed(format!("{error}: /{source}/")))
+    built.map_err(|error| match error {
+        RegexError::Syntax { message, .. } | RegexError::Encoding { message, .. } => {
+            Error::failed(format!("{message}: /{source}/"))
+        }
+        limit => Error::unsupported(format!("Compiling /{source}/: {limit}")),
+    })
 }
 
 impl<'t> Match<'t> {

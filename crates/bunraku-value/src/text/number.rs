@@ -8,14 +8,16 @@ pub fn float_to_s(number: f64) -> String {
     if number.is_infinite() {
         return if number < 0.0 { "-Infinity" } else { "Infinity" }.into();
     }
-    let (mantissa, exponent) = split_exponent(&format!("{number:e}"));
-    let fraction = |digits: &str| if digits.contains('.') { "" } else { ".0" };
-    if exponent >= -4 && (exponent < 15 || number.fract() != 0.0) {
-        let digits = number.to_string();
-        format!("{digits}{}", fraction(&digits))
-    } else {
-        format!("{mantissa}{}e{exponent:+03}", fraction(&mantissa))
-    }
+    let exponent = split_exponent(&format!("{number:e}")).1;
+    let is_positional = exponent >= -4 && (exponent < 15 || number.fract() != 0.0);
+    let shortest = if is_positional { number.to_string() } else { format!("{number:e}") };
+    // Between two candidates that are equally close, Ruby takes the even one, as Rust does only for a set precision.
+    let decimals = split_exponent(&shortest).0.split_once('.').map_or(1, |(_, fraction)| fraction.len());
+    let rounded = if is_positional { format!("{number:.decimals$}") } else { format!("{number:.decimals$e}") };
+    let is_exact = shortest.contains('.') && rounded.parse() == Ok(number);
+    let digits = split_exponent(if is_exact { &rounded } else { &shortest }).0;
+    let fraction = if digits.contains('.') { "" } else { ".0" };
+    if is_positional { format!("{digits}{fraction}") } else { format!("{digits}{fraction}e{exponent:+03}") }
 }
 
 /// Takes Rust's `1.5e3` apart.

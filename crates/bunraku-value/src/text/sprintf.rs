@@ -28,11 +28,8 @@ impl Spec {
     }
 
     fn is_plain(&self) -> bool {
-        !(self.left || self.zero || self.plus || self.space || self.alternate) && !self.has_size()
-    }
-
-    fn has_size(&self) -> bool {
-        self.width.is_some() || self.precision.is_some()
+        let has_flag = self.left || self.zero || self.plus || self.space || self.alternate;
+        !has_flag && self.width.is_none() && self.precision.is_none()
     }
 }
 

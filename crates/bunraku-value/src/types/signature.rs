@@ -48,6 +48,10 @@ impl Signature {
         self.block(Type::optional(callable))
     }
 
+    pub fn without_block(self) -> Signature {
+        Signature { block: None, ..self }
+    }
+
     /// How many arguments it takes.
     pub fn count(&self) -> Size {
         Size { min: Some(self.required as i64), max: (!self.repeats).then_some(self.parameters.len() as i64) }
