@@ -6,7 +6,7 @@
 //! again, and copies where Puppet does.
 
 use crate::vm::Vm;
-use bunraku_value::{Map, Value};
+use bunraku_value::{Error, Map, Result, Value};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
@@ -45,6 +45,33 @@ impl Vm<'_> {
         if self.identity == Identity::Loose && (is_shared || reaches_others) {
             self.identity = Identity::Ambiguous;
         }
+    }
+
+    /// Our strings have no identity, so a change to one is followed only where nothing else holds an equal string.
+    pub fn rewrite_string(&mut self, name: &str, new: Value) -> Result<()> {
+        let old = self.variable(self.scope, name)?.unwrap_or_default();
+        let current = self.scopes[self.scope].resource;
+        let parameters = || self.resources.iter().flat_map(|(id, it)| it.parameters.iter().map(move |it| (id, it)));
+        let (own, others): (Vec<_>, Vec<_>) = parameters()
+            .filter(|(_, parameter)| contains(&parameter.value.borrow(), &old))
+            .partition(|(id, parameter)| *id == current && parameter.name == name);
+        let mut holders = self.scopes.values_mut().filter(|value| contains(value, &old));
+        let (Some(variable), None, true) = (holders.next(), holders.next(), others.is_empty()) else {
+            return Err(Error::unsupported(format!(
+                "A template changes the string in ${name} in place, and other values may be the same string"
+            )));
+        };
+        own.into_iter().for_each(|(_, parameter)| *parameter.value.borrow_mut() = new.clone());
+        *variable = new;
+        Ok(())
+    }
+}
+
+fn contains(value: &Value, string: &Value) -> bool {
+    match value {
+        Value::Array(items) => items.iter().any(|item| contains(item, string)),
+        Value::Hash(entries) => entries.values().any(|item| contains(item, string)),
+        other => other == string,
     }
 }
 

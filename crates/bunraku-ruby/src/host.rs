@@ -20,6 +20,9 @@ pub trait Host {
     /// now hold `new`. A value is reported before those that it contains.
     fn mutated(&mut self, old: &Value, new: Value);
 
+    /// A template changed the string in the caller's variable `name` in place.
+    fn rewrite_variable(&mut self, name: &str, new: Value) -> Result<()>;
+
     /// Calls any function as the language would, from `scope`; `None` when there is no such function.
     fn call_function(
         &mut self,

@@ -10,6 +10,7 @@ pub fn answer(host: &mut dyn Host, function: Option<&Function>, verb: &str, argu
         ("variable", [Symbol(which), Str(name)]) => boxed(host.variable(scope(which), name)),
         ("variables", [Symbol(which)]) => host.variables(scope(which)).into(),
         ("set", [Symbol(which), Str(name), value]) => done(host.set_variable(scope(which), name, value.clone())?),
+        ("rewrite", [Str(name), value]) => done(host.rewrite_variable(name, value.clone())?),
         ("function", [Symbol(which), Str(name), Array(arguments), block]) => {
             boxed(host.call_function(scope(which), name, arguments.to_vec(), ruby_block(block))?)
         }

@@ -15,7 +15,7 @@ macro_rules! sources {
 }
 
 /// In the order in which they load.
-const SOURCES: [(&str, &str); 19] = sources![
+const SOURCES: [(&str, &str); 20] = sources![
     "bridge/channel.rb",
     "bridge/given.rb",
     "bridge/call.rb",
@@ -33,6 +33,7 @@ const SOURCES: [(&str, &str); 19] = sources![
     "puppet/lookup.rb",
     "puppet/type.rb",
     "bridge/template.rb",
+    "puppet/code_context.rb",
     "bridge/preloaded.rb",
     "bridge/inputs.rb",
 ];

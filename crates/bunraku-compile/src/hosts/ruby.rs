@@ -40,6 +40,10 @@ impl bunraku_ruby::Host for Host<'_, '_> {
         self.vm.scopes[scope].assign(name.into(), value)
     }
 
+    fn rewrite_variable(&mut self, name: &str, new: Value) -> Result<()> {
+        self.vm.rewrite_string(name, new)
+    }
+
     fn mutated(&mut self, old: &Value, new: Value) {
         self.vm.apply_mutation(old, new);
     }

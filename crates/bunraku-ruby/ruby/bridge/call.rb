@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+# What the rest of the worker uses to reach the call in progress.
 module Bunraku
   # Marks an exception that stands for the compiler's error number `number`.
   module HostError
@@ -38,7 +39,7 @@ module Bunraku
       @given = Given.new
       @observations = []
       @sent = 0
-      @aside = @hidden = @unsupported = @survey = @filled = nil
+      @aside = @hidden = @unsupported = @survey = @filled = @attempt = nil
     end
 
     # Runs the block, which gives the outcome, and sends that.
@@ -102,9 +103,18 @@ module Bunraku
       @hidden = hidden
     end
 
+    # Runs code that may be cut short where it uses what we lack, and gives what that was.
+    def attempt
+      outer = @attempt
+      catch(@attempt = Object.new) { yield.then { nil } }
+    ensure
+      @attempt = outer
+    end
+
     # Ends the call. No `rescue` can stop that.
     def abandon(reason)
       @survey&.give_up
+      throw @attempt, reason if @attempt
       @unsupported ||= reason
       throw self
     end

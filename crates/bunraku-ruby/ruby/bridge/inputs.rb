@@ -148,21 +148,20 @@ module Bunraku
       def srand(*seed)
         call = Call.current
         earlier = super
-        return earlier unless call
-
-        call.seeded = seed.empty? || seed.first == call.seeded ? nil : call.seeded || earlier
+        restores = seed.empty? || seed.first == call&.seeded
+        call&.seeded = restores ? nil : call.seeded || earlier
         earlier
       end
     end
 
     unseeded = proc { Bunraku.volatile(RANDOM) unless Call.current&.seeded }
+    Object.prepend(Seeding.dup.tap { |copy| copy.send(:private, :srand) })
+    [Kernel, Random].each { |owner| owner.singleton_class.prepend(Seeding) }
     [Object, Kernel.singleton_class].each do |kernel|
-      kernel.prepend(kernel == Object ? Seeding.dup.tap { |copy| copy.send(:private, :srand) } : Seeding)
       watch(kernel, %i[rand], &unseeded)
       watch_volatile kernel, PROCESS, %i[` system spawn fork exec]
       watch(kernel, %i[open]) { |all| all.first.to_s.start_with?('|') ? Bunraku.volatile(PROCESS) : opened(*all) }
     end
-    Random.singleton_class.prepend(Seeding)
     watch(Random.singleton_class, %i[rand bytes random_number], &unseeded)
     watch_volatile Random.singleton_class, RANDOM, %i[new_seed urandom seed]
     watch(Random, %i[initialize]) { |seed| Bunraku.volatile(RANDOM) if seed.empty? }

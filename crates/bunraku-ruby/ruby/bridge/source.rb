@@ -4,7 +4,8 @@ module Bunraku
   # What a file's text tells of its behaviour. Erring towards "yes" only costs time.
   module Source
     COMMENT = /^\s*#(?!\{).*/.freeze
-    DOCUMENTATION = /(?:\bdoc:|:doc\s*=>|@doc\s*=|\bdesc)\s*<<[-~]?['"]?(?<end>\w+)(?<rest>[^\n]*\n).*?^\s*\k<end>$/m.freeze
+    DOCUMENTATION = /(?:\bdoc:|:doc\s*=>|@doc\s*=|\bdesc)\s*
+                     <<[-~]?['"]?(?<end>\w+)(?<rest>[^\n]*\n).*?^\s*\k<end>$/mx.freeze
     GLOBAL = /\$(?!std|LOAD_PATH|CHILD_STATUS|VERBOSE)[a-zA-Z_]\w*/.freeze
     SHARED_STATE = Regexp.union(
       /@@\w/, /\bThread\.current\b/, /\b(?:const|class_variable)_set\b/, /\b(?:class|module)_(?:eval|exec)\b/,
@@ -20,19 +21,25 @@ module Bunraku
     MARKS = %i[stateful patch].freeze
     OWN_STATE = Regexp.union(
       %r{@\w+\s*(?:\|\||&&|[-+*/|&])?=(?![=~>])}, /^\s*@\w+\s*,.*=/, /\binstance_variable_set\b/,
-      /\battr_(?:accessor|writer)\b/
+      /\battr_(?:accessor|writer)\b/, /\bSingleton\b/
     )
     CONSTANT = /^\s*(?:\w*::)*[A-Z]\w*\s*(?:\|\|)?=(?![=~>])\s*(.*)$/.freeze
     UNCHANGING = %r{\A(?:[\d:/]|%r|(?:'[^']*'|"[^"]*"|%[wi].[^\[\]{}()]*.)\.freeze\s*\z)}.freeze
+    # An object's own variables outlive a call only if the object does, which the other patterns tell.
+    CONSTRUCTOR = /^( *)def initialize\b.*?^\1end$/m.freeze
+    EQUALITY = /^( *)def (?:hash\b|eql\?|==).*?^\1end$/m.freeze
     # These differ from one process to the next.
-    UNSTABLE = /\.(?:hash|object_id|__id__)\b(?![:_?!(])|\bOpenSSL::(?:PKey|PKCS7\.encrypt|BN\.(?:rand|generate))/.freeze
+    UNSTABLE = Regexp.union(
+      /\.(?:hash|object_id|__id__)\b(?![:?!(])/, /\bOpenSSL::(?:PKey|PKCS7\.encrypt|BN\.(?:rand|generate))/
+    )
 
     class << self
       # `ruby` is the whole program of which `text` is the code. A template's instance variables are no state, as
       # they last for one rendering.
       def review(path, text, ruby = text)
         code = code_of(text)
-        Bunraku.volatile("#{code[UNSTABLE]} in Ruby code") if UNSTABLE.match?(code)
+        unstable = code.gsub(EQUALITY, '')[UNSTABLE]
+        Bunraku.volatile(unstable) if unstable
         Bunraku.observe(:patch, path) if PATCH.match?(code)
         stateful = SHARED_STATE.match?(code) || globals?(code, ruby) || (ruby.equal?(text) && own_state?(code))
         Bunraku.observe(:stateful, path) if stateful
@@ -40,7 +47,8 @@ module Bunraku
 
       # Without comments, and without the here documents that only hold documentation.
       def code_of(text)
-        text.scrub.gsub(DOCUMENTATION) { |found| found.include?('#{') ? found : Regexp.last_match(:rest) }.gsub(COMMENT, '')
+        code = text.scrub.gsub(DOCUMENTATION) { |found| found.include?('#{') ? found : Regexp.last_match(:rest) }
+        code.gsub(COMMENT, '')
       end
 
       private
@@ -57,7 +65,7 @@ module Bunraku
       end
 
       def own_state?(code)
-        OWN_STATE.match?(code) || code.scan(CONSTANT).any? { |(value)| !UNCHANGING.match?(value) }
+        OWN_STATE.match?(code.gsub(CONSTRUCTOR, '')) || code.scan(CONSTANT).any? { |(value)| !UNCHANGING.match?(value) }
       end
     end
   end

@@ -4,6 +4,7 @@ module Bunraku
   # Serves the compiler's requests, also those that arrive while one of its own questions is open.
   class Worker
     ANSWER = 0
+    PLAIN_REQUEST = 1
 
     class << self
       # State that lasts for one node's compile.
@@ -55,7 +56,7 @@ module Bunraku
     end
 
     def perform(tag, verb, *arguments)
-      return Puppet::Pops::Lookup::Context.public_send(verb, tag, *arguments) if verb == :backend || verb == :survey
+      return Puppet::Pops::Lookup::Context.public_send(verb, tag, *arguments) if tag != PLAIN_REQUEST
 
       [:return, Requests.public_send(verb, *arguments)]
     rescue NoMemoryError
@@ -79,7 +80,8 @@ module Bunraku
       end
 
       def describe(name, path, legacy)
-        (legacy ? Legacy.load_checked(name, Loader.absolute(path)) : Modern.load(name, Loader.absolute(path))).description
+        path = Loader.absolute(path)
+        (legacy ? Legacy.load_checked(name, path) : Modern.load(name, path)).description
       end
 
       def legacy(name, path, arguments)

@@ -161,9 +161,14 @@ module Puppet
   end
 end
 
-# A server's own facts are not the node's, and are not known here.
+# A server's own facts are not the node's. These few are the same on any server.
 module Facter
   extend Bunraku::Namespace
+
+  def self.value(name)
+    known = { 'kernel' => 'Linux', 'puppetversion' => Puppet.version }
+    known.fetch(name.to_s) { Bunraku.unsupported("Facter.value for the server's fact '#{name}'") }
+  end
 end
 
 # Puppet's translation helpers, which are on every object.

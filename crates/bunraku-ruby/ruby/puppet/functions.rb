@@ -43,7 +43,7 @@ module Bunraku
           unless created.is_a?(Class) && created < Puppet::Functions::Function
             raise ArgumentError, "The code loaded from #{path} did not produce a Function class when evaluated"
           end
-          next Handle.new(created.new) if created.name == name
+          next Handle.new(instantiate(created, path)) if created.name == name
 
           raise ArgumentError,
                 "The code loaded from #{path} produced mis-matched name, expected '#{name}', got #{created.name}"
@@ -57,10 +57,19 @@ module Bunraku
           handle
         end
       end
+
+      private
+
+      def instantiate(function, path)
+        function.new.tap { |instance| Bunraku.observe(:stateful, path) if instance.instance_variables.any? }
+      end
     end
 
     # A function's one instance, as the compiler uses it.
     class Handle
+      # Stands for a lookup context among the arguments of a call that passes through the compiler.
+      PLACEHOLDER = :'Puppet::LookupContext'
+
       attr_accessor :marks
 
       def initialize(function)
@@ -76,9 +85,11 @@ module Bunraku
       # `choice` is the position of the signature that the compiler chose, unless the function overrides `call`.
       def invoke(choice, arguments, block)
         Call.current.observe_all(@marks)
-        arguments.map! { |argument| Puppet::Pops::Lookup::Context::PLACEHOLDER.equal?(argument) ? lent_context : argument }
+        arguments.map! { |argument| PLACEHOLDER.equal?(argument) ? lent_context : argument }
         scope = Puppet::Parser::Scope.new(:caller)
-        choice ? @dispatcher.dispatchers[choice].invoke(@function, scope, arguments, block) : @function.call(scope, *arguments, &block)
+        return @function.call(scope, *arguments, &block) unless choice
+
+        @dispatcher.dispatchers[choice].invoke(@function, scope, arguments, block)
       end
 
       private
@@ -145,7 +156,9 @@ module Puppet
       end
 
       def invoke(function, scope, arguments, block)
-        @injections.each { |index, what| arguments.insert([index, arguments.size].min, what == :scope ? scope : Cache.shared) }
+        @injections.each do |index, what|
+          arguments.insert([index, arguments.size].min, what == :scope ? scope : Cache.shared)
+        end
         raise ArgumentError, "'#{function.class.name}' #{function.send(@method, *arguments)}" if @describes_mismatch
 
         function.send(@method, *arguments, &block)
@@ -178,8 +191,8 @@ module Puppet
       def add_default(function)
         method = function.name.split('::').last
         unless function.method_defined?(method)
-          raise ArgumentError, "Function Creation Error, cannot create a default dispatcher for function '#{method}', " \
-                               'no method with this name found'
+          raise ArgumentError, "Function Creation Error, cannot create a default dispatcher for function " \
+                               "'#{method}', no method with this name found"
         end
 
         parameters = function.instance_method(method).parameters.select { |kind,| KINDS.key?(kind) }
@@ -275,16 +288,5 @@ module Puppet
     module Loader
       extend Bunraku::Namespace
     end
-  end
-end
-
-# A function's file is evaluated here, so that the constants it defines land where they do under Puppet.
-class Puppet::Pops::Loader::RubyFunctionInstantiator
-  def self.evaluate(text, path)
-    empty_binding.eval(text, path, 1)
-  end
-
-  def self.empty_binding
-    binding
   end
 end

@@ -26,8 +26,6 @@ module Puppet
         include Bunraku::Partial
         include Bunraku::Exportable
 
-        # Stands for the context among the arguments of a call that passes through the compiler.
-        PLACEHOLDER = :'Puppet::LookupContext'
         Dumped = Struct.new(:bytes)
 
         class << self
@@ -196,7 +194,7 @@ module Bunraku
 
       def surroundings(reader, survey)
         values = captured(reader).map { |name| reader.binding.local_variable_get(name) }
-        survey&.give_up if values.any? { |value| survey.key?(value) }
+        survey.give_up if survey && values.any? { |value| survey.key?(value) }
         values.select { |value| PLAIN.any? { |kind| kind === value } } # rubocop:disable Style/CaseEquality
       end
 

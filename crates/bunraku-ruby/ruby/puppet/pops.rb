@@ -66,7 +66,8 @@ module Puppet
         def assert_instance_of(subject, type, value, nil_is_allowed = false) # rubocop:disable Style/OptionalBooleanParameter
           return value if (nil_is_allowed && value.nil?) || type.instance?(value)
 
-          subject = block_given? ? yield(subject) : Array(subject).then { |text, *parts| parts.empty? ? text : text % parts }
+          subject = yield(subject) if block_given?
+          subject = format(*subject) if subject.is_a?(Array)
           raise TypeAssertionError, Bunraku.ask(:mismatch, "#{subject} has wrong type,", type, value)
         end
       end
@@ -83,7 +84,8 @@ module Puppet
         end
 
         def self.asserted_iterable(function, value, *)
-          on(value) or raise ArgumentError, "#{function.class.name}(): wrong argument type (#{value.class}; is not Iterable."
+          on(value) or
+            raise ArgumentError, "#{function.class.name}(): wrong argument type (#{value.class}; is not Iterable."
         end
       end
     end

@@ -20,7 +20,8 @@ module Puppet
 
       def split_reference(text)
         parts = /\A([^\[\]]+)\[(.+)\]\z/m.match(text) if text.is_a?(String)
-        parts&.captures or raise ArgumentError, "No title provided and #{text.inspect} is not a valid resource reference"
+        parts&.captures or
+          raise ArgumentError, "No title provided and #{text.inspect} is not a valid resource reference"
       end
 
       def capitalized(name)
@@ -247,7 +248,9 @@ module Puppet
       end
 
       def lookupvar(name, _options = nil)
-        raise ParseError, "Scope variable name #{name.inspect} is a #{name.class}, not a string" unless name.is_a?(String)
+        unless name.is_a?(String)
+          raise ParseError, "Scope variable name #{name.inspect} is a #{name.class}, not a string"
+        end
 
         found = Bunraku.ask(:variable, @__which__, name)
         found ? found.first : undefined_variable(name)
@@ -304,8 +307,8 @@ module Puppet
       def source
         owner = resource
         kind = { 'Class' => :hostclass, 'Node' => :node }.fetch(owner.type, :definition)
-        name = owner.title == :main ? '' : (kind == :definition ? owner.type : owner.title).downcase
-        Source.new(name, kind, lookupvar('module_name'))
+        name = kind == :definition ? owner.type : owner.title
+        Source.new(name == :main ? '' : name.downcase, kind, lookupvar('module_name'))
       end
 
       def to_s

@@ -74,9 +74,13 @@ module Puppet
 
     class << self
       extend Bunraku::AgentOnly
+      attr_accessor :resource_type
+
       agent_only :commands, :optional_commands, :has_command, :confine, :defaultfor, :desc, :initvars, :has_feature,
                  :has_features, :mk_resource_methods
     end
+
+    class ParsedFile < Provider; end
   end
 
   # A resource type's definition.
@@ -137,9 +141,9 @@ module Puppet
         define_method(word) { |type, *| related << type.to_s.downcase }
       end
 
-      def provide(*)
+      def provide(_name, options = {})
         @provided = true
-        Provider
+        Class.new(options[:parent].is_a?(Class) ? options[:parent] : Provider).tap { _1.resource_type = self }
       end
 
       def properties
@@ -210,8 +214,17 @@ module Puppet
       def define_attribute(name, parent, body)
         Class.new(parent).tap do |attribute|
           attribute.name = name.to_sym
-          attribute.class_eval(&body) if body
+          evaluate_attribute(attribute, body) if body
         end
+      end
+
+      # What is left of a body that meets something we lack, such as the server's facts, can only matter here by
+      # making the attribute a namevar.
+      def evaluate_attribute(attribute, body)
+        lacking = Bunraku::Call.current.attempt { attribute.class_eval(&body) }
+        return if lacking.nil? || attribute.isnamevar?
+
+        Bunraku::Call.current.abandon(lacking) if RubyVM::InstructionSequence.of(body).disasm.include?('isnamevar')
       end
 
       # Nil when the whole title is the one namevar.

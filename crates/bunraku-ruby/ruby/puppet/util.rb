@@ -35,7 +35,8 @@ module Puppet
       @answers = {}
 
       def self.versioncmp(*versions)
-        @answers[Marshal.dump(versions)] ||= Bunraku::Call.current.ask_aside(:function, :top, 'versioncmp', versions, nil).first
+        @answers[Marshal.dump(versions)] ||=
+          Bunraku::Call.current.ask_aside(:function, :top, 'versioncmp', versions, nil).first
       end
     end
 
@@ -79,14 +80,19 @@ module Puppet
         Bunraku.unsupported("the option #{unknown.first} of #{self}.execute") if unknown.any?
 
         line = command.is_a?(Array) ? command.flatten.map(&:to_s) : command
-        text = IO.popen({ 'LANG' => 'C', 'LC_ALL' => 'C' }, line, err: options[:combine] ? %i[child out] : File::NULL, &:read)
-        status = Process.last_status.exitstatus
-        return ProcessOutput.new(text, status) if status&.zero? || !options[:failonfail]
+        output = run(line, options[:combine] ? %i[child out] : File::NULL)
+        return output if output.exitstatus&.zero? || !options[:failonfail]
 
-        raise ExecutionFailure, "Execution of '#{Array(line).join(' ')}' returned #{status}: #{text.strip}"
-      rescue SystemCallError => e
-        raise ExecutionFailure, "Execution of '#{Array(line).join(' ')}' returned 1: #{e.message}"
+        raise ExecutionFailure, "Execution of '#{[*line].join(' ')}' returned #{output.exitstatus}: #{output.strip}"
       end
+
+      def self.run(line, errors)
+        text = IO.popen({ 'LANG' => 'C', 'LC_ALL' => 'C' }, line, err: errors, &:read)
+        ProcessOutput.new(text, Process.last_status.exitstatus)
+      rescue SystemCallError => e
+        ProcessOutput.new(e.message, 1)
+      end
+      private_class_method :run
     end
 
     # JSON with Puppet's error class.

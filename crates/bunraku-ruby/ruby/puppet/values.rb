@@ -11,6 +11,14 @@ module Bunraku
     end
     alias inspect to_s
 
+    def to_json(*options)
+      to_s.to_json(*options)
+    end
+
+    def encode_with(_coder)
+      Bunraku.unsupported("a #{self.class} as YAML")
+    end
+
     def ==(other)
       other.instance_of?(self.class) && Bunraku.ask(:equal, self, other)
     end
@@ -45,10 +53,6 @@ module Bunraku
 
     def <=>(other)
       Bunraku.ask(:order, self, other)
-    end
-
-    def to_json(*options)
-      to_s.to_json(*options)
     end
   end
 end
@@ -91,10 +95,6 @@ module Puppet
 
         def create(*arguments)
           Bunraku.ask(:function, :top, 'new', [self, *arguments], nil).first
-        end
-
-        def to_json(*options)
-          to_s.to_json(*options)
         end
 
         def exported

@@ -4,7 +4,7 @@ use bunraku_value::Value;
 const BY_KEY: &str = "
     def by_key(key, options, context)
       return context.cached_value(key) if context.cache_has_key(key)
-      data = context.cached_file_data(options['path']) { |text| YAML.safe_load(text) }
+      data = context.cached_file_data(options['path']) { |text| YAML.safe_load(text, filename: options['path']) }
       context.not_found unless data.include?(key)
       context.cache(key, context.interpolate(data[key]))
     end";

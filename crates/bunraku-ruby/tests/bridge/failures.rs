@@ -10,7 +10,7 @@ fn what_is_lacking_is_unsupported_even_if_rescued() {
         ("Puppet::Network::HttpPool", "Puppet::Network"),
         ("scope.newscope", "Puppet::Parser::Scope#newscope"),
         ("require 'puppet/ssl'", "puppet/ssl"),
-        ("Facter.value(:kernel)", "Facter.value"),
+        ("Facter.value(:os)", "Facter.value"),
         ("scope.call_function('lacking', [])", "lacking"),
         ("scope.call_function('include', [Object.new])", "Ruby Object"),
     ] {

@@ -171,6 +171,11 @@ impl Host for Node<'_> {
         }
     }
 
+    fn rewrite_variable(&mut self, name: &str, new: Value) -> Result<()> {
+        self.variables[name] = new;
+        Ok(())
+    }
+
     fn mutated(&mut self, old: &Value, new: Value) {
         self.variables.values_mut().for_each(|value| *value = replace(value, old, &new));
     }

@@ -125,6 +125,7 @@ fn code_that_keeps_state_is_not_replayed() {
     let (path, text) = legacy("local", "type: :rvalue", "count += 1");
     let side = Side::new(&[
         modern("instance", "def instance; @n = @n.to_i + 1; end"),
+        modern("constructed", "def initialize(*)\n  @seen = []\nend\ndef constructed; (@seen << 1).size; end"),
         modern("global", "def global; $n = $n.to_i + 1; end"),
         modern("constant", "SEEN = []\ndef constant; (SEEN << 1).size; end"),
         modern("helped", "require 'counter'\ndef helped; Counter.next; end"),
@@ -132,7 +133,7 @@ fn code_that_keeps_state_is_not_replayed() {
         (path, format!("count = 0\n{text}")),
     ]);
     let mut node = side.node();
-    for name in ["m::instance", "m::global", "m::constant", "m::helped", "local"] {
+    for name in ["m::instance", "m::constructed", "m::global", "m::constant", "m::helped", "local"] {
         assert_eq!([(); 2].map(|()| node.call(name, []).unwrap()), [1, 2].map(Value::Int), "{name}");
     }
 }

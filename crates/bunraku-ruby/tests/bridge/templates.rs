@@ -75,6 +75,14 @@ fn nested_templates_see_each_other_s_changes() {
 }
 
 #[test]
+fn a_string_changed_in_place_changes_its_variable() {
+    let side = Side::new(&[]);
+    let mut node = side.node().with("changed", "a").with("rebound", "a");
+    node.inline("<% @changed << 'b'; @rebound += 'b' %>").unwrap();
+    assert_eq!((&node.variables["changed"], &node.variables["rebound"]), (&"ab".into(), &"a".into()));
+}
+
+#[test]
 fn facts_cannot_be_changed() {
     let side = Side::new(&[]);
     let mut node = side.node().with("facts", hash([("disks", list([2, 1]))]));

@@ -16,6 +16,7 @@ const LISTENER: &str = r"
       newparam(:host) { isnamevar; validate { raise 'only on the agent' } }
       newparam(:port, namevar: true)
       newparam(:open, parent: Puppet::Parameter::Boolean)
+      newproperty(:size) { newvalues(1) if Facter.value(:os) }
       autorequire(:package) { raise 'only on the agent' }
       def refresh; end
       def self.title_patterns; [[/\A(\w+):(\d+)\z/, [[:host], [:port, ->(port) { port.to_i }]]]]; end
@@ -26,7 +27,7 @@ fn a_classic_type_tells_its_attributes_and_parses_titles() {
     let provider = file("modules/other/lib/puppet/provider/listener/p.rb", "Puppet::Type.type(:listener).provide(:p)");
     let side = Side::new(&[file("modules/m/lib/puppet/type/listener.rb", LISTENER), provider]);
     let schema = load(&side, "listener").unwrap();
-    assert_eq!(schema.attributes, ["ensure", "host", "port", "open", "provider"]);
+    assert_eq!(schema.attributes, ["ensure", "size", "host", "port", "open", "provider"]);
     assert_eq!(schema.namevars, ["host", "port"]);
     assert_eq!(schema.automatic_relationships, ["package"]);
     assert_eq!((schema.isomorphic, schema.has_providers, schema.refreshable), (false, true, Some(true)));
