@@ -1,7 +1,8 @@
 //! What a resource's `source` brings to the host.
 
 use crate::{Failure, FailureKind, Plan, Role, path};
-use bunraku_catalog::{Data, Resource, Served, ServedFile};
+use bunraku_catalog::{Catalog, Data, Resource, Served, ServedFile};
+use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
 #[derive(Clone, Debug)]
@@ -52,11 +53,8 @@ impl<'a> Plan<'a> {
     }
 
     fn static_checksums(&self, resource: &Resource) -> Option<Fetched<'a>> {
-        let single = self.catalog.metadata.get(&resource.title);
-        let by_source = self.catalog.recursive_metadata.get(&resource.title).and_then(Data::as_map);
-        let listed = by_source.into_iter().flat_map(|lists| lists.values()).flat_map(Data::flattened);
         let mut checksums = BTreeMap::new();
-        for entry in single.into_iter().chain(listed) {
+        for entry in self.static_metadata.get(resource.title.as_str())? {
             let path =
                 entry.get("relative_path").and_then(Data::as_str).filter(|path| *path != ".").unwrap_or_default();
             let content = match entry.get("type").and_then(Data::as_str) {
@@ -111,6 +109,17 @@ impl<'a> Plan<'a> {
             (true, false) => Fetched::Unknown,
         }
     }
+}
+
+/// For each title, the entries that a static catalog has on its source or sources.
+pub(crate) fn static_metadata(catalog: &Catalog) -> FxHashMap<&str, Vec<&Data>> {
+    let mut entries: FxHashMap<_, _> =
+        catalog.metadata.iter().map(|(title, entry)| (title.as_str(), vec![entry])).collect();
+    for (title, by_source) in catalog.recursive_metadata.iter() {
+        let lists = by_source.as_map().into_iter().flat_map(|lists| lists.values());
+        entries.entry(title).or_default().extend(lists.flat_map(Data::flattened));
+    }
+    entries
 }
 
 /// Whether `ignore` and `recurselimit` let a recursive `File` reach this path below it.

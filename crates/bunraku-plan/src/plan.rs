@@ -3,7 +3,7 @@
 use crate::concat::{self, Assembly};
 use crate::index::Index;
 use crate::{Failure, Graph, Vertex, cycles, fetched, known, order, path, validate};
-use bunraku_catalog::{Catalog, Provenance, Resource, ResourceKind, TypeSchema};
+use bunraku_catalog::{Catalog, Data, Provenance, Resource, ResourceKind, TypeSchema};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::borrow::Cow;
 
@@ -37,6 +37,7 @@ pub struct Plan<'a> {
     pub(crate) roles: Vec<Role>,
     pub(crate) index: Index<'a>,
     pub(crate) assemblies: FxHashMap<usize, Assembly>,
+    pub(crate) static_metadata: FxHashMap<&'a str, Vec<&'a Data>>,
     parents: Vec<Option<usize>>,
     graph: Graph,
     sequence: Vec<Vertex>,
@@ -53,6 +54,7 @@ impl<'a> Plan<'a> {
             roles: Vec::new(),
             index: Index::default(),
             assemblies: FxHashMap::default(),
+            static_metadata: fetched::static_metadata(catalog),
             parents: parents(catalog),
             graph: Graph::default(),
             sequence: Vec::new(),

@@ -12,23 +12,30 @@ fn find(context: &Context) -> Vec<Finding> {
         let assembly = context.plan.assembly(id)?;
         let file_id = assembly.declared_file?;
         let file = context.plan.resource(file_id);
-        let (role, symptom) = match (is_absent(concat), is_absent(file)) {
+        let (severity, role, symptom) = match (is_absent(concat), is_absent(file)) {
             (true, true) => return None,
-            (true, false) => {
-                ("keeps the file", "The file stays, with the fragments as its content. There is no message.")
+            (true, false) => (
+                Severity::WrongResult,
+                "keeps the file",
+                "The file stays, with the fragments as its content. There is no message.",
+            ),
+            (false, true) => {
+                (Severity::WrongResult, "removes the file", "The file is never written. There is no message.")
             }
-            (false, true) => ("removes the file", "The file is never written. There is no message."),
-            _ if file.get("source").is_some() => {
-                ("has a source", "The file gets its source or its fragments, never both, and may change on every run.")
-            }
+            _ if file.get("source").is_some() => (
+                Severity::NeverSettles,
+                "has a source",
+                "The file keeps its source, and every run reports a change of content.",
+            ),
             _ if file.get("content").is_some_and(|content| *content != assembly.content) => (
+                Severity::WrongResult,
                 "has content",
                 "The fragments replace the File's own content, which is never written. There is no message.",
             ),
             _ => return None,
         };
         Some(
-            RULE.finding(Severity::WrongResult, format!("{concat} and {file} manage one path, and the File {role}"))
+            RULE.finding(severity, format!("{concat} and {file} manage one path, and the File {role}"))
                 .at(context.place(file_id).noting(role))
                 .at(context.place(id).noting("assembles the fragments"))
                 .symptom(symptom)

@@ -12,8 +12,7 @@ fn find(context: &Context) -> Vec<Finding> {
         let FailureKind::DanglingReference { parameter } = &failure.kind else { return None };
         let message = format!("{}: {}", context.plan.resource(failure.resource), failure.message);
         let finding = RULE.finding(Severity::RunFails, message).at(context.place_of(failure.resource, parameter));
-        let finding =
-            finding.symptom("The agent reports `Failed to apply catalog: Could not find ...` and gives up the run.");
+        let finding = finding.symptom("The agent reports `Could not find ...` and gives up the run.");
         Some(finding.fix(format!("Declare the missing resource, or correct `{parameter}`.")).aspect(&failure.message))
     };
     context.plan.failures().iter().filter_map(finding).collect()

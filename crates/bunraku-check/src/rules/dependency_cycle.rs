@@ -3,7 +3,7 @@
 use super::Rule;
 use crate::context::Context;
 use crate::{Finding, Severity};
-use bunraku_plan::{FailureKind, Link, Plan, Reason};
+use bunraku_plan::{Failure, FailureKind, Link, Plan, Reason};
 
 pub(super) static RULE: Rule = Rule { name: "dependency-cycle", page: include_str!("dependency_cycle.md"), find };
 
@@ -12,8 +12,15 @@ fn find(context: &Context) -> Vec<Finding> {
         FailureKind::Cycle(links) => Some((failure, links)),
         _ => None,
     });
-    let finding = |(failure, links): (&bunraku_plan::Failure, &Vec<Link>)| {
-        let place = |link: &Link| context.place(link.from.resource()).noting(reason(context.plan, link));
+    let finding = |(failure, links): (&Failure, &Vec<Link>)| {
+        let place = |link: &Link| {
+            let parameter = match link.reason {
+                Reason::Before => "before",
+                Reason::Notify => "notify",
+                _ => "",
+            };
+            context.place_of(link.from.resource(), parameter).noting(reason(context.plan, link))
+        };
         let has = |is_wanted: fn(Reason) -> bool| links.iter().any(|link| is_wanted(link.reason));
         let fix = if has(|reason| matches!(reason, Reason::Automatic(_))) {
             "Remove one of the declared relationships. An automatic one gives way only to a relationship declared directly between its two resources."

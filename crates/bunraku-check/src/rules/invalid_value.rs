@@ -13,6 +13,8 @@ fn find(context: &Context) -> Vec<Finding> {
         let resource = context.plan.resource(failure.resource);
         let fix = if failure.message.ends_with("there is no `path`") {
             "Give the program's full path, or set `path`.".into()
+        } else if failure.message.contains("more than one of") {
+            "Keep only one of them.".into()
         } else {
             format!("Correct `{parameter}`.")
         };

@@ -18,7 +18,7 @@ fn find(context: &Context) -> Vec<Finding> {
         let Some(innocent) = set.first().filter(|_| !missing.is_empty()) else { continue };
         let (set, missing) = (set.join(", "), missing.join(", "));
         let mut finding = RULE
-            .finding(Severity::ResourceFails, format!("{} adds {missing} to a hash of which this is already set: {set}", conf.resource))
+            .finding(Severity::ResourceFails, format!("{} has a hash that is partly set: it adds {missing} to {set}", conf.resource))
             .at(context.place_of(conf.id, "value"))
             .aspect(&missing)
             .symptom(format!(

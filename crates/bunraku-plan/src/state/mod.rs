@@ -80,6 +80,10 @@ impl Plan<'_> {
         }
         if let Some(assembly) = self.assembly(id) {
             state.0.insert("content", Value(Cow::Borrowed(&assembly.content)));
+            // A declared `File` gets the content whatever the concat's own `ensure`.
+            if assembly.declared_file.is_some() {
+                state.remove(&["ensure"]);
+            }
             builtin::concat_as_file(&mut state);
         }
         builtin::normalise(resource, &mut state);

@@ -5,7 +5,9 @@ require 'json'
 require 'puppet'
 require 'tmpdir'
 
-def concat?(resource) = resource.type == :concat_file
+def concat?(resource)
+  resource.type == :concat_file
+end
 
 def compile(code)
   Puppet[:code] = code
@@ -41,7 +43,9 @@ class View
     [declared ? Object.new : @catalog.resource(:file, concat[:path]), concat]
   end
 
-  def name(vertex) = vertex.type == :whit ? vertex.name : @generated.fetch(vertex, vertex).ref
+  def name(vertex)
+    vertex.type == :whit ? vertex.name : @generated.fetch(vertex, vertex).ref
+  end
 
   def links
     edges = @graph.edges.reject { |edge| @generated[edge.target].equal?(edge.source) }

@@ -1,5 +1,5 @@
 use crate::catalog;
-use bunraku_catalog::{Provenance, Served, ServedFile, TypeSchema};
+use bunraku_catalog::{Data, Provenance, Served, ServedFile, TypeSchema};
 use bunraku_plan::{FailureKind, Plan, Unchecked};
 use bunraku_world::Digest;
 
@@ -61,6 +61,33 @@ fn near_misses_differ() {
     ] {
         assert_eq!(differences(old, new), expected, "{old} against {new}");
     }
+}
+
+#[test]
+fn an_absent_concat_still_writes_through_a_declared_file() {
+    let with = |content: &str, file: &str| {
+        format!(
+            "Concat_file[/a] {{\"ensure\": \"absent\"}}\nConcat_fragment[x] {{\"target\": \"/a\", \"content\": \"{content}\"}}\n{file}"
+        )
+    };
+    assert_eq!(differences(&with("1", ""), &with("2", "")), "");
+    assert_eq!(differences(&with("1", "File[/a]"), &with("2", "File[/a]")), "content");
+}
+
+#[test]
+fn a_static_catalog_differs_by_its_checksums() {
+    let with = |folder: &str, file: &str| {
+        let mut catalog = catalog(r#"File[/a] {"source": "puppet:///d", "recurse": true}"#);
+        let entries = format!(
+            r#"{{"puppet:///d": [{{"relative_path": ".", "type": "directory", "checksum": {{"value": "{folder}"}}}},
+                {{"relative_path": "x", "type": "file", "checksum": {{"value": "{file}"}}}}]}}"#
+        );
+        catalog.recursive_metadata.insert("/a", Data::from_json(entries.as_bytes()).unwrap());
+        catalog
+    };
+    let (old, touched, edited) = (with("monday", "1"), with("tuesday", "1"), with("monday", "2"));
+    assert_eq!(Plan::new(&old, None).differences(0, &Plan::new(&touched, None), 0), [""; 0]);
+    assert_eq!(Plan::new(&old, None).differences(0, &Plan::new(&edited, None), 0), ["source"]);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod cache;
 mod catalogs;
+mod check;
 mod compile;
 mod config;
 mod conformance;

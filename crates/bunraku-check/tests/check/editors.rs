@@ -1,0 +1,175 @@
+use crate::{catalog, found, names};
+use bunraku_catalog::{Provenance, Served, ServedFile};
+use bunraku_check::{Settings, Side, check};
+use bunraku_plan::Plan;
+use bunraku_world::Digest;
+
+/// An editor, its file, content that it would change, and content that it leaves alone.
+const EDITORS: [(&str, &str, &str, &str); 20] = [
+    (r#"File_line[a] {"path": "/f", "line": "a=1"}"#, "/f", "a=10\n", "b\r\na=1\r\n"),
+    (r#"File_line[a] {"path": "/f", "line": "a=1", "match": "^a=", "replace": false}"#, "/f", "b=2\n", "a=2\n"),
+    (r#"File_line[a] {"path": "/f", "line": "a=1", "match": "^a=", "append_on_no_match": false}"#, "/f", "a=2\n", ""),
+    (r#"File_line[a] {"path": "/f", "ensure": "absent", "match": "^a", "match_for_absence": true}"#, "/f", "a=2", "b"),
+    (
+        r#"Ini_setting[a] {"path": "/d//f", "section": "s", "setting": "k", "value": 1}"#,
+        "/d/f",
+        "k=1\n[s]\nkey=1",
+        "[s]\nk = 1",
+    ),
+    (r#"Ini_setting[a] {"path": "/f", "setting": "k", "ensure": "absent"}"#, "/f", "k=1", "# k=1\n[s]\nk=1"),
+    (r#"Augeas[a] {"context": "/files/d/f", "changes": ["set Port 22"]}"#, "/d/f", "Port 2222", "Port 22"),
+    (
+        r#"Augeas[a] {"changes": "set /files/d/f/s/k 'a b'\nrm /files/d/f/s/x"}"#,
+        "/d/f",
+        "[s]\nk=a b\nx=1",
+        "[s]\nk=\"a b\"",
+    ),
+    (r#"Host[db] {"ip": "192.0.2.1", "host_aliases": ["db1"]}"#, "/etc/hosts", "192.0.2.1 db", "192.0.2.1\tdb db1"),
+    (r#"Mailalias[root] {"recipient": ["a", "b"]}"#, "/etc/aliases", "root: a", "root: a, b"),
+    (
+        r#"Mount[/srv] {"device": "/dev/a", "fstype": "xfs"}"#,
+        "/etc/fstab",
+        "/dev/b /srv xfs",
+        "/dev/a /srv xfs defaults",
+    ),
+    (r#"Sshkey[git] {"key": "AAAA"}"#, "/etc/ssh/ssh_known_hosts", "git ssh-rsa BBBB", "git,git2 ssh-rsa AAAA"),
+    (r#"Ssh_authorized_key[k] {"user": "root", "key": "AAAA"}"#, "/root/.ssh/authorized_keys", "", "ssh-rsa AAAA k"),
+    (
+        r#"Sshd_config[PermitRootLogin] {"value": "no"}"#,
+        "/etc/ssh/sshd_config",
+        "#PermitRootLogin no",
+        "PermitRootLogin no",
+    ),
+    (r#"Sysctl[vm.swappiness] {"value": "1"}"#, "/etc/sysctl.conf", "vm.swappiness = 10", "vm.swappiness=1"),
+    (r#"Shellvar[a] {"variable": "A", "value": "b c", "target": "/f"}"#, "/f", "A=b", "export A=\"b c\""),
+    (r#"Postfix_main[relayhost] {"value": "mx"}"#, "/etc/postfix/main.cf", "relayhost =", "relayhost = mx"),
+    (r#"Nova_config[DEFAULT/debug] {"value": true}"#, "/etc/nova/nova.conf", "[DEFAULT]", "[DEFAULT]\ndebug=true"),
+    (r#"Nova_config[a/b] {"value": "<SERVICE DEFAULT>"}"#, "/etc/nova/nova.conf", "[a]\nb=1", "[a]"),
+    (
+        r#"Puppet_auth[a] {"path": "/a", "allow": ["b", "c"], "authenticated": "yes"}"#,
+        "/etc/puppetlabs/puppet/auth.conf",
+        "path /a\nauth yes\nallow c, b",
+        "path /a\nauth yes\nallow b\nallow c",
+    ),
+];
+
+#[test]
+fn an_editor_fights_the_owner_unless_the_content_has_its_edit() {
+    for (editor, file, changed, kept) in EDITORS {
+        let owned = |content: &str| format!("File[owner] {{\"path\": {file:?}, \"content\": {content:?}}}\n{editor}");
+        assert_eq!(found(&owned(changed)), "edited-managed-file", "{editor}");
+        assert_eq!(found(&owned(kept)), "", "{editor}");
+    }
+}
+
+#[test]
+fn only_some_files_own_their_content() {
+    let editor = r#"Ini_setting[a] {"path": "/d/f", "setting": "k", "value": "1"}"#;
+    for (owner, expected) in [
+        (r#"File[/d/f] {"source": "/elsewhere"}"#, "edited-managed-file"),
+        (r#"File[/d/f] {"ensure": "absent"}"#, "edited-managed-file"),
+        ("Concat_file[/d/f]", "edited-managed-file"),
+        ("File[/d/f]\nConcat_file[/d/f]", "edited-managed-file"),
+        ("Concat_file[/d/f]\nConcat_fragment[k] {\"target\": \"/d/f\", \"content\": \"k=1\"}", ""),
+        (r#"Concat_file[/d/f] {"replace": false}"#, ""),
+        (r#"File[/d/f] {"content": "", "replace": "no"}"#, ""),
+        (r#"File[/d/f] {"content": "", "noop": true}"#, ""),
+        (r#"File[/d/f] {"ensure": "link", "target": "/g"}"#, ""),
+        (r#"File[/d] {"ensure": "directory", "source": "/elsewhere"}"#, ""),
+        (r#"File[/d] {"ensure": "absent", "force": true}"#, "purged-folder"),
+        (r#"File[/d] {"ensure": "directory", "recurse": true}"#, ""),
+    ] {
+        assert_eq!(found(&format!("{owner}\n{editor}")), expected, "{owner}");
+    }
+}
+
+#[test]
+fn served_content_is_read() {
+    let root = tempfile::tempdir().unwrap();
+    let file = ServedFile { path: "served".into(), digest: Digest::of(b"") };
+    let folder = Served::Folder([("f".into(), file.clone())].into());
+    let served = [("puppet:///f".into(), Served::File(file)), ("puppet:///d".into(), folder)].into();
+    let provenance = Provenance { served, ..Provenance::default() };
+    for owner in [
+        r#"File[/d/f] {"source": "puppet:///f"}"#,
+        r#"File[/d] {"source": "puppet:///d", "recurse": true, "purge": true}"#,
+    ] {
+        let catalog = catalog(&format!("{owner}\nFile_line[a] {{\"path\": \"/d/f\", \"line\": \"a\"}}"));
+        let plan = Plan::new(&catalog, Some(&provenance));
+        for (content, expected) in [("a\n", ""), ("b\n", "edited-managed-file")] {
+            std::fs::write(root.path().join("served"), content).unwrap();
+            assert_eq!(
+                names(check(Side { plan: &plan, root: Some(root.path()) }, &Settings::default())),
+                expected,
+                "{owner}"
+            );
+        }
+    }
+}
+
+#[test]
+fn two_editors_conflict_only_when_they_never_settle() {
+    let line = |title: &str, rest: &str| format!("File_line[{title}] {{\"path\": \"/f\", {rest}}}");
+    let ini = |title: &str, rest: &str| {
+        format!(
+            "Ini_setting[{title}] {{\"path\": \"/etc/nova/nova.conf\", \"section\": \"s\", \"setting\": \"k\", {rest}}}"
+        )
+    };
+    let augeas = |title: &str, change: &str| format!("Augeas[{title}] {{\"incl\": \"/f\", \"changes\": \"{change}\"}}");
+    let replacing = line("a", r#""line": "x=1", "match": "^x=""#);
+    for (one, other, conflicts) in [
+        (replacing.clone(), line("b", r#""line": "x=2", "match": "^x""#), true),
+        (replacing.clone(), line("b", r#""line": "x=1", "match": "^x""#), false),
+        (replacing.clone(), line("b", r#""line": "x=2""#), false),
+        (replacing.clone(), line("b", r#""line": "x=2", "match": "^x", "replace": false"#), false),
+        (replacing, line("b", r#""line": "x=1", "ensure": "absent""#), true),
+        (ini("a", r#""value": 1"#), ini("b", r#""value": "1""#), false),
+        (ini("a", r#""value": 1"#), ini("b", r#""ensure": "absent""#), true),
+        (ini("a", r#""value": 1"#), r#"Nova_config[s/k] {"value": 2}"#.into(), true),
+        (augeas("a", "set k 1"), augeas("b", "set /files/f/k 2"), true),
+        (augeas("a", "set k[last()+1] 1"), augeas("b", "set k[last()+1] 2"), false),
+        (
+            r#"Openldap_global_conf[threads] {"value": "1"}"#.into(),
+            r#"Openldap_global_conf[b] {"value": {"Threads": "2"}}"#.into(),
+            true,
+        ),
+    ] {
+        assert_eq!(
+            found(&format!("{one}\n{other}")),
+            if conflicts { "conflicting-edits" } else { "" },
+            "{one} {other}"
+        );
+    }
+}
+
+#[test]
+fn a_purge_removes_what_others_create() {
+    let folder = r#"File[/d] {"ensure": "directory", "recurse": true, "purge": true}"#;
+    for (creator, expected) in [
+        (r#"Exec[/bin/make] {"creates": "/d/sub/f"}"#, "purged-folder"),
+        (r#"Exec[/bin/make] {"creates": ["/d/f", "/stamp"]}"#, ""),
+        (r#"Augeas[a] {"context": "/files/d/f", "changes": ["set a 1", "set b 2"]}"#, "purged-folder"),
+        ("File[/d/f]\nAugeas[a] {\"context\": \"/files/d/f\", \"changes\": \"set a 1\"}", ""),
+        (r#"Archive[/d/a.tgz] {"creates": "/opt/a"}"#, ""),
+        ("Vcsrepo[/d/repo]", "purged-folder"),
+        (r#"Ini_setting[a] {"path": "/d/f", "setting": "k", "ensure": "absent"}"#, ""),
+    ] {
+        assert_eq!(found(&format!("{folder}\n{creator}")), expected, "{creator}");
+    }
+}
+
+#[test]
+fn a_file_beside_a_concat_must_agree_with_it() {
+    for (concat, file, expected) in [
+        ("present", r#""ensure": "absent""#, "concat-and-file"),
+        ("absent", r#""ensure": "file""#, "concat-and-file"),
+        ("present", r#""source": "/f""#, "concat-and-file"),
+        ("absent", r#""ensure": "absent""#, ""),
+    ] {
+        assert_eq!(
+            found(&format!("Concat_file[/a] {{\"ensure\": \"{concat}\"}}\nFile[/a] {{{file}}}")),
+            expected,
+            "{file}"
+        );
+    }
+}
