@@ -106,11 +106,8 @@ impl Exchange<'_> {
         loop {
             let step = self.next_step(host)?;
             self.apply(host, &step);
-            let parse_type = &mut |source: &str| host.parse_type(source, &[]);
-            let (verb, arguments) = match Reader::new(&step.body, &mut self.request.given, parse_type).message() {
-                Ok(message) => message,
-                Err(error) => return Err(self.give_up(host, error)),
-            };
+            let message = self.read(host, &step.body, step.is_outcome);
+            let (verb, arguments) = message.map_err(|error| self.give_up(host, error))?;
             let changed = self.report_changes(host);
             if step.is_outcome {
                 self.close(host.world(), &step);
@@ -129,6 +126,21 @@ impl Exchange<'_> {
                 self.turns.push((step, answer));
             }
         }
+    }
+
+    fn read<'b>(&mut self, host: &mut dyn Host, body: &'b [u8], is_outcome: bool) -> Result<(&'b str, Vec<Value>)> {
+        let parse_type = &mut |source: &str| host.parse_type(source, &[]);
+        let message = Reader::new(body, &mut self.request.given, parse_type).message()?;
+        let Some(foreign) = self.request.given.foreign.take() else { return Ok(message) };
+        let is_result = is_outcome && self.request.given.changes.is_empty();
+        match self.request.role {
+            Role::Function(_) if is_result && !host.uses_result() => Ok(message),
+            _ => Err(self.lacking(&foreign)),
+        }
+    }
+
+    fn lacking(&self, what: &dyn Display) -> Error {
+        Error::unsupported(format!("Ruby code in {} uses {what}, which is not supported", self.request.what))
     }
 
     fn key_after(&self, step: &Step) -> Digest {
@@ -222,8 +234,7 @@ impl Exchange<'_> {
 
     fn answer_aside(&mut self, host: &mut dyn Host, body: &[u8]) -> Result<Vec<u8>> {
         let outer = std::mem::take(&mut self.request.given);
-        let parse_type = &mut |source: &str| host.parse_type(source, &[]);
-        let (verb, arguments) = Reader::new(body, &mut self.request.given, parse_type).message()?;
+        let (verb, arguments) = self.read(host, body, false)?;
         let result = match (verb, &arguments[..]) {
             ("library", [Value::Str(path)]) => Ok(questions::texts(&self.session.library(host.world(), path).paths)),
             _ => questions::answer(host, None, verb, arguments),
@@ -326,13 +337,7 @@ impl Exchange<'_> {
                 error.trace.extend(location(in_ruby).map(frame));
                 Err(error)
             }
-            _ => {
-                let lacking = arguments.first().unwrap_or(&Value::Undef);
-                Err(Error::unsupported(format!(
-                    "Ruby code in {} uses {lacking}, which is not supported",
-                    self.request.what
-                )))
-            }
+            _ => Err(self.lacking(arguments.first().unwrap_or(&Value::Undef))),
         }
     }
 

@@ -32,6 +32,9 @@ pub trait Host {
         block: Option<RubyBlock>,
     ) -> Result<Option<Value>>;
 
+    /// False when the call is a statement whose value nothing looks at.
+    fn uses_result(&self) -> bool;
+
     /// The arity of the call's lambda, if it has one.
     fn block(&self) -> Option<Arity>;
 

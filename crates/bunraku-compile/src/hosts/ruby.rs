@@ -62,6 +62,10 @@ impl bunraku_ruby::Host for Host<'_, '_> {
             .map(Some)
     }
 
+    fn uses_result(&self) -> bool {
+        matches!(self.usage, Use::Kept)
+    }
+
     fn block(&self) -> Option<Arity> {
         self.block.map(|block| block.arity())
     }

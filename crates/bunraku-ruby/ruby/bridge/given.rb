@@ -33,7 +33,7 @@ module Bunraku
       case value
       when String then export_string(value)
       when nil, true, false, Symbol, Float then value
-      when Integer then INTEGERS.cover?(value) ? value : Bunraku.unsupported("the integer #{value}, beyond 64 bits")
+      when Integer then INTEGERS.cover?(value) ? value : Tagged.new(:foreign, 'an integer beyond 64 bits')
       else (number = number_of(value)) ? Tagged.new(:given, number) : export_content(value)
       end
     end
@@ -67,7 +67,7 @@ module Bunraku
     def export_foreign(value)
       return Tagged.new(:uri, value.to_s) if value.class.name&.start_with?('URI::')
 
-      Bunraku.unsupported("a Ruby #{value.class} as a Puppet value")
+      Tagged.new(:foreign, "a Ruby #{value.class} as a Puppet value")
     end
 
     def number_of(value)

@@ -241,7 +241,7 @@ module Puppet
   # Types defined by a description of their attributes.
   module ResourceApi
     extend Bunraku::Namespace
-    PARAMETERS = %i[namevar parameter].freeze
+    PARAMETERS = %i[namevar parameter read_only].freeze
     RELATIONSHIPS = %i[autorequire autobefore autosubscribe autonotify].freeze
 
     class << self

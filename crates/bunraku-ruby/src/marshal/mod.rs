@@ -3,7 +3,7 @@
 mod reader;
 mod writer;
 
-use bunraku_value::Value;
+use bunraku_value::{EcoString, Value};
 pub use reader::Reader;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
@@ -22,6 +22,8 @@ pub struct Given {
     numbers: FxHashMap<usize, usize>,
     /// What Ruby changed in place, as old and new, inner values first.
     pub changes: Vec<(Value, Value)>,
+    /// Describes a Ruby object that was read as `undef`, since it is no Puppet value.
+    pub foreign: Option<EcoString>,
 }
 
 impl Given {

@@ -123,6 +123,10 @@ impl<'a, 'b> Reader<'a, 'b> {
             }
             ("uri", Value::Str(text), _) => Uri::parse(text).map(Value::Uri),
             ("type", Value::Str(source), _) => (self.parse_type)(source),
+            ("foreign", Value::Str(what), _) => {
+                self.given.foreign = Some(what.clone());
+                Ok(Value::Undef)
+            }
             ("placeholder", ..) => Ok(Value::Symbol(PLACEHOLDER.into())),
             _ => Err(garbled()),
         }

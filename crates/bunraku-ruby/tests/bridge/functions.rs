@@ -59,6 +59,15 @@ fn a_result_is_new_unless_it_was_given() {
 }
 
 #[test]
+fn a_result_may_be_any_ruby_object_if_nothing_looks_at_it() {
+    let side = Side::new(&[modern("object", "def object; [Object.new]; end")]);
+    let mut node = side.node();
+    assert_eq!(node.call("m::object", []).unwrap_err().kind, ErrorKind::Unsupported);
+    node.discards_results = true;
+    node.call("m::object", []).unwrap();
+}
+
+#[test]
 fn blocks_pass_both_ways() {
     let body = "dispatch(:visit) { param 'Array', :list; block_param 'Callable[1, 1]', :block }
                 def visit(list); list.map { |v| call_function('with', v) { |x| yield(x + 1) } }; end";

@@ -82,7 +82,14 @@ impl Side {
 
     pub fn node(&self) -> Node<'_> {
         let session = Rc::new(Session::new(self.pool.clone()));
-        Node { world: self.tree.recorder(), session, variables: Map::default(), events: Vec::new(), lambda: None }
+        Node {
+            world: self.tree.recorder(),
+            session,
+            variables: Map::default(),
+            events: Vec::new(),
+            lambda: None,
+            discards_results: false,
+        }
     }
 }
 
@@ -94,6 +101,7 @@ pub struct Node<'a> {
     pub variables: Map,
     /// Log messages and effects, in order.
     pub events: Vec<String>,
+    pub discards_results: bool,
     pub lambda: Option<(usize, Lambda)>,
 }
 
@@ -200,6 +208,10 @@ impl Host for Node<'_> {
             _ if name.starts_with("m::") => self.call(name, arguments)?,
             _ => return Ok(None),
         }))
+    }
+
+    fn uses_result(&self) -> bool {
+        !self.discards_results
     }
 
     fn block(&self) -> Option<Arity> {
