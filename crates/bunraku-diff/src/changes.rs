@@ -28,11 +28,11 @@ pub(crate) fn find<'s>(sides: &Sides<'s>, relations: &Relations) -> Vec<Found<'s
     for (id, pair) in sides.pairing.olds.iter().enumerate() {
         match *pair {
             Some((old_id, bond)) => found.extend(paired(sides, relations, old_id, id, bond)),
-            None if sides.hiding.hides(sides.new.resource(id), None) => {}
+            None if sides.hiding.hides(&[sides.new.resource(id)], None) => {}
             None => found.push(Found { new: Some(id), ..alone(sides.new, id, Action::Added) }),
         }
     }
-    let gone = sides.pairing.only_old().into_iter().filter(|id| !sides.hiding.hides(sides.old.resource(*id), None));
+    let gone = sides.pairing.only_old().into_iter().filter(|id| !sides.hiding.hides(&[sides.old.resource(*id)], None));
     found.extend(gone.map(|id| Found { old: Some(id), ..alone(sides.old, id, Action::Removed) }));
     fold(sides, &mut found);
     found
@@ -59,12 +59,12 @@ fn paired<'s>(sides: &Sides<'s>, relations: &Relations, old_id: usize, id: usize
     let marks = literal::marks(before, after);
     let mut attributes =
         if roles.contains(&Role::Managed) { sides.old.differences(old_id, sides.new, id) } else { Vec::new() };
-    attributes.retain(|name| !sides.hiding.hides(after, Some(name)));
+    attributes.retain(|name| !sides.hiding.hides(&[before, after], Some(name)));
     if sides.editor.any_order {
         attributes.retain(|name| parameters.contains(name) || before.get(name).is_none() || *name == "source");
     }
     let is_untouched = bond == Bond::Title && attributes.is_empty() && parameters.is_empty() && marks.is_empty();
-    if is_untouched || (sides.hiding.covers(before) && sides.hiding.hides(after, None)) {
+    if is_untouched || sides.hiding.hides(&[before, after], None) {
         return None;
     }
     let is_replaced = (bond == Bond::Likeness || roles[0] != roles[1]) && roles.contains(&Role::Managed);

@@ -4,7 +4,13 @@ use crate::masking::{Secrets, is_sensitive, whole};
 use crate::spelling::{binary, is_text, literal};
 use crate::{Detail, Edit, lines};
 use bunraku_catalog::{Data, Layout, Map};
+use rustc_hash::FxHashMap;
 use similar::{Algorithm, DiffTag};
+
+/// A `Map` is searched linearly, and users' hashes can be large.
+pub(crate) fn by_key(map: Option<&Map>) -> FxHashMap<&str, &Data> {
+    map.into_iter().flat_map(Map::iter).map(|(key, value)| (key.as_str(), value)).collect()
+}
 
 /// Whether two values are written alike. PuppetDB keeps no order of keys, so with `any_order` that does not count.
 pub(crate) fn same(old: &Data, new: &Data, any_order: bool) -> bool {
@@ -14,7 +20,9 @@ pub(crate) fn same(old: &Data, new: &Data, any_order: bool) -> bool {
             old.len() == new.len() && old.iter().zip(new).all(|(old, new)| same(old, new, true))
         }
         (Data::Map(old), Data::Map(new)) if any_order => {
-            old.len() == new.len() && old.iter().all(|(key, old)| new.get(key).is_some_and(|new| same(old, new, true)))
+            let new = by_key(Some(new));
+            old.len() == new.len()
+                && old.iter().all(|(key, old)| new.get(key.as_str()).is_some_and(|new| same(old, new, true)))
         }
         _ => false,
     }
@@ -55,10 +63,11 @@ impl Editor<'_> {
 
     fn entries(&self, path: &str, old: &Map, new: &Map, edits: &mut Vec<Edit>) {
         let known = edits.len();
-        for key in old.keys().chain(new.keys().filter(|key| old.get(key).is_none())) {
+        let (olds, news) = (by_key(Some(old)), by_key(Some(new)));
+        for key in old.keys().chain(new.keys().filter(|key| !olds.contains_key(key.as_str()))).map(|key| key.as_str()) {
             let is_word = !key.is_empty() && key.chars().all(|c| c.is_alphanumeric() || "_-".contains(c));
             let quote = if is_word { "" } else { "\"" };
-            self.walk(format!("{path}.{quote}{key}{quote}"), old.get(key), new.get(key), edits);
+            self.walk(format!("{path}.{quote}{key}{quote}"), olds.get(key).copied(), news.get(key).copied(), edits);
         }
         if edits.len() == known {
             let order = |map: &Map| {

@@ -101,6 +101,9 @@ fn event(before: Option<&Resource>, after: &Resource, attributes: &[&str]) -> Op
 }
 
 fn comes_or_goes(before: Option<&Resource>, after: &Resource, attributes: &[&str]) -> Option<Effect> {
+    if purges(after) && before.is_some_and(|before| !purges(before)) {
+        return Some(effect(EffectKind::Deletes, after, Some("only what Puppet does not manage in it")));
+    }
     if before.is_some() && !attributes.contains(&"ensure") {
         return None;
     }
@@ -123,6 +126,11 @@ fn comes_or_goes(before: Option<&Resource>, after: &Resource, attributes: &[&str
         _ => return None,
     };
     Some(effect(kind, after, remark))
+}
+
+fn purges(resource: &Resource) -> bool {
+    resource.flag("purge") == Some(true)
+        && (resource.type_name == "Resources" || resource.flag("recurse") == Some(true))
 }
 
 fn refreshes(plan: &Plan, events: &[(usize, Event)]) -> Vec<(usize, Effect)> {

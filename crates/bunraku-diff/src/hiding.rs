@@ -30,7 +30,7 @@ impl<'r> Hiding<'r> {
             };
             for name in before.parameters.keys().chain(after.parameters.keys()) {
                 let value = before.parameters.get(name);
-                if value == after.parameters.get(name) || !self.hides(after, Some(name)) {
+                if value == after.parameters.get(name) || !self.hides(&[before, after], Some(name)) {
                     continue;
                 }
                 let parameters = &mut reverted.get_or_insert_with(|| new.clone()).resources[id].parameters;
@@ -44,13 +44,15 @@ impl<'r> Hiding<'r> {
     }
 
     /// Whether a change to that parameter, or to the whole resource, is ignored. If so, it is counted.
-    pub fn hides(&self, resource: &Resource, parameter: Option<&str>) -> bool {
-        self.count(|rule| rule.hides(resource, parameter), || resource.to_string())
+    /// A rule must fit each of the resource's forms, or a new tag or title could hide the change that brings it.
+    pub fn hides(&self, forms: &[&Resource], parameter: Option<&str>) -> bool {
+        let name = || forms.last().map(|resource| resource.to_string()).unwrap_or_default();
+        self.count(|rule| forms.iter().all(|resource| rule.hides(resource, parameter)), name)
     }
 
     /// Whether the whole resource is ignored, changed or not.
-    pub fn covers(&self, resource: &Resource) -> bool {
-        self.rules.iter().any(|rule| rule.hides(resource, None))
+    pub fn covers(&self, forms: &[&Resource]) -> bool {
+        self.rules.iter().any(|rule| forms.iter().all(|resource| rule.hides(resource, None)))
     }
 
     pub fn hides_effect(&self, effect: &Effect) -> bool {

@@ -19,13 +19,13 @@ pub(crate) fn entries(sides: &Sides) -> Vec<Entry> {
                 let core = is_core(sides.old, id) || is_core(sides.new, new_id);
                 entries.extend(modified(sides, id, new_id, core));
             }
-            _ if sides.hiding.hides(before, None) => {}
+            _ if sides.hiding.hides(&[before], None) => {}
             _ => entries.push(entry(sides, Some(before), None, &names(before), is_core(sides.old, id))),
         }
     }
     for (id, pair) in sides.pairing.olds.iter().enumerate() {
         let after = sides.new.resource(id);
-        if !matches!(pair, Some((_, Bond::Title))) && !sides.hiding.hides(after, None) {
+        if !matches!(pair, Some((_, Bond::Title))) && !sides.hiding.hides(&[after], None) {
             entries.push(entry(sides, None, Some(after), &names(after), is_core(sides.new, id)));
         }
     }
@@ -92,7 +92,7 @@ pub(crate) fn marks(before: &Resource, after: &Resource) -> Vec<(&'static str, S
 fn modified(sides: &Sides, old_id: usize, new_id: usize, core: bool) -> Option<Entry> {
     let (before, after) = (sides.old.resource(old_id), sides.new.resource(new_id));
     let (names, marks) = (differing(sides, old_id, new_id), marks(before, after));
-    if (names.is_empty() && marks.is_empty()) || sides.hiding.hides(after, None) {
+    if (names.is_empty() && marks.is_empty()) || sides.hiding.hides(&[before, after], None) {
         return None;
     }
     let mut entry = entry(sides, Some(before), Some(after), &names, core);

@@ -132,7 +132,10 @@ pub enum CauseKind {
     Hiera,
     Template,
     ServedFile,
+    /// An edited line.
     Manifest,
+    /// No edit was found; this is where the resource is declared.
+    Declaration,
 }
 
 /// Something that happens on the host, or to its runs.

@@ -46,7 +46,7 @@ pub(crate) fn unchecked(sides: &Sides, found: &[Found]) -> Vec<Note> {
         if plan.provenance().is_none() {
             masked.extend(
                 masked_resources(plan.catalog())
-                    .filter(|id| !sides.hiding.covers(plan.resource(*id)))
+                    .filter(|id| !sides.hiding.covers(&[plan.resource(*id)]))
                     .map(|id| plan.resource(id).to_string()),
             );
         }

@@ -66,7 +66,7 @@ pub(crate) fn is_acyclic(plan: &Plan) -> bool {
 pub(crate) fn common(sides: &Sides) -> Vec<[usize; 2]> {
     let pair = |(id, resource)| match sides.pairing.olds[id] {
         Some((old_id, Bond::Title | Bond::Identity)) if sides.old.role(old_id) == Role::Managed => {
-            (!sides.hiding.covers(resource)).then_some([old_id, id])
+            (!sides.hiding.covers(&[sides.old.resource(old_id), resource])).then_some([old_id, id])
         }
         _ => None,
     };

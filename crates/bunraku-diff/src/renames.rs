@@ -1,9 +1,10 @@
 //! Finds the new resources that take the place of old ones. This only shapes the summary, never the verdict.
 
+use crate::edits::by_key;
 use crate::pairing::{Bond, Pairing};
 use bunraku_catalog::{Data, Resource};
-use bunraku_plan::{Plan, Role};
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use bunraku_plan::Plan;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
@@ -13,6 +14,9 @@ const MAX_PAIRS: usize = 250_000;
 
 /// Parameters of this many words are evidence enough without a likeness of the titles.
 const TELLING_WORDS: usize = 24;
+
+/// The lowest hashes of a long text are a fair sample of it.
+const MAX_WORDS: usize = 64;
 
 pub(crate) fn pair(old: &Plan, new: &Plan, pairing: &mut Pairing) {
     pair_by_contents(old, new, pairing);
@@ -74,9 +78,10 @@ fn pair_siblings(old: (&Plan, &[usize]), new: (&Plan, &[usize]), renaming: Optio
         {
             let new_title = new.0.resource(*new_id).title.as_str();
             let (titles, parameters) = (title_likeness(old_title, new_title), word_likeness(old_words, new_words));
-            let is_telling = old_words.len() >= TELLING_WORDS && parameters >= 90;
-            // Two classes without parameters, or two packages, have nothing to be alike in but their names.
-            let needed = if old.0.role(*old_id) == Role::Container && old_words.is_empty() { 80 } else { 60 };
+            let is_telling =
+                parameters >= 90 && (old_words.len() >= TELLING_WORDS || (old_words.len() >= 6 && titles >= 40));
+            // Resources without parameters have nothing to be alike in but their names.
+            let needed = if old.0.resource(*old_id).parameters.is_empty() { 80 } else { 60 };
             if expected.as_deref() == Some(new_title) {
                 candidates.push((Reverse(1000), *old_id, *new_id));
             } else if is_telling || (titles >= needed && parameters >= 75) {
@@ -115,6 +120,7 @@ fn words(resource: &Resource) -> Vec<u64> {
     resource.parameters.iter().for_each(|(name, value)| collect(name, value, &title, &mut words));
     words.sort_unstable();
     words.dedup();
+    words.truncate(MAX_WORDS);
     words
 }
 
@@ -129,7 +135,10 @@ fn title_likeness(old: &str, new: &str) -> usize {
     let of = |old: &str, new: &str| {
         let start = old.bytes().zip(new.bytes()).take_while(|(a, b)| a == b).count();
         let end = old.bytes().rev().zip(new.bytes().rev()).take_while(|(a, b)| a == b).count();
-        (200 * (start + end).min(old.len()).min(new.len())).checked_div(old.len() + new.len()).unwrap_or(0)
+        let shorter = old.len().min(new.len());
+        let percent = (200 * shorter.min(start + end)).checked_div(old.len() + new.len()).unwrap_or(0);
+        // A title that only gains or loses a part is more alike than one with a part replaced.
+        if start + end >= shorter { percent } else { percent.saturating_sub(25) }
     };
     let stem = |title| str::rsplit(title, ['/', ':']).next().unwrap_or(title);
     of(old, new).min(of(stem(old), stem(new)))
@@ -164,14 +173,21 @@ impl<'t> Renaming<'t> {
                 };
                 text.split_inclusive('\n').map(line).collect::<String>().into()
             }
-            Data::Array(items) => Data::Array(items.iter().map(|item| self.apply(item, new)).collect()),
+            Data::Array(items) => {
+                let kept: FxHashSet<&str> = new.into_iter().flat_map(Data::strings).collect();
+                let others = new.and_then(Data::as_array).unwrap_or_default();
+                let item = |(at, item): (usize, &Data)| match item.as_str() {
+                    Some(text) if kept.contains(text) => item.clone(),
+                    _ => self.apply(item, others.get(at)),
+                };
+                Data::Array(items.iter().enumerate().map(item).collect())
+            }
             Data::Map(entries) => {
-                let others: FxHashMap<_, _> =
-                    new.and_then(Data::as_map).into_iter().flat_map(|map| map.iter()).collect();
+                let others = by_key(new.and_then(Data::as_map));
                 Data::Map(
                     entries
                         .iter()
-                        .map(|(key, item)| (key.clone(), self.apply(item, others.get(key).copied())))
+                        .map(|(key, item)| (key.clone(), self.apply(item, others.get(key.as_str()).copied())))
                         .collect(),
                 )
             }

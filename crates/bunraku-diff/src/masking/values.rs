@@ -51,13 +51,12 @@ impl Secrets {
         }
     }
 
-    pub(crate) fn mask_map(&self, entries: &Map, others: Option<&Map>) -> Map {
-        let counterpart = |at: usize, key: &str| match others?.0.get(at) {
-            Some((name, value)) if name == key => Some(value),
-            _ => others?.get(key),
+    fn mask_map(&self, entries: &Map, others: Option<&Map>) -> Map {
+        let others = crate::edits::by_key(others);
+        let masked = |(key, value): (&EcoString, _)| {
+            (self.mask_name(key), self.mask_value(value, others.get(key.as_str()).copied()))
         };
-        let entries = entries.iter().enumerate();
-        entries.map(|(at, (key, value))| (self.mask_name(key), self.mask_value(value, counterpart(at, key)))).collect()
+        entries.iter().map(masked).collect()
     }
 
     pub(crate) fn mask_name(&self, name: &EcoString) -> EcoString {

@@ -13,6 +13,8 @@ use bunraku_catalog::{Catalog, Layout};
 use bunraku_diff::{Secrets, Texts};
 use flate2::Compression;
 use names::{BUILD, FLEET_FILES, HOST, INDEX, SCRIPT, SIDES, STYLE};
+use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
@@ -83,15 +85,13 @@ impl Staging {
             if node.findings != before {
                 self.write_pages(&node)?;
             }
-            for side in SIDES {
-                let [messages, catalog] = [names::messages(side, host), names::catalog(side, host)];
-                for (name, mask) in [(messages, mask_messages as Masking), (catalog, mask_catalog)] {
-                    let path = folder.join(name);
-                    if exists(&path) {
-                        mask(&path, secrets).map_err(at(&path))?;
-                    }
+            for path in SIDES.map(|side| folder.join(names::messages(side, host))).iter().filter(|path| exists(path)) {
+                if let Cow::Owned(masked) = secrets.mask_bytes(&fs::read(path).map_err(at(path))?) {
+                    write(path, masked)?;
                 }
             }
+            let catalogs = SIDES.map(|side| folder.join(names::catalog(side, host)));
+            mask_catalogs(&catalogs, secrets).map_err(at(&folder))?;
         }
         Ok(())
     }
@@ -111,7 +111,7 @@ impl Staging {
             }
             Err(_) => Vec::new(),
         };
-        let replaced: std::collections::BTreeSet<&String> = earlier.iter().collect();
+        let replaced: BTreeSet<&String> = earlier.iter().collect();
         let ours: Vec<String> =
             with_fleet_files(report.nodes.iter().map(|node| names::node_folder(&node.host)).collect()).collect();
         if let Some(foreign) = ours.iter().find(|name| !replaced.contains(name) && exists(&self.out.join(name))) {
@@ -126,21 +126,26 @@ impl Staging {
     }
 }
 
-type Masking = fn(&Path, &Secrets) -> io::Result<()>;
-
-fn mask_messages(path: &Path, secrets: &Secrets) -> io::Result<()> {
-    let text = fs::read(path)?;
-    if secrets.occur_in(&text) { fs::write(path, secrets.mask_bytes(&text)) } else { Ok(()) }
-}
-
-fn mask_catalog(path: &Path, secrets: &Secrets) -> io::Result<()> {
-    let mut json = Vec::new();
-    flate2::read::GzDecoder::new(fs::File::open(path)?).read_to_end(&mut json)?;
-    if !secrets.occur_in(&json) {
+fn mask_catalogs(paths: &[PathBuf; 2], secrets: &Secrets) -> io::Result<()> {
+    let paths: Vec<&PathBuf> = paths.iter().filter(|path| exists(path)).collect();
+    let mut packed = paths.iter().map(fs::read).collect::<io::Result<Vec<_>>>()?;
+    packed.dedup();
+    let texts = packed.iter().map(|packed| unpack(packed)).collect::<io::Result<Vec<_>>>()?;
+    if !texts.iter().any(|json| secrets.occur_in(json)) {
         return Ok(());
     }
-    let catalog = Catalog::read(&json).map_err(io::Error::other)?;
-    fs::write(path, pack(&secrets.mask_catalog(&catalog, None))?)
+    let catalogs =
+        texts.iter().map(|json| Catalog::read(json)).collect::<Result<Vec<_>, _>>().map_err(io::Error::other)?;
+    let pairs = catalogs.iter().zip(catalogs.iter().rev());
+    let masked =
+        pairs.map(|(own, other)| pack(&secrets.mask_catalog(own, Some(other)))).collect::<io::Result<Vec<_>>>()?;
+    paths.iter().zip(masked.iter().cycle()).try_for_each(|(path, masked)| fs::write(path, masked))
+}
+
+fn unpack(packed: &[u8]) -> io::Result<Vec<u8>> {
+    let mut json = Vec::new();
+    flate2::read::GzDecoder::new(packed).read_to_end(&mut json)?;
+    Ok(json)
 }
 
 fn pack(catalog: &Catalog) -> io::Result<Vec<u8>> {

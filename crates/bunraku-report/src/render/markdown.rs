@@ -6,6 +6,8 @@ use super::summary::{self, Row};
 use super::{overview, printable};
 use crate::model::Selection;
 use crate::{Report, View, pcc};
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, VecDeque};
 
 /// GitHub's limit is 65,536 characters. Counting bytes stays within it however characters are counted.
 pub(crate) const LIMIT: usize = 65_536 - ROOM_FOR_OMISSIONS;
@@ -40,15 +42,18 @@ pub(super) fn render(report: &Report, view: View) -> String {
     if let Some(line) = overview::provenance(report) {
         comment.add(&format!("{}\n\n", inline(&line)));
     }
-    let mut rows_left_out = overview::rows(report).iter().filter(|row| !comment.add(&item(row))).count();
-    let mut groups_left_out = 0;
+    let part = |heading, rows: &[Row]| Part { heading, items: rows.iter().map(item).collect(), shown: 0 };
+    let mut parts = vec![part(String::new(), &overview::rows(report))];
     for group in &report.groups {
-        comment.heading = if is_fleet { format!("\n### {}\n\n", hosts(&group.hosts)) } else { String::new() };
-        let rows = summary::rows(&group.findings);
-        let left_out = rows.iter().filter(|row| !comment.add(&item(row))).count();
-        rows_left_out += left_out;
-        groups_left_out += usize::from(left_out > 0);
+        let heading = if is_fleet { format!("\n### {}\n\n", hosts(&group.hosts)) } else { String::new() };
+        parts.push(part(heading, &summary::rows(&group.findings)));
     }
+    share_out(report, &mut parts, LIMIT - comment.out.len());
+    for Part { heading, items, shown } in parts.iter().filter(|part| part.shown > 0) {
+        comment.out.extend([heading].into_iter().chain(&items[..*shown]).map(String::as_str));
+    }
+    let rows_left_out: usize = parts.iter().map(|part| part.items.len() - part.shown).sum();
+    let groups_left_out = parts.iter().filter(|part| part.shown < part.items.len()).count();
     let mut entries_left_out = 0;
     for group in &report.groups {
         let selection = view.select(&group.findings.entries);
@@ -79,6 +84,32 @@ pub(super) fn render(report: &Report, view: View) -> String {
             &format!("\n**Left out to fit a comment:** {}. The report of `--out` has all.\n", omissions.join("; "));
     }
     comment.out
+}
+
+/// The summary of the run, or of one group.
+struct Part {
+    heading: String,
+    items: Vec<String>,
+    shown: usize,
+}
+
+/// Gives each part one more item in turn. Failures and large groups come in alternately, so that neither a thousand
+/// small groups nor one long one crowds out the others.
+fn share_out(report: &Report, parts: &mut [Part], mut room: usize) {
+    let mut by_size: Vec<usize> = (1..parts.len()).collect();
+    by_size.sort_by_key(|part| Reverse(report.groups[part - 1].hosts.len()));
+    let mut seen = BTreeSet::new();
+    let alternating = (1..parts.len()).zip(by_size).flat_map(<[usize; 2]>::from);
+    let mut turns: VecDeque<usize> = [0].into_iter().chain(alternating).filter(|part| seen.insert(*part)).collect();
+    while let Some(turn) = turns.pop_front() {
+        let part = &mut parts[turn];
+        let heading = if part.shown == 0 { part.heading.len() } else { 0 };
+        if let Some(left) = part.items.get(part.shown).and_then(|item| room.checked_sub(heading + item.len())) {
+            room = left;
+            part.shown += 1;
+            turns.push_back(turn);
+        }
+    }
 }
 
 /// Returns how many resources did not fit.
@@ -135,11 +166,10 @@ fn diff(lines: &[DiffLine]) -> Vec<String> {
 }
 
 fn inline(phrase: &Phrase) -> String {
+    // Markup, mentions and links all need one of these.
+    let is_inert = |text: &str| !text.contains(|letter| "\\`*_<>[]&~|$@#/=".contains(letter)) && !text.contains("www.");
     let span = |Span { style, text }: &Span| match style {
-        Style::Words | Style::Aside => text.chars().fold(String::new(), |mut escaped, letter| {
-            escaped.extend("\\`*_<>[]&~|$".contains(letter).then_some('\\').into_iter().chain([letter]));
-            escaped
-        }),
+        Style::Words | Style::Aside | Style::Message if is_inert(text) => cut(text),
         _ => code(text),
     };
     phrase.0.iter().map(span).collect()

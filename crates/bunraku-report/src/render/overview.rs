@@ -1,6 +1,6 @@
 //! What is said of the run as a whole.
 
-use super::span::{Phrase, Tone, count, name, words};
+use super::span::{Phrase, Tone, count, message, name, words};
 use super::summary::Row;
 use crate::model::Selection;
 use crate::{Engine, NodeLine, Report, State, View};
@@ -77,7 +77,7 @@ pub(super) fn provenance(report: &Report) -> Option<Phrase> {
 
 pub(super) fn rows(report: &Report) -> Vec<Row<'_>> {
     let mut rows: Vec<Row> =
-        report.run.notices.iter().map(|text| Row::new("note", Tone::Careful, name(text))).collect();
+        report.run.notices.iter().map(|text| Row::new("note", Tone::Careful, message(text))).collect();
     let fallen_back = report.nodes.iter().filter(|node| node.engine == Engine::Fallback);
     let fallen_back: Vec<&str> = fallen_back.map(|node| node.host.as_str()).collect();
     if !fallen_back.is_empty() {

@@ -10,6 +10,8 @@ pub(super) enum Style {
     Aside,
     /// A resource, a path or anything else from a catalog.
     Name,
+    /// A sentence that may quote a catalog.
+    Message,
     /// Part of a value or of a file.
     Code,
     OldWord,
@@ -66,6 +68,10 @@ pub(super) fn words(text: impl AsRef<str>) -> Phrase {
 
 pub(super) fn name(text: impl AsRef<str>) -> Phrase {
     Phrase::default().name(text)
+}
+
+pub(super) fn message(text: impl AsRef<str>) -> Phrase {
+    Phrase::default().with(Style::Message, text)
 }
 
 /// `1 node`, `2 nodes`

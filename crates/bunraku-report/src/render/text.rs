@@ -93,7 +93,7 @@ impl Terminal {
                 Style::OldWord => self.paint("7;31", text),
                 Style::NewWord => self.paint("7;32", text),
                 Style::Aside => self.paint(DIM, text),
-                Style::Words | Style::Name | Style::Code => self.paint(base, text),
+                Style::Words | Style::Message | Style::Name | Style::Code => self.paint(base, text),
             }
         }
         self.out.push('\n');

@@ -79,13 +79,40 @@ fn a_recursive_folder_names_the_files_that_change() {
 }
 
 #[test]
+fn a_value_from_another_class_names_that_classs_edit_once() {
+    let with = |port: u16| {
+        let file = |name| json!({"@in": "Class[App]", "content": format!("{name} {port}")});
+        let mut side = Compiled::new(
+            json!({"Class[App::Params]": {}, "Class[App]": {}, "File[/a]": file("a"), "File[/b]": file("b")}),
+        );
+        std::fs::create_dir_all(side.root.path().join("site/app/manifests")).unwrap();
+        side.write("site/app/manifests/params.pp", &format!("class app::params {{\n  $port = {port}\n}}\n"));
+        side.catalog.resources[4].file = Some("site/app/manifests/init.pp".into());
+        side
+    };
+    assert_eq!(
+        summary(&compare(&with(1), &with(2)).0),
+        [
+            "changed File[/a]",
+            "~ a [-1-]{+2+}",
+            "changed File[/b]",
+            "~ b [-1-]{+2+}",
+            "cause site/app/manifests/params.pp:2"
+        ]
+    );
+}
+
+#[test]
 fn a_change_names_its_hiera_key_template_or_manifest_line() {
     let with = |port: u16, greeting: &str, owner: &str| {
         let mut side = Compiled::new(json!({
             "Class[App]": {"port": port},
             "File[/motd]": {"@in": "Class[App]", "content": greeting, "owner": owner}
         }));
-        side.write("init.pp", owner);
+        side.write(
+            "init.pp",
+            &format!("# {port}\n\n\nfile {{ '/motd':\n  content => $motd,\n  owner => {owner},\n}}\n"),
+        );
         (side.catalog.resources[3].file, side.catalog.resources[3].line) = (Some("init.pp".into()), Some(4));
         side.provenance.parameter_lines = vec![vec![], vec![], vec![], vec![5, 6]];
         side.provenance.inputs = [

@@ -86,6 +86,8 @@ fn a_purged_file_does_not_stay() {
     let folder = json!({"ensure": "directory", "recurse": true, "purge": true});
     let report = diff(json!({"File[/d]": folder, "File[/d/a]": {}}), json!({"File[/d]": folder}));
     assert_eq!(summary(&report), ["deletes File[/d/a] (purged by File[/d])", "removed File[/d/a]"]);
+    let report = diff(json!({"File[/d]": {"ensure": "directory"}}), json!({"File[/d]": folder}));
+    assert_says(&report, "deletes File[/d] (only what Puppet does not manage in it)");
 }
 
 #[test]
@@ -122,6 +124,8 @@ fn unrelated_resources_are_no_rename() {
         json!({"Package[git]": {}, "File[/etc/a/issue]": {}}),
     );
     assert!(!summary(&report).join("\n").contains("renamed"));
+    let package = |name: &str| json!({format!("Package[python3-{name}]"): {"ensure": "installed"}});
+    assert_says(&diff(package("six"), package("gi")), "added Package[python3-gi]");
 }
 
 #[test]

@@ -44,6 +44,12 @@ fn order_hides_order_only() {
 }
 
 #[test]
+fn a_change_cannot_bring_the_tag_that_hides_it() {
+    let new = json!({"File[/a]": {"mode": "0777", "tag": "scratch"}});
+    assert_eq!(ignoring("tag:scratch", json!({"File[/a]": {"mode": "0600"}}), new).exit_code, 2);
+}
+
+#[test]
 fn no_rule_hides_a_failing_run() {
     let report = ignoring("*", json!({"File[/a]": {}}), json!({"File[/a]": {"require": "Package[missing]"}}));
     assert_eq!(report.nodes[0].state, State::Error);

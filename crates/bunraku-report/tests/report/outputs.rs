@@ -43,6 +43,21 @@ fn markdown_fits_a_comment_and_says_what_it_left_out() {
 }
 
 #[test]
+fn many_odd_nodes_do_not_crowd_the_main_change_out_of_a_comment() {
+    let with = |own: usize, shared: &str| {
+        catalog(json!({"File[/own]": {"content": own.to_string().repeat(90)}, "Package[p]": {"ensure": shared}}))
+    };
+    let old = with(0, "1");
+    let news: Vec<_> = (1..400).map(|own| (format!("host-{own}"), with(own, "2"))).collect();
+    let nodes: Vec<_> = news.iter().map(|(name, new)| node(name, &old, new)).collect();
+    let markdown = render(&review(&nodes, Options::default()), Format::Markdown, View::Standard);
+    assert!(
+        markdown.contains("### On 399 hosts (all)\n\n- **version** `Package[p]` (1 → 2)")
+            && markdown.contains("Left out")
+    );
+}
+
+#[test]
 fn the_manual_names_every_key_of_the_json() {
     fn keys<'v>(value: &'v Value, into: &mut Vec<&'v str>) {
         into.extend(value.as_object().into_iter().flat_map(Map::keys).map(String::as_str));

@@ -3,7 +3,7 @@
 mod changes;
 mod effects;
 
-use super::span::{Phrase, Tone, name, words};
+use super::span::{Phrase, Style, Tone, message, name, words};
 use crate::{Findings, Hazard};
 use bunraku_diff::{Cause, CauseKind, Edit, Note, NoteKind};
 
@@ -48,25 +48,38 @@ impl Row<'_> {
         }
     }
 
-    /// `from Hiera key ntp::servers in data/common.yaml, site/ntp/manifests/init.pp:12`
     pub fn cause(&self) -> Option<Phrase> {
-        const MOST: usize = 3;
-        let mut line = Phrase::default();
-        for (position, Cause { kind, file, line: number, key }) in self.causes.iter().take(MOST).enumerate() {
-            line = line.aside(if position == 0 { "from " } else { ", " });
-            line = match (kind, key) {
-                (CauseKind::Hiera, Some(key)) => line.aside("Hiera key ").name(key).aside(" in "),
-                (CauseKind::Template, _) => line.aside("template "),
-                (CauseKind::ServedFile, _) => line.aside("served file "),
-                _ => line,
-            };
-            line = line.name(number.map_or_else(|| file.clone(), |number| format!("{file}:{number}")));
-        }
-        if self.causes.len() > MOST {
-            line = line.aside(format!(" and {} more", self.causes.len() - MOST));
-        }
-        (!self.causes.is_empty()).then_some(line)
+        let is_found = self.causes.first()?.kind != CauseKind::Declaration;
+        Some(causes(Phrase::default().aside(if is_found { "from " } else { "declared at " }), &self.causes))
     }
+}
+
+/// `Hiera key ntp::servers in data/common.yaml, site/ntp/manifests/init.pp:12`
+fn causes(mut line: Phrase, causes: &[&Cause]) -> Phrase {
+    const MOST: usize = 3;
+    for (position, Cause { kind, file, line: number, key }) in causes.iter().take(MOST).enumerate() {
+        line = line.aside(if position == 0 { "" } else { ", " });
+        line = match (kind, key) {
+            (CauseKind::Hiera, Some(key)) => line.aside("Hiera key ").name(key).aside(" in "),
+            (CauseKind::Template, _) => line.aside("template "),
+            (CauseKind::ServedFile, _) => line.aside("served file "),
+            _ => line,
+        };
+        line = line.name(number.map_or_else(|| file.clone(), |number| format!("{file}:{number}")));
+    }
+    if causes.len() > MOST { line.aside(format!(" and {} more", causes.len() - MOST)) } else { line }
+}
+
+/// Several rows that all have the same causes name them once.
+fn shared_cause<'f>(rows: &mut [Row<'f>]) -> Option<Row<'f>> {
+    let mut caused: Vec<&mut Row<'f>> = rows.iter_mut().filter(|row| !row.causes.is_empty()).collect();
+    let [first, _, ..] = caused.as_slice() else { return None };
+    let shared = first.causes.clone();
+    if shared[0].kind == CauseKind::Declaration || caused.iter().any(|row| row.causes != shared) {
+        return None;
+    }
+    caused.iter_mut().for_each(|row| row.causes.clear());
+    Some(Row::new("cause", Tone::Quiet, causes(Phrase::default(), &shared)))
 }
 
 pub(super) fn rows(findings: &Findings) -> Vec<Row<'_>> {
@@ -77,10 +90,12 @@ pub(super) fn rows(findings: &Findings) -> Vec<Row<'_>> {
     rows.extend(findings.hazards.iter().map(hazard));
     let (order, others): (Vec<_>, Vec<_>) = findings.effects.iter().partition(|effect| effect.kind.is_order());
     rows.extend(effects::rows(others));
-    rows.extend(changes::rows(&findings.changes));
+    let mut changes = changes::rows(&findings.changes);
+    let cause = shared_cause(&mut changes);
+    rows.extend(changes.into_iter().chain(cause));
     rows.extend(effects::rows(order));
     for alike in minor.chunk_by(|a, b| a.kind == b.kind) {
-        rows.push(Row { heads: alike.iter().map(|note| name(&note.text)).collect(), ..note(alike[0]) });
+        rows.push(Row { heads: alike.iter().map(|note| message(&note.text)).collect(), ..note(alike[0]) });
     }
     rows
 }
@@ -93,16 +108,18 @@ fn note(note: &Note) -> Row<'_> {
         NoteKind::StillBroken => quoting("fails", Tone::Bad, "Neither side compiles. On the new side:"),
         NoteKind::NotCompared => quoting("unknown", Tone::Bad, "Not compared:"),
         NoteKind::Fixed => quoting("fixed", Tone::Good, "The change fixes this failure:"),
-        NoteKind::Warning => Row::new("warning", Tone::Careful, name(&note.text)),
-        NoteKind::NotChecked => Row::new("unchecked", Tone::Quiet, name(&note.text)),
+        NoteKind::Warning => Row::new("warning", Tone::Careful, message(&note.text)),
+        NoteKind::NotChecked => Row::new("unchecked", Tone::Quiet, message(&note.text)),
     }
 }
 
 fn hazard(hazard: &Hazard) -> Row<'_> {
-    let head = name(&hazard.message).aside(" (").name(&hazard.rule).aside(")");
+    let head = message(&hazard.message).aside(" (").name(&hazard.rule).aside(")");
     let labelled = [("On the host: ", &hazard.symptom), ("Fix: ", &hazard.fix)];
     let advice = labelled.into_iter().filter(|(_, text)| !text.is_empty()).flat_map(|(label, text)| {
-        text.lines().enumerate().map(move |(number, line)| words(if number == 0 { label } else { "  " }).name(line))
+        text.lines()
+            .enumerate()
+            .map(move |(number, line)| words(if number == 0 { label } else { "  " }).with(Style::Message, line))
     });
     Row { lines: hazard.resources.iter().map(name).chain(advice).collect(), ..Row::new("hazard", Tone::Bad, head) }
 }

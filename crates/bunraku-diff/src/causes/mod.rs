@@ -1,16 +1,17 @@
 //! Where each change comes from: a Hiera key, a template, a served file, a manifest's line.
 
+mod manifests;
+
 use crate::changes::Found;
 use crate::compare::Sides;
 use crate::{Action, Cause, CauseKind, served};
 use bunraku_catalog::InputSource;
 use bunraku_plan::{Plan, Role};
+use manifests::Manifests;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeSet;
-use std::path::Path;
 
-/// When no class around a change read a changed key, as many as this of the node's other changed keys are named.
-const MAX_DISTANT_KEYS: usize = 3;
+const MAX_DISTANT: usize = 3;
 
 /// The changed inputs, by the reference of the class, define instance or node that used them.
 type Inputs = FxHashMap<String, BTreeSet<Cause>>;
@@ -20,32 +21,33 @@ pub(crate) fn attach(sides: &Sides, found: &mut [Found]) {
         return;
     }
     let inputs = changed_inputs(sides);
-    let all_keys: BTreeSet<&Cause> = inputs.values().flatten().filter(|cause| cause.kind == CauseKind::Hiera).collect();
-    let mut manifests = Manifests { roots: sides.roots, differs: FxHashMap::default() };
+    let mut manifests = Manifests::new(sides.roots);
+    let mut distant = None;
     for found in found {
-        let (plan, id, root) = match found.new {
-            Some(id) => (sides.new, id, sides.roots[1]),
-            None => (sides.old, found.old.unwrap_or_default(), sides.roots[0]),
-        };
+        let (plan, id) = found.new.map_or((sides.old, found.old.unwrap_or_default()), |id| (sides.new, id));
         let mut causes = found.old.zip(found.new).map(|(old, new)| served::causes(sides, old, new)).unwrap_or_default();
-        let is_only_served = !causes.is_empty() && found.parameters.is_empty();
-        if !is_only_served {
+        if causes.is_empty() || !found.parameters.is_empty() {
             let makers = plan.assembly(id).map_or(std::slice::from_ref(&id), |assembly| &assembly.fragments);
-            let nearest: BTreeSet<Cause> =
-                makers.iter().flat_map(|id| nearest_inputs(plan, *id, found, &inputs)).collect();
-            causes.extend(nearest);
-            let declarations = scopes(plan, id)
-                .filter_map(|scope| declaration(plan, scope, root, if scope == id { &found.parameters } else { &[] }));
-            let declarations: Vec<Cause> = declarations.collect();
-            let edited = declarations.iter().find(|cause| manifests.differs(&cause.file));
-            if causes.is_empty() && edited.is_none() && all_keys.len() <= MAX_DISTANT_KEYS {
-                causes.extend(all_keys.iter().copied().cloned());
-            }
-            let is_unexplained = causes.is_empty() && found.change.within.is_none();
-            causes.extend(edited.or(declarations.first().filter(|_| is_unexplained)).cloned());
+            causes.extend(
+                makers.iter().flat_map(|id| nearest_inputs(plan, *id, found, &inputs)).collect::<BTreeSet<_>>(),
+            );
+            causes.extend(manifests.edit_behind(plan, id, found));
+        }
+        if causes.is_empty() {
+            causes.clone_from(distant.get_or_insert_with(|| distant_causes(sides, &inputs, &mut manifests)));
+        }
+        if causes.is_empty() && found.change.within.is_none() {
+            causes.extend(declaration(plan, id, &found.parameters));
         }
         found.change.causes = causes;
     }
+}
+
+/// A value can come from any class, by a variable. All that changed for the node is named, if that is little.
+fn distant_causes(sides: &Sides, inputs: &Inputs, manifests: &mut Manifests) -> Vec<Cause> {
+    let keys = inputs.values().flatten().filter(|cause| cause.kind == CauseKind::Hiera).cloned();
+    let causes: BTreeSet<Cause> = keys.chain(manifests.all_edits(sides.new.catalog())).collect();
+    if causes.len() <= MAX_DISTANT { causes.into_iter().collect() } else { Vec::new() }
 }
 
 /// The resource itself, whatever declared it, whatever declared that, and so on.
@@ -128,26 +130,10 @@ fn nearest_inputs(plan: &Plan, id: usize, found: &Found, inputs: &Inputs) -> Vec
 }
 
 /// The line of the first of these parameters that has one, or else the resource's own.
-fn declaration(plan: &Plan, id: usize, root: Option<&Path>, parameters: &[&str]) -> Option<Cause> {
+fn declaration(plan: &Plan, id: usize, parameters: &[&str]) -> Option<Cause> {
     let resource = plan.resource(id);
-    let file = Path::new(resource.file.as_deref()?);
-    let file = root.and_then(|root| file.strip_prefix(root).ok()).unwrap_or(file);
     let line_of =
         |name: &&str| plan.provenance()?.parameter_line(id, resource.parameters.keys().position(|key| key == name)?);
     let line = parameters.iter().filter_map(line_of).min().or(resource.line);
-    Some(Cause { kind: CauseKind::Manifest, file: file.display().to_string(), line, key: None })
-}
-
-struct Manifests<'r> {
-    roots: [Option<&'r Path>; 2],
-    differs: FxHashMap<String, bool>,
-}
-
-impl Manifests<'_> {
-    fn differs(&mut self, file: &str) -> bool {
-        *self.differs.entry(file.to_owned()).or_insert_with(|| {
-            let [old, new] = self.roots.map(|root| std::fs::read(root?.join(file)).ok());
-            old != new
-        })
-    }
+    Some(Cause { kind: CauseKind::Declaration, file: resource.file.as_ref()?.to_string(), line, key: None })
 }
