@@ -1,6 +1,7 @@
 //! Puppet's values and types, and how Ruby prints them. Knows nothing of scopes or catalogs.
 
 mod arguments;
+mod depth;
 mod error;
 pub mod ops;
 mod regexp;

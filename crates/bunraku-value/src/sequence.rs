@@ -33,6 +33,19 @@ impl Sequence {
         &self.items
     }
 
+    pub(crate) fn source(&self) -> &Value {
+        &self.source
+    }
+
+    /// Whether it counts; Puppet then narrows the type to the numbers that the steps reach.
+    fn is_range(&self) -> bool {
+        match &self.source {
+            Value::Type(ty) => matches!(ty.resolved().kind(), Kind::Integer(_)),
+            Value::Iterator(inner) => inner.is_range(),
+            other => matches!(other, Value::Int(_)),
+        }
+    }
+
     pub(crate) fn element_type(&self) -> Option<Type> {
         match &self.source {
             Value::Str(_) | Value::Bytes(_) => Some(Kind::String(Some(Size::of(1))).into()),
@@ -47,7 +60,10 @@ impl Sequence {
                 Some(Kind::Tuple(pair, Some(Size::of(2))).into())
             }
             Value::Int(0) => Some(Type::unit()),
-            Value::Int(count) => Some(Kind::Integer(Bounds::between(0, count.saturating_sub(1))).into()),
+            Value::Int(_) | Value::Type(_) | Value::Iterator(_) if self.is_range() => {
+                let ends = self.items.first().into_iter().chain(self.items.last());
+                ends.map(Type::of).reduce(|first, last| first.common(&last))
+            }
             Value::Type(ty) => Some(ty.resolved().clone()),
             Value::Iterator(inner) => inner.element_type(),
             _ => None,

@@ -91,9 +91,7 @@ impl Vm<'_> {
                         .filter(is_wrong)
                         .map(|returns| format!("parameter '{name}' expects a {expected} value, got {returns}"))
                 }
-                (Some(value), Some(expected)) if !expected.is_instance(value) => {
-                    Some(expected.describe_mismatch(&format!("parameter '{name}'"), value))
-                }
+                (Some(value), Some(expected)) => expected.parameter_mismatch(name, value),
                 _ => None,
             };
             mismatches.faults.extend(fault);

@@ -45,10 +45,26 @@ impl<'e> Form<'e> {
     }
 }
 
+fn short_name(key: &Expr) -> Result<&EcoString> {
+    match &key.kind {
+        ExprKind::TypeName(name) | ExprKind::Str(name) => Ok(name),
+        _ => bail!("The names in a TypeSet must be capitalized"),
+    }
+}
+
+/// A type known by a short name, or one inside a type set known so.
+fn local_type((short, local): &(EcoString, Type), name: &str) -> Option<Type> {
+    match name.split_once("::") {
+        _ if short.eq_ignore_ascii_case(name) => Some(local.clone()),
+        Some((set, member)) if short.eq_ignore_ascii_case(set) => local.type_set_member(member),
+        _ => None,
+    }
+}
+
 impl Vm<'_> {
     pub fn find_type(&mut self, name: &str) -> Result<Option<Type>> {
-        if let Some((_, local)) = self.loaded.local_types.iter().find(|(local, _)| local.eq_ignore_ascii_case(name)) {
-            return Ok(Some(local.clone()));
+        if let Some(local) = self.loaded.local_types.iter().find_map(|local| local_type(local, name)) {
+            return Ok(Some(local));
         }
         if let Some(known) = self.loaded.types.get(name) {
             return Ok(Some(known.clone()));
@@ -67,6 +83,9 @@ impl Vm<'_> {
         }
         match name {
             "node" => return Ok(Some(Type::resource("Node", None))),
+            _ if name == "typealias" || name.starts_with("pcore::") || name.starts_with("puppet::ast") => {
+                return Err(Error::unsupported(format!("Puppet's internal type '{name}' is not supported")));
+            }
             _ if !is_qualifiable(name) => return Ok(None),
             _ => {}
         }
@@ -86,20 +105,19 @@ impl Vm<'_> {
         }
     }
 
+    /// A set declared in a manifest has no members until something has named the set itself.
     fn load_type_set(&mut self, name: &str) -> Result<Option<Type>> {
         if let Some(known) = self.loaded.types.get(name) {
             return Ok(Some(known.clone()));
         }
-        match self
-            .loaded
-            .declared_aliases
-            .remove(name)
-            .map_or_else(|| self.alias_from_file(name), |found| Ok(Some(found)))?
-        {
+        match self.alias_from_file(name)? {
             Some(DeclaredAlias { source, alias }) => {
                 self.within_bare(source, ScopeId::TOP, |vm| vm.define_type(name, &alias)).map(Some)
             }
-            None => Ok(None),
+            None => match name.rsplit_once("::") {
+                Some((outer, alias)) => Ok(self.load_type_set(outer)?.and_then(|outer| outer.type_set_member(alias))),
+                None => Ok(None),
+            },
         }
     }
 
@@ -223,44 +241,48 @@ impl Vm<'_> {
 
     fn define_type_set(&mut self, name: &str, body: &[(Expr, Expr)]) -> Result<Type> {
         let mut definition = Map::default();
+        let mut members = Vec::new();
         for (key, value) in body {
-            let key = self.eval(key)?;
+            let key = self.eval_declared(key)?;
             let value = match (key.as_str(), &value.kind) {
-                (Some("types"), ExprKind::Hash(members)) => {
-                    let members = members.iter().map(|(member, definition)| match &member.kind {
-                        ExprKind::TypeName(short) | ExprKind::Str(short) => {
-                            Ok((short, eco_format!("{name}::{short}"), definition))
-                        }
-                        _ => bail!("The names in a TypeSet must be capitalized"),
-                    });
-                    let defined = self.define_together(&members.collect::<Result<Vec<_>>>()?, |vm| {
-                        Ok(vm.loaded.local_types.clone())
-                    })?;
-                    defined
-                        .into_iter()
-                        .map(|(short, member)| (short.into(), Value::Type(member)))
-                        .collect::<Map>()
-                        .into()
+                (Some("types"), ExprKind::Hash(entries)) => {
+                    for (member, body) in entries {
+                        let short = short_name(member)?;
+                        members.push((short, eco_format!("{name}::{short}"), body));
+                    }
+                    Map::default().into()
                 }
-                (Some("references"), _) => {
-                    return Err(Error::unsupported("A TypeSet with references is not supported"));
-                }
-                _ => self.eval(value)?,
+                (Some("references"), ExprKind::Hash(entries)) => entries
+                    .iter()
+                    .map(|(alias, reference)| Ok((short_name(alias)?.clone().into(), self.eval_declared(reference)?)))
+                    .collect::<Result<Map>>()?
+                    .into(),
+                _ => self.eval_declared(value)?,
             };
             definition.insert(key, value);
         }
-        Type::type_set(name, &definition)
+        let references = match definition.get("references").and_then(Value::as_hash) {
+            Some(references) => Type::referenced_sets(references, &mut |name| self.find_type(name))?,
+            None => Vec::new(),
+        };
+        if !members.is_empty() {
+            let defined = self.define_together(&members, &references, |vm| Ok(vm.loaded.local_types.clone()))?;
+            let types = defined.into_iter().take(members.len()).map(|(short, member)| (short.into(), member.into()));
+            definition.insert("types".into(), types.collect::<Map>().into());
+        }
+        Type::type_set(name, &definition, references)
     }
 
-    /// Defines types that know each other by their short names, for as long as `then` runs.
+    /// Defines types that know each other, and those `known`, by their short names, for as long as `then` runs.
     fn define_together<T>(
         &mut self,
         types: &[(&EcoString, EcoString, &Expr)],
+        known: &[(EcoString, Type)],
         then: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
         let declared: Vec<_> =
             types.iter().map(|(short, full, body)| ((*short).clone(), Form::of(body).declare(full.clone()))).collect();
-        let outer = std::mem::replace(&mut self.loaded.local_types, declared.clone());
+        let outer = std::mem::replace(&mut self.loaded.local_types, [&declared, known].concat());
         let defined =
             declared.iter().zip(types).try_for_each(|((_, ty), (_, _, body))| self.give_meaning(ty, &Form::of(body)));
         let result = defined.and_then(|()| then(self));
@@ -281,6 +303,6 @@ impl Vm<'_> {
             ast::Definition::TypeAlias(alias) => Some((&alias.name, alias.name.clone(), &alias.definition)),
             _ => None,
         });
-        self.within(source, self.scope, |vm| vm.define_together(&aliases.collect::<Vec<_>>(), parse))
+        self.within(source, self.scope, |vm| vm.define_together(&aliases.collect::<Vec<_>>(), &[], parse))
     }
 }

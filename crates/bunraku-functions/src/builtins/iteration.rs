@@ -5,6 +5,9 @@ use crate::{AnyLambda, Host, Iterable, Lambda, Visitor, builtin};
 use bunraku_value::{Error, ErrorKind, Map, Result, Sequence, Value, bail};
 use std::sync::Arc;
 
+/// `reduce` can wrap its result once more at each step.
+const STEPS_PER_DEPTH_CHECK: usize = 256;
+
 pub const OVERLOADS: Overloads =
     &[EACH, MAP, FILTER, ALL, ANY, INDEX_BY, GROUP_BY, PARTITION, REDUCE, REDUCE_FROM, REVERSE_EACH, STEP, SLICE];
 
@@ -166,8 +169,11 @@ fn reduce_from(host: &mut dyn Host, enumerable: Iterable, memo: &Value, lambda: 
 
 fn fold(host: &mut dyn Host, items: &[Value], start: &Value, lambda: Lambda<2>) -> Result<Value> {
     let mut memo = start.clone();
-    let step = |item: &Value| lambda.call(host, [memo.clone(), item.clone()]).map(|next| memo = next);
-    until_break(items.iter().try_for_each(step))?;
+    let step = |(index, item): (usize, &Value)| {
+        memo = lambda.call(host, [memo.clone(), item.clone()])?;
+        if (index + 1).is_multiple_of(STEPS_PER_DEPTH_CHECK) { memo.check_depth() } else { Ok(()) }
+    };
+    until_break(items.iter().enumerate().try_for_each(step))?;
     Ok(memo)
 }
 

@@ -76,18 +76,7 @@ impl Type {
                     seen.push(ty);
                     pending.extend(alias.target());
                 }
-                Kind::Array(inner, _) | Kind::Sensitive(inner) => pending.push(inner),
-                Kind::Hash(key, value, _) => pending.extend([key, value]),
-                Kind::Tuple(types, _) => pending.extend(types),
-                Kind::Variant(types) => pending.extend(types.iter()),
-                Kind::Struct(members) => pending.extend(members.iter().map(|member| &member.value)),
-                Kind::Optional(inner)
-                | Kind::NotUndef(inner)
-                | Kind::Type(inner)
-                | Kind::Iterable(inner)
-                | Kind::Iterator(inner)
-                | Kind::Init(inner, _) => pending.extend(inner),
-                _ => {}
+                _ => pending.extend(ty.parts()),
             }
             pending[start..].reverse();
         }

@@ -14,6 +14,8 @@ mod parameterize;
 mod parse;
 mod print;
 mod signature;
+#[cfg(test)]
+mod tests;
 mod type_set;
 
 pub use alias::Alias;
@@ -149,6 +151,24 @@ impl Type {
 
     pub fn kind(&self) -> &Kind {
         &self.0
+    }
+
+    /// The types written directly inside this one.
+    pub(crate) fn parts(&self) -> Vec<&Type> {
+        match self.kind() {
+            Kind::Array(inner, _) | Kind::Sensitive(inner) => vec![inner],
+            Kind::Hash(key, value, _) => vec![key, value],
+            Kind::Tuple(types, _) | Kind::Variant(Alternatives(types)) => types.iter().collect(),
+            Kind::Struct(members) => members.iter().map(|member| &member.value).collect(),
+            Kind::Callable(callable) => [&callable.parameters, &callable.block, &callable.returns].into_iter().flatten().collect(),
+            Kind::Optional(inner)
+            | Kind::NotUndef(inner)
+            | Kind::Type(inner)
+            | Kind::Iterable(inner)
+            | Kind::Iterator(inner)
+            | Kind::Init(inner, _) => inner.iter().collect(),
+            _ => Vec::new(),
+        }
     }
 
     /// A resource type or, with a title, a reference. The name is kept as given: capitalize it first.

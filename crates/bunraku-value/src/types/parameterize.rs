@@ -39,6 +39,7 @@ impl Type {
             {
                 bail!("The parameters of {} cannot be arrays in the definition of a type", self.family())
             }
+            (Kind::Tuple(..), [_, ..]) if args.iter().all(is_count) => Ok(Kind::Tuple(Vec::new(), Some(self.size(args)?.non_negative())).into()),
             (Kind::Unknown(name), _) => {
                 Ok(Kind::Unknown(crate::eco_format!("{name}{}", super::print::source_list(args))).into())
             }
@@ -80,7 +81,11 @@ impl Type {
             Kind::Collection(_) => Kind::Collection(Some(self.size(args)?.non_negative())),
             Kind::Enum { .. } => return self.enumeration_of(args),
             Kind::Pattern(_) => return self.pattern_of(args),
-            Kind::Regexp(_) => Kind::Regexp(Some(self.regexp_argument(only()?)?)),
+            Kind::Regexp(_) => match only()? {
+                // Puppet compiles this pattern only when the type is used, so it may never notice a fault.
+                Value::Str(source) => Kind::Regexp(Some(Regexp::new(source).map_err(|error| Error::unsupported(&error.message))?)),
+                other => Kind::Regexp(Some(self.regexp_argument(other)?)),
+            },
             Kind::SemVer(_) => Kind::SemVer(merge_versions(self.each(args, |arg| match arg {
                 Value::Str(text) => SemVerRange::parse(text),
                 Value::SemVerRange(range) => Ok(range.clone()),
@@ -111,7 +116,7 @@ impl Type {
             Kind::Resource(resource) => return self.resource_of(resource, args),
             Kind::Object(object) if object.is_named() => return self.extend(args),
             Kind::Object(_) => return Type::anonymous_object(self.hash_argument(only()?)?),
-            Kind::TypeSet(_) => return Type::type_set("", self.hash_argument(only()?)?),
+            Kind::TypeSet(_) => return Type::type_set("", self.hash_argument(only()?)?, Vec::new()),
             Kind::Unknown(name) => bail!("Resource type not found: {name}"),
             _ => bail!("Operator '[]' is not applicable to {}.", ops::label(&self.clone().into())),
         };

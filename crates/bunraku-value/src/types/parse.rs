@@ -34,8 +34,6 @@ impl Type {
 
     /// Reads a type expression. A name that `resolve` does not know becomes [`Kind::Unknown`].
     pub fn parse_with(text: &str, resolve: &mut Resolver) -> Result<Type> {
-        // Ruby signatures may use this shorthand, which the language lacks.
-        let text = if text == "Array[1]" { "Array[Any, 1]" } else { text };
         match literal(text, &mut |name| Type::builtin(name).map_or_else(|| resolve(name), |ty| Ok(Some(ty))))? {
             Value::Type(ty) => Ok(ty),
             _ => Err(invalid(text)),
@@ -56,6 +54,8 @@ impl Type {
 
 /// Reads a constant expression: types, and the literals that can be their parameters.
 pub(super) fn literal(text: &str, resolve: &mut Resolver) -> Result<Value> {
+    // A string may use this shorthand, which the language lacks.
+    let text = if text == "Array[1]" { "Array[Any, 1]" } else { text };
     let mut reader = Reader { text, rest: text, resolve };
     let value = reader.value(0)?;
     reader.skip_space();

@@ -86,7 +86,8 @@ impl Printer {
     fn ty(&mut self, ty: &Type) {
         let short_name = self.set.as_ref().and_then(|set| set.name_of(ty));
         match ty.kind() {
-            Kind::Alias(alias) if self.expand => self.alias(ty, alias, short_name.is_some()),
+            Kind::Alias(alias) if self.expand && self.set.is_none() => self.alias(ty, alias, false),
+            Kind::Alias(alias) if self.expand && short_name.as_ref().is_some_and(|name| !name.contains("::")) => self.alias(ty, alias, true),
             Kind::Object(object) if self.expand => {
                 self.expand = false;
                 self.definition("Object", &object.to_hash(short_name.is_none()));
@@ -129,7 +130,7 @@ impl Printer {
     fn definition(&mut self, family: &str, entries: &Map) {
         self.out.extend([family, "["]);
         self.record(entries, |printer, keyword, value| match (keyword, value) {
-            ("types", Value::Hash(types)) => printer.record(types, |printer, _, ty| printer.value(ty)),
+            ("types" | "references", Value::Hash(types)) => printer.record(types, |printer, _, ty| printer.value(ty)),
             ("attributes" | "functions", Value::Hash(members)) => {
                 printer.lines(['{', '}'], members.iter(), |printer, (name, spec)| printer.member(name, spec));
             }

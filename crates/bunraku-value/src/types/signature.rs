@@ -75,7 +75,8 @@ impl Signature {
         }
     }
 
-    /// Puppet's message for a call of `function` that none of the signatures accepts.
+    /// Puppet's message for a call of `function` that none of the signatures accepts. A block's name is
+    /// `lambda`.
     pub fn describe_call<'a>(
         function: &str,
         signatures: impl IntoIterator<Item = &'a Signature>,
@@ -94,17 +95,18 @@ impl Signature {
             }
         }
 
+        let label = if function == "lambda" { "block".into() } else { format!("'{function}'") };
         if let [only] = &mismatch::merge(faults.clone(), 0)[..] {
-            return format!("'{function}' {only}");
+            return format!("{label} {only}");
         }
         let rejections = |found: &[Mismatch], indent: &str| -> String {
             found.iter().map(|fault| format!("\n{indent}rejected: {}", fault.clone().without_step(0))).collect()
         };
         if let ([signature], [found]) = (&signatures[..], &faults[..]) {
-            return format!("'{function}' expects ({signature}){}", rejections(found, "  "));
+            return format!("{label} expects ({signature}){}", rejections(found, "  "));
         }
         let mut message =
-            format!("The function '{function}' was called with arguments it does not accept. It expects one of:");
+            format!("The function {label} was called with arguments it does not accept. It expects one of:");
         for (signature, found) in signatures.iter().zip(&faults) {
             message += &format!("\n  ({signature}){}", rejections(found, "    "));
         }

@@ -1,8 +1,8 @@
 //! A `TypeSet`: several types defined in one file, under one name.
 
 use super::builtin::constant;
-use super::{Kind, Type, present};
-use crate::{EcoString, Error, Hash, Map, Result, SemVer, SemVerRange, Value, bail};
+use super::{Kind, Resolver, Type, present};
+use crate::{EcoString, Hash, Map, Result, SemVer, SemVerRange, Value, bail, eco_format};
 
 const RUNTIME_AUTHORITY: &str = "http://puppet.com/2016.1/runtime";
 
@@ -10,11 +10,14 @@ const RUNTIME_AUTHORITY: &str = "http://puppet.com/2016.1/runtime";
 pub struct TypeSet {
     name: EcoString,
     definition: Hash,
+    /// The sets that `references` names, by the names it gives them.
+    references: Vec<(EcoString, Type)>,
 }
 
 impl Type {
-    /// For `type Name = TypeSet[{...}]`, whose `types` the caller has made as `Name::Member`.
-    pub fn type_set(name: &str, definition: &Map) -> Result<Type> {
+    /// For `type Name = TypeSet[{...}]`, whose `types` the caller has made as `Name::Member`, and whose
+    /// `references` it has found with [`Type::referenced_sets`].
+    pub fn type_set(name: &str, definition: &Map, references: Vec<(EcoString, Type)>) -> Result<Type> {
         let shape = constant!(
             r"Struct[{
                 Optional[pcore_uri] => String[1],
@@ -30,8 +33,9 @@ impl Type {
         shape.assert_instance("TypeSet initializer", &definition.clone().into())?;
         let given = |key: &str| definition.get(key).cloned();
         let name = if name.is_empty() { given("name").unwrap_or_default().to_s() } else { name.into() };
-        if definition.contains_key("references") {
-            return Err(Error::unsupported(format!("TypeSet '{name}' has references to other type sets")));
+        let types = definition.get("types").and_then(Value::as_hash);
+        if let Some((alias, _)) = references.iter().find(|(alias, _)| types.is_some_and(|types| types.contains_key(alias.as_str()))) {
+            bail!("TypeSet '{name}' references a TypeSet using alias '{alias}'. The alias collides with the name of a declared type");
         }
         let version = |key| given(key).map(|version| SemVer::parse(&version.to_s())).transpose();
         let pcore_version = version("pcore_version")?;
@@ -50,14 +54,38 @@ impl Type {
             ("name", Some(name.as_str().into())),
             ("version", version("version")?.map(|version| version.to_string().into())),
             ("types", given("types")),
+            ("references", given("references")),
         ]);
-        Ok(Kind::TypeSet(TypeSet { name: name.into(), definition: definition.into() }).into())
+        Ok(Kind::TypeSet(TypeSet { name: name.into(), definition: definition.into(), references }).into())
     }
 
-    /// A type of a `TypeSet`, by its short name in any case.
+    /// The sets that the `references` of a type set name, each checked against its `version_range`.
+    pub fn referenced_sets(references: &Map, resolve: &mut Resolver) -> Result<Vec<(EcoString, Type)>> {
+        let shape = constant!(
+            "Struct[{name => String[1], version_range => String[1], Optional[name_authority] => String[1], annotations => Any}]"
+        );
+        let find = |(alias, reference): (&Value, &Value)| {
+            shape.assert_instance("TypeSet initializer", reference)?;
+            let text = |key: &str| reference.as_hash().and_then(|hash| hash.get(key)).map(Value::to_s).unwrap_or_default();
+            let (name, range) = (text("name"), SemVerRange::parse(&text("version_range"))?);
+            let Some(found) = resolve(&name)? else { bail!("The reference to TypeSet named '{name}' cannot be resolved") };
+            let Kind::TypeSet(set) = found.kind() else { bail!("The reference to TypeSet named '{name}' resolves to a {}", found.name()) };
+            let version = set.definition.get("version").map(Value::to_s).unwrap_or_default();
+            if !SemVer::parse(&version).is_ok_and(|version| range.includes(&version)) {
+                bail!("The reference to TypeSet named '{name}' resolves to an incompatible version. Expected {range}, got {version}");
+            }
+            Ok((alias.to_s().into(), found))
+        };
+        references.iter().map(find).collect()
+    }
+
+    /// A type of a `TypeSet`, by its short name in any case; `Alias::Name` for one of a set that it refers to.
     pub fn type_set_member(&self, name: &str) -> Option<Type> {
         let Kind::TypeSet(set) = self.kind() else { return None };
-        set.types().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, ty)| ty.clone())
+        let (first, rest) = name.split_once("::").map_or((name, None), |(first, rest)| (first, Some(rest)));
+        let references = set.references.iter().map(|(alias, set)| (alias.as_str(), set));
+        let (_, found) = set.types().chain(references).find(|(known, _)| known.eq_ignore_ascii_case(first))?;
+        rest.map_or_else(|| Some(found.clone()), |rest| found.type_set_member(rest))
     }
 }
 
@@ -73,6 +101,7 @@ impl TypeSet {
         ];
         TypeSet {
             name: "DefaultTypeSet".into(),
+            references: Vec::new(),
             definition: present(entries.map(|(key, text)| (key, Some(text.into())))).into(),
         }
     }
@@ -92,7 +121,13 @@ impl TypeSet {
 
     /// The short name of one of the set's types.
     pub(super) fn name_of(&self, ty: &Type) -> Option<EcoString> {
-        self.types().find(|(_, member)| *member == ty).map(|(name, _)| name.into())
+        let own = self.types().find(|(_, member)| *member == ty).map(|(name, _)| name.into());
+        own.or_else(|| {
+            self.references.iter().find_map(|(alias, set)| match set.kind() {
+                Kind::TypeSet(set) => Some(eco_format!("{alias}::{}", set.name_of(ty)?)),
+                _ => None,
+            })
+        })
     }
 
     fn types(&self) -> impl Iterator<Item = (&str, &Type)> {

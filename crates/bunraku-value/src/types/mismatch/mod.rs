@@ -40,14 +40,21 @@ pub(super) enum Problem {
 impl Type {
     /// "{subject} expects a String value, got Integer", for a value that is no instance; a line for each fault.
     pub fn describe_mismatch(&self, subject: &str, value: &Value) -> String {
-        let actual = Type::of(value);
-        let mut faults = describe(self, &actual, &[]);
-        if faults.is_empty() {
-            // The search works on the normal form, which can accept more.
-            faults.push(Mismatch::new(&[], Problem::Type { expected: self.clone(), actual }));
-        }
-        let lines: Vec<_> = faults.iter().map(|fault| format!("{subject} {fault}")).collect();
-        lines.join("\n  ").trim_start().into()
+        self.faults_in(subject, value).unwrap_or_else(|| {
+            let whole = Mismatch::new(&[], Problem::Type { expected: self.clone(), actual: Type::of(value) });
+            format!("{subject} {whole}").trim_start().into()
+        })
+    }
+
+    /// Why a class, a defined type or a template refuses this value for a parameter. Puppet lets a value pass
+    /// that is no instance if it finds nothing to say, as with the size of an `Array[Any, 2]`.
+    pub fn parameter_mismatch(&self, name: &str, value: &Value) -> Option<String> {
+        if self.is_instance(value) { None } else { self.faults_in(&format!("parameter '{name}'"), value) }
+    }
+
+    fn faults_in(&self, subject: &str, value: &Value) -> Option<String> {
+        let lines: Vec<_> = describe(self, &Type::of(value), &[]).iter().map(|fault| format!("{subject} {fault}")).collect();
+        (!lines.is_empty()).then(|| lines.join("\n  ").trim_start().into())
     }
 
     /// Fails with "{subject} has wrong type, expects ..." unless the value is an instance.
@@ -140,7 +147,7 @@ impl Search<'_> {
     fn against(&self, expected: &Type) -> Vec<Mismatch> {
         let actual = self.actual;
         match (expected.kind(), actual.kind()) {
-            _ if expected.is_assignable_from(actual) => Vec::new(),
+            (Kind::Optional(None), _) | (Kind::Optional(_), Kind::Undef) => Vec::new(),
             (Kind::Variant(types), _) => self.variant(types),
             (Kind::Optional(Some(inner)), _) if self.is_alias() => self.against(inner),
             (Kind::Optional(Some(inner)), _) => Search { written: expected, ..*self }.against(inner),
@@ -174,6 +181,8 @@ impl Search<'_> {
             (Kind::Struct(members), Kind::Hash(..)) => self.whole_hash(struct_size(members)),
             (Kind::Struct(members), Kind::Struct(theirs)) => self.structure(members, theirs),
             (Kind::Tuple(types, size), _) => self.tuple(types, tuple_size(types, *size)),
+            (Kind::Array(..) | Kind::Hash(..) | Kind::Struct(_), _) => self.wrong_type(actual),
+            _ if expected.is_assignable_from(actual) => Vec::new(),
             (Kind::Callable(ours), Kind::Callable(theirs)) => self.callable(ours, theirs),
             _ => self.wrong_type(actual),
         }
@@ -185,8 +194,12 @@ impl Search<'_> {
             .iter()
             .chain(types)
             .enumerate()
-            .map(|(index, ty)| self.inside(Step::Alternative(index), ty, self.actual));
-        let faults = merge(each.collect(), self.path.len());
+            .map(|(index, ty)| self.below(Step::Alternative(index), ty, self.actual));
+        let each: Vec<_> = each.collect();
+        if each.iter().any(Vec::is_empty) {
+            return Vec::new();
+        }
+        let faults = merge(each, self.path.len());
         if self.is_alias() && faults.len() == 1 { self.wrong_type(self.actual) } else { faults }
     }
 
@@ -218,11 +231,12 @@ impl Search<'_> {
                 let last = types.len().saturating_sub(1);
                 let pairs = super::positions(types).zip(theirs).enumerate();
                 pairs
-                    .flat_map(|(index, (ours, theirs))| self.inside(Step::Index(index.min(last)), ours, theirs))
+                    .flat_map(|(index, (ours, theirs))| self.below(Step::Index(index.min(last)), ours, theirs))
                     .collect()
             }),
+            Kind::Array(..) if types.is_empty() => Vec::new(),
             Kind::Array(element, their_size) => self.sized(size, their_size.unwrap_or(Size::ANY), || {
-                types.iter().enumerate().flat_map(|(index, ty)| self.inside(Step::Index(index), ty, element)).collect()
+                types.iter().enumerate().flat_map(|(index, ty)| self.below(Step::Index(index), ty, element)).collect()
             }),
             _ => self.wrong_type(self.actual),
         }
@@ -245,9 +259,11 @@ impl Search<'_> {
     }
 
     fn inside(&self, step: Step, expected: &Type, actual: &Type) -> Vec<Mismatch> {
-        if expected.is_assignable_from(actual) {
-            return Vec::new();
-        }
+        if expected.is_assignable_from(actual) { Vec::new() } else { self.below(step, expected, actual) }
+    }
+
+    /// Searches even where the types fit, as Puppet does in variants and tuples. An `Enum` then always has a fault.
+    fn below(&self, step: Step, expected: &Type, actual: &Type) -> Vec<Mismatch> {
         describe(expected, actual, &[self.path, &[step]].concat())
     }
 
