@@ -7,7 +7,11 @@ const MAX_DEPTH: usize = 1000;
 impl Value {
     /// Fails on a value nested too deeply. A loop that can wrap its own result asks now and then.
     pub fn check_depth(&self) -> Result<()> {
-        if self.fits(MAX_DEPTH) { Ok(()) } else { Err(Error::unsupported(format!("A value nested more than {MAX_DEPTH} deep"))) }
+        if self.fits(MAX_DEPTH) {
+            Ok(())
+        } else {
+            Err(Error::unsupported(format!("A value nested more than {MAX_DEPTH} deep")))
+        }
     }
 
     fn fits(&self, depth: usize) -> bool {

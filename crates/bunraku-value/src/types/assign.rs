@@ -140,7 +140,9 @@ impl Comparison {
                         key.is_instance(&member.name.clone().into()) && self.accepts(value, &member.value)
                     })
             }
-            (Kind::Tuple(types, size), kind) => wide == narrow || self.tuple_accepts(types, tuple_size(types, *size), kind),
+            (Kind::Tuple(types, size), kind) => {
+                wide == narrow || self.tuple_accepts(types, tuple_size(types, *size), kind)
+            }
             (Kind::Struct(members), kind) => self.struct_accepts(members, kind),
             (Kind::Variant(types), _) => types.iter().any(|ty| self.accepts(ty, narrow)),
             (Kind::Optional(Some(inner)), _) => self.accepts(inner, narrow),

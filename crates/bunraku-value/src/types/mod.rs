@@ -160,7 +160,9 @@ impl Type {
             Kind::Hash(key, value, _) => vec![key, value],
             Kind::Tuple(types, _) | Kind::Variant(Alternatives(types)) => types.iter().collect(),
             Kind::Struct(members) => members.iter().map(|member| &member.value).collect(),
-            Kind::Callable(callable) => [&callable.parameters, &callable.block, &callable.returns].into_iter().flatten().collect(),
+            Kind::Callable(callable) => {
+                [&callable.parameters, &callable.block, &callable.returns].into_iter().flatten().collect()
+            }
             Kind::Optional(inner)
             | Kind::NotUndef(inner)
             | Kind::Type(inner)

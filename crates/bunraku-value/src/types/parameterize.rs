@@ -39,7 +39,9 @@ impl Type {
             {
                 bail!("The parameters of {} cannot be arrays in the definition of a type", self.family())
             }
-            (Kind::Tuple(..), [_, ..]) if args.iter().all(is_count) => Ok(Kind::Tuple(Vec::new(), Some(self.size(args)?.non_negative())).into()),
+            (Kind::Tuple(..), [_, ..]) if args.iter().all(is_count) => {
+                Ok(Kind::Tuple(Vec::new(), Some(self.size(args)?.non_negative())).into())
+            }
             (Kind::Unknown(name), _) => {
                 Ok(Kind::Unknown(crate::eco_format!("{name}{}", super::print::source_list(args))).into())
             }
@@ -83,7 +85,9 @@ impl Type {
             Kind::Pattern(_) => return self.pattern_of(args),
             Kind::Regexp(_) => match only()? {
                 // Puppet compiles this pattern only when the type is used, so it may never notice a fault.
-                Value::Str(source) => Kind::Regexp(Some(Regexp::new(source).map_err(|error| Error::unsupported(&error.message))?)),
+                Value::Str(source) => {
+                    Kind::Regexp(Some(Regexp::new(source).map_err(|error| Error::unsupported(&error.message))?))
+                }
                 other => Kind::Regexp(Some(self.regexp_argument(other)?)),
             },
             Kind::SemVer(_) => Kind::SemVer(merge_versions(self.each(args, |arg| match arg {

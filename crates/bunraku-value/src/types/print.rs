@@ -87,7 +87,9 @@ impl Printer {
         let short_name = self.set.as_ref().and_then(|set| set.name_of(ty));
         match ty.kind() {
             Kind::Alias(alias) if self.expand && self.set.is_none() => self.alias(ty, alias, false),
-            Kind::Alias(alias) if self.expand && short_name.as_ref().is_some_and(|name| !name.contains("::")) => self.alias(ty, alias, true),
+            Kind::Alias(alias) if self.expand && short_name.as_ref().is_some_and(|name| !name.contains("::")) => {
+                self.alias(ty, alias, true)
+            }
             Kind::Object(object) if self.expand => {
                 self.expand = false;
                 self.definition("Object", &object.to_hash(short_name.is_none()));

@@ -34,8 +34,12 @@ impl Type {
         let given = |key: &str| definition.get(key).cloned();
         let name = if name.is_empty() { given("name").unwrap_or_default().to_s() } else { name.into() };
         let types = definition.get("types").and_then(Value::as_hash);
-        if let Some((alias, _)) = references.iter().find(|(alias, _)| types.is_some_and(|types| types.contains_key(alias.as_str()))) {
-            bail!("TypeSet '{name}' references a TypeSet using alias '{alias}'. The alias collides with the name of a declared type");
+        if let Some((alias, _)) =
+            references.iter().find(|(alias, _)| types.is_some_and(|types| types.contains_key(alias.as_str())))
+        {
+            bail!(
+                "TypeSet '{name}' references a TypeSet using alias '{alias}'. The alias collides with the name of a declared type"
+            );
         }
         let version = |key| given(key).map(|version| SemVer::parse(&version.to_s())).transpose();
         let pcore_version = version("pcore_version")?;
@@ -66,13 +70,20 @@ impl Type {
         );
         let find = |(alias, reference): (&Value, &Value)| {
             shape.assert_instance("TypeSet initializer", reference)?;
-            let text = |key: &str| reference.as_hash().and_then(|hash| hash.get(key)).map(Value::to_s).unwrap_or_default();
+            let text =
+                |key: &str| reference.as_hash().and_then(|hash| hash.get(key)).map(Value::to_s).unwrap_or_default();
             let (name, range) = (text("name"), SemVerRange::parse(&text("version_range"))?);
-            let Some(found) = resolve(&name)? else { bail!("The reference to TypeSet named '{name}' cannot be resolved") };
-            let Kind::TypeSet(set) = found.kind() else { bail!("The reference to TypeSet named '{name}' resolves to a {}", found.name()) };
+            let Some(found) = resolve(&name)? else {
+                bail!("The reference to TypeSet named '{name}' cannot be resolved")
+            };
+            let Kind::TypeSet(set) = found.kind() else {
+                bail!("The reference to TypeSet named '{name}' resolves to a {}", found.name())
+            };
             let version = set.definition.get("version").map(Value::to_s).unwrap_or_default();
             if !SemVer::parse(&version).is_ok_and(|version| range.includes(&version)) {
-                bail!("The reference to TypeSet named '{name}' resolves to an incompatible version. Expected {range}, got {version}");
+                bail!(
+                    "The reference to TypeSet named '{name}' resolves to an incompatible version. Expected {range}, got {version}"
+                );
             }
             Ok((alias.to_s().into(), found))
         };

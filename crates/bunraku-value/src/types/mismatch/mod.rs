@@ -53,7 +53,8 @@ impl Type {
     }
 
     fn faults_in(&self, subject: &str, value: &Value) -> Option<String> {
-        let lines: Vec<_> = describe(self, &Type::of(value), &[]).iter().map(|fault| format!("{subject} {fault}")).collect();
+        let lines: Vec<_> =
+            describe(self, &Type::of(value), &[]).iter().map(|fault| format!("{subject} {fault}")).collect();
         (!lines.is_empty()).then(|| lines.join("\n  ").trim_start().into())
     }
 

@@ -50,7 +50,9 @@ fn refusals() {
 
 #[test]
 fn objects() {
-    let point = object("Point", "{attributes => {y => {type => Integer, value => 0}, x => Integer}, equality => x}", None).unwrap();
+    let point =
+        object("Point", "{attributes => {y => {type => Integer, value => 0}, x => Integer}, equality => x}", None)
+            .unwrap();
     let solid = object("Solid", "{attributes => {z => Integer}, constants => {axes => 3}}", Some(&point)).unwrap();
     let corner = new(&solid, "1, 2").unwrap();
     assert_eq!(corner.to_string(), "Solid({'x' => 1, 'z' => 2})");
@@ -59,7 +61,10 @@ fn objects() {
     assert!(point.is_instance(&corner) && !solid.is_instance(&new(&point, "1").unwrap()));
     assert_eq!(new(&point, "1, 5").unwrap(), new(&point, "{x => 1}").unwrap());
     assert_ne!(new(&point, "1").unwrap(), new(&point, "2").unwrap());
-    assert_eq!(solid.to_string(), "Object[{name => 'Solid', parent => Point, attributes => {'z' => Integer}, constants => {'axes' => 3}}]");
+    assert_eq!(
+        solid.to_string(),
+        "Object[{name => 'Solid', parent => Point, attributes => {'z' => Integer}, constants => {'axes' => 3}}]"
+    );
 
     for (definition, cause) in [
         ("{attributes => {x => Integer}}", "without having override => true"),

@@ -21,7 +21,10 @@ fn mismatches() {
 fn a_parameter_passes_where_puppet_finds_nothing_to_say() {
     assert_eq!(ty("Array[Any, 2]").parameter_mismatch("p", &value("[1]")), None);
     assert_eq!(ty("Collection[1]").parameter_mismatch("p", &value("{}")), None);
-    assert_eq!(ty("Array[Data, 2]").parameter_mismatch("p", &value("[1]")).unwrap(), "parameter 'p' expects size to be at least 2, got 1");
+    assert_eq!(
+        ty("Array[Data, 2]").parameter_mismatch("p", &value("[1]")).unwrap(),
+        "parameter 'p' expects size to be at least 2, got 1"
+    );
 }
 
 #[test]

@@ -39,7 +39,9 @@ fn new(ty: &Type, args: &str) -> Result<Value> {
 fn aliases(definitions: &[(&str, &str)]) -> Result<Type> {
     let declared: Vec<_> = definitions.iter().map(|(name, _)| Type::alias(*name)).collect();
     for (alias, (_, text)) in declared.iter().zip(definitions) {
-        alias.define_alias(Type::parse_with(text, &mut |name| Ok(declared.iter().find(|ty| ty.name() == name).cloned()))?)?;
+        alias.define_alias(Type::parse_with(text, &mut |name| {
+            Ok(declared.iter().find(|ty| ty.name() == name).cloned())
+        })?)?;
     }
     Ok(declared.last().unwrap().clone())
 }

@@ -19,8 +19,17 @@ impl Random {
     }
 
     fn type_text(&mut self, depth: usize) -> String {
-        let leaves = ["Undef", "Integer[1, 3]", "Float[0.5]", "String[1]", "Enum[a, b]", "Pattern[/a/]", "Scalar", "Class[a]"];
-        let shapes = ["Array[$, 1]", "Hash[$, $]", "Tuple[$, $, 1, 3]", "Struct[{a => $, Optional[b] => $}]", "Variant[$, $]", "Optional[$]", "Type[$]"];
+        let leaves =
+            ["Undef", "Integer[1, 3]", "Float[0.5]", "String[1]", "Enum[a, b]", "Pattern[/a/]", "Scalar", "Class[a]"];
+        let shapes = [
+            "Array[$, 1]",
+            "Hash[$, $]",
+            "Tuple[$, $, 1, 3]",
+            "Struct[{a => $, Optional[b] => $}]",
+            "Variant[$, $]",
+            "Optional[$]",
+            "Type[$]",
+        ];
         let shape = if depth == 0 || self.below(4) == 0 { self.pick(&leaves) } else { self.pick(&shapes) };
         shape.chars().map(|part| if part == '$' { self.type_text(depth - 1) } else { part.into() }).collect()
     }

@@ -16,7 +16,11 @@ fn instances() {
         ("RichData", "{1 => /a/}, default, Integer", "{[] => 1}"),
         ("Array[Integer, 1]", "[1], [1, 2]", "[], [a], {}"),
         ("Tuple[String, Integer, 1, 3]", "[a], [a, 1, 2]", "[], [1], [a, 1, b], [a, 1, 2, 3]"),
-        ("Struct[{a => Optional[Integer], Optional[b] => String}]", "{}, {a => undef, b => x}", "{b => undef}, {c => 1}"),
+        (
+            "Struct[{a => Optional[Integer], Optional[b] => String}]",
+            "{}, {a => undef, b => x}",
+            "{b => undef}, {c => 1}",
+        ),
         ("Struct[{NotUndef[a] => Any}]", "{a => undef}", "{}"),
         ("Optional", "undef", "1"),
         ("NotUndef[Data]", "1", "undef"),
@@ -69,7 +73,10 @@ fn recursive_aliases() {
 #[test]
 fn aliases_that_go_round_in_a_circle() {
     let either = aliases(&[("A", "Variant[B, Integer]"), ("B", "Variant[A, String]")]).unwrap();
-    assert_eq!(list("1, a, 1.5").iter().map(|value| either.is_instance(value)).collect::<Vec<_>>(), [true, true, false]);
+    assert_eq!(
+        list("1, a, 1.5").iter().map(|value| either.is_instance(value)).collect::<Vec<_>>(),
+        [true, true, false]
+    );
     assert!(!either.is_assignable_from(&Type::float()));
     assert!(either.describe_mismatch("x", &value("1.5")).starts_with("x expects a B = "));
 
@@ -82,7 +89,10 @@ fn aliases_that_go_round_in_a_circle() {
 fn a_test_that_cannot_be_made_is_remembered() {
     assert!(!ty("Init[Any]").is_instance(&value("1")));
     let reason = take_undecided().unwrap();
-    assert_eq!((&reason.kind, &*reason.message), (&ErrorKind::Failed, "Creation of new instance of type 'Any' is not supported"));
+    assert_eq!(
+        (&reason.kind, &*reason.message),
+        (&ErrorKind::Failed, "Creation of new instance of type 'Any' is not supported")
+    );
     assert!(take_undecided().is_none());
 }
 

@@ -12,7 +12,10 @@ fn printing() {
         ("Array[String, 0, 0]", "Array[0, 0]"),
         ("Array[1, 2]", "Array[Default, 1, 2]"),
         ("Variant[Variant[Integer, Float], Integer]", "Variant[Integer, Float]"),
-        ("Struct[a => Any, NotUndef[b] => Any, Optional[c] => Float]", "Struct[{'a' => Any, NotUndef['b'] => Any, Optional['c'] => Float}]"),
+        (
+            "Struct[a => Any, NotUndef[b] => Any, Optional[c] => Float]",
+            "Struct[{'a' => Any, NotUndef['b'] => Any, Optional['c'] => Float}]",
+        ),
         ("Sensitive[Array[Integer[1, 2], 1]]", "Sensitive[Array[Integer]]"),
         ("Callable[[], String]", "Callable[[0, 0], String]"),
         ("Resource['foo::bar', \"it's\"]", r"Foo::Bar['it\'s']"),
@@ -25,7 +28,10 @@ fn printing() {
 #[test]
 fn an_alias_has_a_simplified_meaning() {
     for (written, meaning) in [
-        ("Variant[Enum[b], Enum[a], Integer[1, 2], Integer[3, 4], Undef]", "Optional[Variant[Integer[1, 4], Enum['a', 'b']]]"),
+        (
+            "Variant[Enum[b], Enum[a], Integer[1, 2], Integer[3, 4], Undef]",
+            "Optional[Variant[Integer[1, 4], Enum['a', 'b']]]",
+        ),
         ("Variant[A, String]", "String"),
         ("Array[Any, 1]", "Array"),
         ("Array[Missing]", "Array[TypeReference['Missing']]"),
@@ -55,7 +61,10 @@ fn catalog_form() {
         (value("{1 => /a/}"), "{__ptype => 'Hash', __pvalue => [1, {__ptype => 'Regexp', __pvalue => a}]}"),
         (value("{__ptype => a}"), "{__ptype => 'Hash', __pvalue => [__ptype, a]}"),
         (Value::Bytes([255].into()), "{__ptype => 'Binary', __pvalue => '/w=='}"),
-        (Value::Sensitive(deferred.into()), "{__ptype => 'Sensitive', __pvalue => {__ptype => 'Deferred', name => f, arguments => [{__ptype => 'Default'}]}}"),
+        (
+            Value::Sensitive(deferred.into()),
+            "{__ptype => 'Sensitive', __pvalue => {__ptype => 'Deferred', name => f, arguments => [{__ptype => 'Default'}]}}",
+        ),
         (value("Integer[default, 2]"), "{__ptype => 'Pcore::IntegerType', from => undef, to => 2}"),
     ] {
         assert_eq!(rich.to_rich_data().unwrap(), value(data));
