@@ -49,7 +49,7 @@ module Bench
       node = @fleet.names.first
       command = ColdPuppet.new(@options, @fleet, @scratch).command(node)
       ours = median { with_empty_cache { bunraku('compile', node).wall } }
-      row("Wall time for #{node}, against `puppet catalog compile`", ours, median { @meter.run(*command).wall })
+      row("Wall time for #{node}, against `puppet catalog compile`", ours, median { cold_puppet(command) })
     end
 
     def diff
@@ -77,6 +77,11 @@ module Bench
       compiled = Dir.glob('*.json', base: "#{@scratch}/out").size
       puts "| Peak memory at #{@options[:copies]} nodes (#{compiled} compiled), against the fleet's " \
            "| #{peak} MiB | #{original} MiB | #{peak.fdiv(original).round(2)} times as much |"
+    end
+
+    def cold_puppet(command)
+      usage = @meter.run(*command)
+      usage.output.include?('"resources"') ? usage.wall : raise(Failure, "Puppet printed no catalog: #{usage.output}")
     end
 
     # One worker compiles every node. Its own clocks leave out the start of Ruby and the loading of Puppet.
@@ -110,7 +115,7 @@ module Bench
     end
 
     def row(work, measured, against)
-      puts "| #{work} | #{measured.round(3)} s | #{against.round(3)} s | #{(against / measured).round(2)} times less |"
+      puts "| #{work} | #{measured.round(3)} s | #{against.round(3)} s | #{(against / measured).round(2)} times as fast |"
     end
   end
 end

@@ -180,8 +180,8 @@ node 'ok_rounding' {
 }
 node 'error_rounding_1' { show([abs('-0x10')]) }
 node 'error_rounding_2' { show([round('1.5')]) }
-node 'error_rounding_3' { show([floor(1e30)]) }
-node 'error_rounding_4' { show([abs('a')]) }
+node 'error_rounding_3' { show([abs('a')]) }
+node 'unsupported_rounding_1' { show([floor(1e30)]) }
 
 node 'ok_versioncmp' {
   show([

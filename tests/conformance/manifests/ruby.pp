@@ -38,7 +38,6 @@ node 'ok_ruby_results' {
     probe::ruby(':symbol'),
     probe::ruby('[:undef, :default]'),
     probe::ruby('{ a: 1 }.keys.map(&:to_s)'),
-    type(probe::ruby('2**64')),
     probe::ruby('"abc".b'),
     probe::ruby('"é".encode("ISO-8859-1")').length,
     probe::ruby('/a/i') =~ Regexp,
@@ -50,6 +49,7 @@ node 'ok_ruby_results' {
     probe::ruby('Puppet::Pops::Types::TypeCalculator.infer_set([1]).to_s'),
   ])
 }
+node 'unsupported_ruby_results_1' { show([type(probe::ruby('2**64'))]) }
 
 node 'ok_ruby_callbacks' {
   show([

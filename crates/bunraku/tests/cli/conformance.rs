@@ -13,7 +13,11 @@ enum Puppet {
     Eight = 8,
 }
 
-/// Asserts that all nodes are equal, and gives their comparisons.
+fn name(node: &Value) -> &str {
+    node["node"].as_str().unwrap()
+}
+
+/// Asserts that all nodes are equal, but for those named as known limits, and gives their comparisons.
 fn verify(site: &Site, puppet: Puppet, repo: &Path, options: &str) -> Vec<Value> {
     let mut command = site.program("unshare");
     command.args(["--net", "--map-root-user", env!("CARGO_BIN_EXE_bunraku"), "verify", "--format=json", "--repo"]);
@@ -27,18 +31,22 @@ fn verify(site: &Site, puppet: Puppet, repo: &Path, options: &str) -> Vec<Value>
     let report = ran.json();
     assert!(report["puppet_version"].as_str().unwrap().starts_with(&format!("{}.", puppet as u8)));
     let nodes = report["nodes"].as_array().unwrap();
-    let difference = |node: &Value| Some(format!("{}: {}", node["node"], node["difference"].as_str()?));
-    let differences: Vec<_> = nodes.iter().filter_map(difference).collect();
+    let (limits, others): (Vec<_>, Vec<_>) = nodes.iter().partition(|node| name(node).starts_with("unsupported_"));
+    for node in &limits {
+        assert_eq!(node["bunraku"]["result"], "unsupported", "{}", name(node));
+    }
+    let difference = |node: &Value| Some(format!("{}: {}", name(node), node["difference"].as_str()?));
+    let differences: Vec<_> = others.into_iter().filter_map(difference).collect();
     assert!(differences.is_empty(), "{} of {} differ:\n{}", differences.len(), nodes.len(), differences.join("\n"));
-    ran.exits(0);
+    ran.exits(if limits.is_empty() { 0 } else { 2 });
     nodes.clone()
 }
 
 /// Equality proves little if a case fails by accident, so its name says whether Puppet must refuse it.
 fn assert_named_for_their_results(nodes: &[Value]) {
     for node in nodes {
-        let name = node["node"].as_str().unwrap();
-        if !name.starts_with("version_") {
+        let name = name(node);
+        if !name.starts_with("version_") && !name.starts_with("unsupported_") {
             assert_eq!(node["puppet"]["result"] == "error", name.starts_with("error_"), "{name}");
         }
     }

@@ -19,7 +19,7 @@ Puppet::Functions.create_function(:'probe::overloaded') do
   end
 
   def number(number, &block)
-    block ? [yield(number), block.arity, block.parameters.flatten.join] : number
+    block ? [yield(number), block.arity, block.parameters.map { |kind, _name| kind.to_s }] : number
   end
 
   def echo(*arguments)
