@@ -1,5 +1,6 @@
 //! Hiera backends, and asking their recorded calls again when their files have changed.
 
+use crate::answers::Answer;
 use crate::exchange::{Request, Role, Turn, digest_request};
 use crate::marshal::{Given, Mode, PLACEHOLDER, Reader, Writer};
 use crate::questions::{strings, texts};
@@ -236,8 +237,6 @@ impl Pool {
 fn answer_library(session: &Session, world: &dyn World, question: &[u8]) -> Option<Vec<u8>> {
     let question = Reader::plain(question).ok()?;
     let [_, Value::Symbol(verb), Value::Str(path)] = question.as_array()? else { return None };
-    let mut given = Given::default();
-    let mut writer = Writer::message(&mut given, "value", 3);
-    writer.array(0).value(&texts(&session.library(world, path).paths)).count(None);
-    writer.finish().ok().filter(|_| verb == "library")
+    let answer = Answer::Value(texts(&session.library(world, path).paths), Mode::Copied);
+    answer.write(&mut Given::default(), &[]).ok().filter(|_| verb == "library")
 }

@@ -3,12 +3,14 @@
 //! A replay puts the recorded questions to the host again, effects included. When an answer leads to no recording,
 //! Ruby starts from the beginning and is given the answers so far, so that the host sees no question twice.
 
+use crate::answers::{Answer, Raised};
 use crate::backend::Context;
-use crate::marshal::{Given, Reader, Writer, address};
+use crate::changes::{self, is_frozen};
+use crate::marshal::{Given, Mode, Reader};
 use crate::step::{Marks, Step, names_root};
 use crate::worker::ASIDE;
-use crate::{Function, Host, Scope, Session, questions};
-use bunraku_value::{Error, ErrorKind, Frame, Level, Location, Result, Value};
+use crate::{Function, Host, Session, questions};
+use bunraku_value::{Error, Frame, Level, Location, Result, Value};
 use bunraku_world::{Digest, World};
 use std::fmt::Display;
 use std::sync::Arc;
@@ -108,15 +110,12 @@ impl Exchange<'_> {
             self.apply(host, &step);
             let message = self.read(host, &step.body, step.is_outcome);
             let (verb, arguments) = message.map_err(|error| self.give_up(host, error))?;
-            let changed = self.report_changes(host);
             if step.is_outcome {
                 self.close(host.world(), &step);
-                let value = changed.and_then(|()| self.outcome(verb, arguments))?;
+                let value = self.report_changes(host).and_then(|()| self.outcome(verb, arguments))?;
                 return Ok(Finished { value, digest: self.key_after(&step), repeatable: self.repeatable });
             }
-            let known_changes = self.session.changes.borrow().len();
-            let result = changed.and_then(|()| questions::answer(host, self.function(), verb, arguments));
-            let answer = self.write_answer(result, known_changes).map_err(|error| self.give_up(host, error))?;
+            let answer = self.answer(host, verb, arguments).map_err(|error| self.give_up(host, error))?;
             if self.live {
                 self.session.answer(&answer).map_err(|cause| self.lost(host, &cause))?;
             }
@@ -235,11 +234,7 @@ impl Exchange<'_> {
     fn answer_aside(&mut self, host: &mut dyn Host, body: &[u8]) -> Result<Vec<u8>> {
         let outer = std::mem::take(&mut self.request.given);
         let (verb, arguments) = self.read(host, body, false)?;
-        let result = match (verb, &arguments[..]) {
-            ("library", [Value::Str(path)]) => Ok(questions::texts(&self.session.library(host.world(), path).paths)),
-            _ => questions::answer(host, None, verb, arguments),
-        };
-        let answer = self.write_answer(result, usize::MAX);
+        let answer = self.answer(host, verb, arguments);
         self.request.given = outer;
         answer
     }
@@ -256,44 +251,23 @@ impl Exchange<'_> {
 
     fn report_changes(&mut self, host: &mut dyn Host) -> Result<()> {
         let changes = std::mem::take(&mut self.request.given.changes);
-        for (old, new) in changes.iter().rev() {
-            let mut frozen =
-                ["facts", "trusted", "server_facts"].into_iter().filter_map(|name| host.variable(Scope::Top, name));
-            if old != new && frozen.any(|value| holds(&value, old)) {
-                let class = if old.as_hash().is_some() { "Hash" } else { "Array" };
-                return Err(Error::failed(format!("In {}: can't modify frozen {class}", self.request.what)));
-            }
-            host.mutated(old, new.clone());
-        }
-        self.session.changes.borrow_mut().extend(changes);
-        Ok(())
+        changes::report(host, &changes).map(|()| self.session.changes.borrow_mut().extend(changes))
     }
 
-    /// `[kind, updates, value or message, error's number]`. Fails for an error that Ruby code must not rescue.
-    fn write_answer(&mut self, result: Result<Value>, known_changes: usize) -> Result<Vec<u8>> {
-        let (kind, value, number) = match result {
-            Ok(value) => ("value", value, None),
-            Err(error) => {
-                let kind = match error.kind {
-                    ErrorKind::Unsupported => return Err(error),
-                    ErrorKind::Failed => "failed",
-                    ErrorKind::Break => "break",
-                    _ => "jump",
-                };
-                let message = error.location.as_ref().map_or_else(|| error.message.clone(), |at| located(&error, at));
-                self.errors.push(error);
-                (kind, message.into(), Some(self.errors.len() - 1))
-            }
+    /// Reports the changes that came with a question, and puts it to the host.
+    fn answer(&mut self, host: &mut dyn Host, verb: &str, arguments: Vec<Value>) -> Result<Vec<u8>> {
+        let changed = self.report_changes(host);
+        let known_changes = self.session.changes.borrow().len();
+        let result = changed.and_then(|()| match (verb, &arguments[..]) {
+            ("library", [Value::Str(path)]) => Ok(questions::texts(&self.session.library(host.world(), path).paths)),
+            _ => questions::answer(host, self.function(), verb, &arguments),
+        });
+        let answer = match (result, verb, &arguments[..]) {
+            (Ok(value), "variable", [_, Value::Str(name)]) if is_frozen(name) => Answer::Value(value, Mode::Frozen),
+            (Ok(value), ..) => Answer::Value(value, Mode::Shared),
+            (Err(error), ..) => Answer::of_error(error, &self.session.raised.borrow(), &mut self.errors)?,
         };
-        let changes = self.session.changes.borrow();
-        let given = &mut self.request.given;
-        let nested = changes.get(known_changes..).unwrap_or_default();
-        let updates: Vec<_> = latest(nested).filter_map(|(old, new)| Some((given.number_of(old)?, new))).collect();
-        let mut writer = Writer::message(given, kind, 3);
-        writer.array(updates.len());
-        updates.into_iter().for_each(|(number, new)| writer.update(number, new));
-        writer.value(&value).count(number);
-        writer.finish()
+        answer.write(&mut self.request.given, &self.session.changes.borrow()[known_changes..])
     }
 
     /// A backend's reads go to the world as one call, which can be made again to see whether they mattered.
@@ -330,7 +304,8 @@ impl Exchange<'_> {
             ("rethrow", &[Value::Int(number)]) if (number as usize) < self.errors.len() => {
                 Err(self.errors.swap_remove(number as usize))
             }
-            ("error", [message, in_manifest, in_ruby]) => {
+            ("error", [Value::Str(class), message, in_manifest, in_ruby]) => {
+                self.session.raised.replace(Raised { class: class.clone(), message: message.to_string() });
                 let mut error = Error::failed(message.to_string());
                 error.location = location(in_manifest);
                 let frame = |location| Frame { what: self.request.what.to_string().into(), location: Some(location) };
@@ -357,29 +332,4 @@ impl Exchange<'_> {
         host.world().volatile(cause);
         Error::unsupported(format!("Could not run the Ruby code of {}: {cause}", self.request.what))
     }
-}
-
-/// Each changed value with its last content, where that was changed again.
-fn latest(changes: &[(Value, Value)]) -> impl Iterator<Item = (&Value, &Value)> {
-    changes.iter().enumerate().map(|(index, (old, new))| {
-        let mut last = new;
-        for (changed, newer) in &changes[index + 1..] {
-            if address(changed) == address(last) {
-                last = newer;
-            }
-        }
-        (old, last)
-    })
-}
-
-/// Whether that very array or hash is somewhere in the value.
-fn holds(value: &Value, part: &Value) -> bool {
-    address(value) == address(part)
-        || value.as_array().is_some_and(|items| items.iter().any(|item| holds(item, part)))
-        || value.as_hash().is_some_and(|entries| entries.values().any(|item| holds(item, part)))
-}
-
-fn located(error: &Error, at: &Location) -> String {
-    let column = at.column.map(|column| format!(", column: {column}")).unwrap_or_default();
-    format!("{} (file: {}, line: {}{column})", error.message, at.file, at.line)
 }

@@ -111,6 +111,8 @@ pub struct Resource {
     /// Capitalised, as in `Apache::Vhost`.
     pub type_name: EcoString,
     pub title: EcoString,
+    /// The attributes that the title sets.
+    pub from_title: Map,
     pub parameters: Map,
     pub tags: Vec<EcoString>,
     pub is_virtual: bool,

@@ -4,7 +4,9 @@
 //! Ruby's messages is recorded under a digest of all that came before it, so that a later call which goes the same
 //! way needs no Ruby.
 
+mod answers;
 mod backend;
+mod changes;
 mod exchange;
 mod function;
 mod host;

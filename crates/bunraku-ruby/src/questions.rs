@@ -4,9 +4,9 @@ use crate::{Arity, Function, Host, Resource, RubyBlock, Scope};
 use bunraku_value::ops::{equals, matches, order};
 use bunraku_value::{EcoString, Error, Result, Type, Value};
 
-pub fn answer(host: &mut dyn Host, function: Option<&Function>, verb: &str, arguments: Vec<Value>) -> Result<Value> {
+pub fn answer(host: &mut dyn Host, function: Option<&Function>, verb: &str, arguments: &[Value]) -> Result<Value> {
     use Value::{Array, Str, Symbol};
-    Ok(match (verb, &arguments[..]) {
+    Ok(match (verb, arguments) {
         ("variable", [Symbol(which), Str(name)]) => boxed(host.variable(scope(which), name)),
         ("variables", [Symbol(which)]) => host.variables(scope(which)).into(),
         ("set", [Symbol(which), Str(name), value]) => done(host.set_variable(scope(which), name, value.clone())?),
@@ -36,7 +36,7 @@ pub fn answer(host: &mut dyn Host, function: Option<&Function>, verb: &str, argu
         }
         ("interpolate", [value]) => host.interpolate(value)?,
         ("explain", [text]) => done(host.explain(&text.to_string())),
-        _ => about_values(verb, &arguments)?,
+        _ => about_values(verb, arguments)?,
     })
 }
 
@@ -95,8 +95,8 @@ fn scope(name: &str) -> Scope {
     }
 }
 
-fn resource(Resource { type_name, title, parameters, tags, is_virtual, is_exported }: Resource) -> Value {
-    let details = vec![parameters.into(), texts(&tags), is_virtual.into(), is_exported.into()];
+fn resource(Resource { type_name, title, from_title, parameters, tags, is_virtual, is_exported }: Resource) -> Value {
+    let details = vec![parameters.into(), texts(&tags), is_virtual.into(), is_exported.into(), from_title.into()];
     vec![type_name.into(), title.into(), Value::from(details)].into()
 }
 

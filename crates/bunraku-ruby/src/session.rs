@@ -1,12 +1,14 @@
 //! One node's state, and its worker.
 
 use crate::Pool;
+use crate::answers::Raised;
 use crate::backend::Context;
+use crate::changes::Change;
 use crate::marshal::{Given, Writer};
 use crate::pool::Lease;
 use crate::step::Step;
 use crate::worker::{Frame, Worker};
-use bunraku_value::{EcoString, Value};
+use bunraku_value::EcoString;
 use bunraku_world::{Digest, Kind, World};
 use rustc_hash::FxHashMap;
 use std::cell::{Cell, OnceCell, RefCell};
@@ -29,8 +31,9 @@ pub struct Session {
     salt: Cell<Digest>,
     libraries: RefCell<FxHashMap<EcoString, Rc<Library>>>,
     pub(crate) contexts: RefCell<FxHashMap<u32, Rc<Context>>>,
-    /// All that Ruby code changed in place, as old and new, for the calls in progress that hold it too.
-    pub(crate) changes: RefCell<Vec<(Value, Value)>>,
+    /// All that Ruby code changed in place, for the calls in progress that hold it too.
+    pub(crate) changes: RefCell<Vec<Change>>,
+    pub(crate) raised: RefCell<Raised>,
     /// Top-scope variables whose names templates spell otherwise, by that spelling.
     pub(crate) respelt: OnceCell<FxHashMap<EcoString, EcoString>>,
 }
@@ -59,6 +62,7 @@ impl Session {
             libraries: RefCell::default(),
             contexts: RefCell::default(),
             changes: RefCell::default(),
+            raised: RefCell::default(),
             respelt: OnceCell::new(),
         }
     }

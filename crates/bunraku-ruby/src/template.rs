@@ -1,7 +1,8 @@
 //! ERB templates, which get only the variables that they name.
 
+use crate::changes::is_frozen;
 use crate::exchange::Role;
-use crate::marshal::{Given, Writer};
+use crate::marshal::{Given, Mode, Writer};
 use crate::{Host, Scope, Session};
 use bunraku_value::{EcoString, Error, Map, Result, Value};
 use bunraku_world::Digest;
@@ -117,7 +118,10 @@ impl Session {
             Template::Inline(text) => writer.count(None).count(None).text(text),
         };
         writer.array(variables.len());
-        variables.iter().for_each(|(name, value)| _ = writer.array(2).symbol(&format!("@{name}")).value(value));
+        for (name, value) in &variables {
+            let mode = if is_frozen(name) { Mode::Frozen } else { Mode::Shared };
+            writer.array(2).symbol(&format!("@{name}")).write(value, mode);
+        }
         let request = (writer.finish()?, given);
         Ok(self.send(host, &template, code, request, Role::Template)?.value.unwrap_or_default())
     }

@@ -88,6 +88,7 @@ impl bunraku_ruby::Host for Host<'_, '_> {
         Some(Resource {
             type_name,
             title: resource.title.clone(),
+            from_title: resource.from_title.iter().map(|(name, value)| (name.clone().into(), value.clone())).collect(),
             parameters: resource
                 .parameters
                 .iter()

@@ -136,18 +136,11 @@ module Bunraku
     end
 
     # `updates` pairs values of this call with what a nested call changed them to.
-    def accept(kind, updates, value, number)
+    def accept(kind, updates, value, class_name = nil, number = nil)
       updates.each { |object, content| object.replace(content) }
-      case kind
-      when :value then value
-      when :failed then raise_host_error(Puppet::PreformattedError, value, number)
-      when :break then raise_host_error(StopIteration, value, number)
-      else raise_host_error(Jump, value, number)
-      end
-    end
+      return value if kind == :value
 
-    def raise_host_error(type, message, number)
-      error = type.new(message).extend(HostError)
+      error = Object.const_get(class_name).allocate.exception(value).extend(HostError)
       error.number = [self, number]
       raise error
     end

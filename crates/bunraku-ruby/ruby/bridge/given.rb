@@ -110,6 +110,13 @@ module Bunraku
   # A Puppet value with a class of its own. `exported` gives its tag and payload.
   module Exportable; end
 
+  # How Marshal reads the facts.
+  class Frozen
+    def self._load(bytes)
+      Marshal.load(bytes, :freeze.to_proc)
+    end
+  end
+
   # How Marshal reads a URI.
   class ImportedUri
     def self._load(text)

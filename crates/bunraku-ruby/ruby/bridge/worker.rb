@@ -105,15 +105,17 @@ module Bunraku
 
   # Turns an exception into a call's outcome.
   module Failure
+    WELL_KNOWN = /\A(?:Puppet::(?:Parse)?|Argument|Name|NoMethod|Runtime|Type)Error\z/.freeze
+
     class << self
       def outcome(error)
         call, number = error.number if error.is_a?(HostError)
         return [:rethrow, number] if call.equal?(Call.current)
 
         Bunraku.volatile('a missing Ruby library') if error.is_a?(LoadError)
-        Bunraku.observe(:unrepeatable) if error.is_a?(SystemStackError)
         located = error.is_a?(Puppet::ExternalFileError) && error.file && error.line
-        [:error, message(error, located), located ? [error.file.to_s, error.line.to_i] : nil, place(error)]
+        in_manifest = [error.file.to_s, error.line.to_i] if located
+        [:error, class_name(error), message(error, located), in_manifest, place(error)]
       end
 
       # The innermost line of a module's code, or else of any code but ours.
@@ -125,6 +127,12 @@ module Bunraku
       end
 
       private
+
+      # A module's own class may not be loaded when the error is replayed.
+      def class_name(error)
+        Bunraku.observe(:unrepeatable) unless WELL_KNOWN.match?(error.class.name)
+        error.class.ancestors.grep(Class).map(&:name).grep(/\A[A-Z]/).first
+      end
 
       def message(error, located)
         case error

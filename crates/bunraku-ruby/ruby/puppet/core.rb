@@ -101,10 +101,13 @@ module Puppet
 
   # Which optional libraries the server has.
   class Features
-    KNOWN = { posix: true, microsoft_windows: false, pe_license: false }.freeze
+    KNOWN = { posix: true, microsoft_windows: false, pe_license: false, bolt: false }.freeze
+    # Puppet defines these too, by tests of the server that cannot be made here.
+    UNKNOWN = %i[cfpropertylist hiera hiera_eyaml libshadow libuser manages_symlinks minitar pson puppetserver_ca root
+                 selinux sqlite ssh syslog telnet].freeze
 
     def initialize
-      @libraries = { augeas: ['augeas'], hocon: ['hocon'], msgpack: ['msgpack'], ldap: ['ldap'] }
+      @libraries = { hocon: ['hocon'], msgpack: ['msgpack'], ldap: ['ldap'], zlib: ['zlib'] }
     end
 
     def add(name, options = {}, &test)
@@ -115,7 +118,8 @@ module Puppet
       name = method.to_s.delete_suffix('?').to_sym
       KNOWN.fetch(name) do
         Bunraku::Loader.find_all("puppet/feature/#{name}.rb").first&.then { |path| Bunraku::Loader.run(path) }
-        present?(@libraries[name] || Bunraku.unsupported("Puppet.features.#{method}"))
+        Bunraku.unsupported("Puppet.features.#{method}") if UNKNOWN.include?(name)
+        @libraries.key?(name) && present?(@libraries[name])
       end
     end
 

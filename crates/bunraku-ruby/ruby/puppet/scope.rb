@@ -166,6 +166,8 @@ module Puppet
 
     # A declared resource, which can be read but not changed.
     class Resource < Puppet::Resource
+      RELATIONSHIPS = %w[before notify require subscribe].freeze
+
       def initialize(type, title, details = nil) # rubocop:disable Lint/MissingSuper
         @type = type
         @title = type == 'Class' && title == 'main' ? :main : title
@@ -175,6 +177,23 @@ module Puppet
       def [](name)
         name.to_s == 'title' ? title : details[0][name.to_s]
       end
+
+      def to_hash
+        set = details[0].compact.to_h do |name, value|
+          [name, RELATIONSHIPS.include?(name) && value.is_a?(Array) ? value.flatten.compact : value]
+        end
+        details[4].merge(set).transform_keys(&:to_sym)
+      end
+
+      def keys
+        details[0].keys.map(&:to_sym)
+      end
+
+      def include?(name)
+        details[0].key?(name.to_s)
+      end
+      alias key? include?
+      alias has_key? include?
 
       def tags
         details[1]

@@ -8,6 +8,8 @@ pub enum Mode {
     /// Arrays and hashes keep their identity, and changes to them are seen.
     Shared,
     Copied,
+    /// Copied, and frozen at every depth.
+    Frozen,
     /// Copied, with rich values in the forms that legacy functions get.
     Legacy,
 }
@@ -105,6 +107,7 @@ impl<'a> Writer<'a> {
 
     pub fn write(&mut self, value: &Value, mode: Mode) -> &mut Self {
         match value {
+            Value::Array(_) | Value::Hash(_) if mode == Mode::Frozen => self.frozen(value),
             Value::Undef => self.bytes.push(b'0'),
             Value::Bool(flag) => self.bytes.push(if *flag { b'T' } else { b'F' }),
             Value::Default => _ = self.name("default"),
@@ -119,7 +122,7 @@ impl<'a> Writer<'a> {
                 self.nested(|writer| _ = writer.write(inner, if mode == Mode::Legacy { Mode::Shared } else { mode }));
             }
             Value::Reference(reference) => self.reference(&reference.type_name, &reference.title),
-            Value::Uri(uri) => self.loaded("Bunraku::ImportedUri", &uri.to_string()),
+            Value::Uri(uri) => self.loaded("Bunraku::ImportedUri", uri.to_string().as_bytes()),
             Value::Object(_) => self.opaque(value, "Puppet::Pops::Types::PuppetObject"),
             Value::Iterator(_) => self.opaque(value, "Puppet::Pops::Types::Iterator"),
             Value::Type(ty) => self.type_(value, ty, mode),
@@ -153,6 +156,14 @@ impl<'a> Writer<'a> {
             }
         }
         self.content(value, mode);
+    }
+
+    fn frozen(&mut self, value: &Value) {
+        let mut given = Given::default();
+        let mut inner = Writer::new(&mut given);
+        inner.write(value, Mode::Copied);
+        self.too_deep |= inner.too_deep;
+        self.loaded("Bunraku::Frozen", &inner.bytes);
     }
 
     fn content(&mut self, value: &Value, mode: Mode) {
@@ -216,15 +227,15 @@ impl<'a> Writer<'a> {
     }
 
     fn given_earlier(&mut self, number: usize) {
-        self.loaded("Bunraku::Given", &number.to_string());
+        self.loaded("Bunraku::Given", number.to_string().as_bytes());
     }
 
-    /// What the class's `_load` makes of the text.
-    fn loaded(&mut self, class: &'static str, text: &str) {
+    /// What the class's `_load` makes of the bytes.
+    fn loaded(&mut self, class: &'static str, bytes: &[u8]) {
         self.objects += 1;
         self.bytes.push(b'u');
-        self.name(class).long(text.len() as i32);
-        self.bytes.extend(text.as_bytes());
+        self.name(class).long(bytes.len() as i32);
+        self.bytes.extend(bytes);
     }
 
     fn object(&mut self, class: &'static str, variables: i32) -> &mut Self {

@@ -126,3 +126,12 @@ fn the_host_s_errors_can_be_rescued_or_pass_through() {
     assert_eq!(side.node().call("m::try", [true.into()]).unwrap(), "no".into());
     assert_eq!(side.node().call("m::try", [false.into()]).unwrap_err().message, "no");
 }
+
+#[test]
+fn an_exception_keeps_its_class_from_one_function_to_another() {
+    let outer =
+        "def outer(*all); call_function('m::inner', *all); rescue TypeError, ArgumentError => e; e.class.name; end";
+    let side = Side::new(&[modern("outer", outer), modern("inner", "def inner; raise TypeError; end")]);
+    assert_eq!(side.node().call("m::outer", []).unwrap(), "TypeError".into());
+    assert_eq!(side.node().call("m::outer", [1.into()]).unwrap(), "ArgumentError".into());
+}

@@ -85,8 +85,11 @@ fn a_string_changed_in_place_changes_its_variable() {
 #[test]
 fn facts_cannot_be_changed() {
     let side = Side::new(&[]);
-    let mut node = side.node().with("facts", hash([("disks", list([2, 1]))]));
-    assert!(node.inline("<% @facts['disks'].sort! %>").unwrap_err().message.contains("can't modify frozen Array"));
+    for code in ["@facts['disks']", "scope['::facts']['disks']", "@disks"] {
+        let disks = list([2, 1]);
+        let mut node = side.node().with("facts", hash([("disks", disks.clone())])).with("disks", disks);
+        assert!(node.inline(&format!("<% {code}.sort! %>")).unwrap_err().message.contains("can't modify frozen Array"));
+    }
 }
 
 #[test]
