@@ -159,6 +159,18 @@ fn a_purge_removes_what_others_create() {
 }
 
 #[test]
+fn some_files_fail_only_when_applied() {
+    for (parameters, expected) in [
+        (r#""ensure": "link""#, "invalid-value"),
+        (r#""ensure": "link", "target": "/b""#, ""),
+        (r#""mode": "u+X,g=rX""#, "invalid-value"),
+        (r#""mode": "u=rw+X""#, ""),
+    ] {
+        assert_eq!(found(&format!("File[/a] {{{parameters}}}")), expected, "{parameters}");
+    }
+}
+
+#[test]
 fn a_file_beside_a_concat_must_agree_with_it() {
     for (concat, file, expected) in [
         ("present", r#""ensure": "absent""#, "concat-and-file"),

@@ -5,6 +5,8 @@ use crate::path;
 use crate::state::is_ensure_keyword;
 use bunraku_catalog::{Data, Resource};
 
+const DIGESTS: [&str; 9] = ["sha256", "sha256lite", "md5", "md5lite", "sha1", "sha1lite", "sha512", "sha384", "sha224"];
+
 pub(super) fn complaints(resource: &Resource, name: &str) -> Vec<Complaint> {
     let mut complaints = Vec::new();
     let mut reject_if = |is_wrong: bool, attribute, message: &str| {
@@ -30,8 +32,16 @@ pub(super) fn complaints(resource: &Resource, name: &str) -> Vec<Complaint> {
             reject_if(is_remote && !has("source"), "recurse", "`recurse => remote` needs a `source`");
             let checksum = resource.text("checksum").unwrap_or_default();
             reject_if(checksum == "none" && has("source"), "checksum", "`checksum => none` rules out `source`");
-            let is_timestamp = matches!(checksum, "none" | "ctime" | "mtime");
-            reject_if(is_timestamp && has("content"), "checksum", "this `checksum` rules out `content`");
+            let is_other = |checksum: &Data| {
+                !checksum.is_deferred()
+                    && *checksum != Data::Bool(false)
+                    && !checksum.as_str().is_some_and(|name| DIGESTS.contains(&name))
+            };
+            reject_if(
+                resource.get("checksum").is_some_and(is_other) && has("content"),
+                "checksum",
+                "with `content`, `checksum` must name a digest, such as sha256",
+            );
         }
         "Concat_file" => reject_if(is_relative(), "path", "its path is not absolute"),
         "Concat_fragment" => {

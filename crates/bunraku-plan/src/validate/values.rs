@@ -28,6 +28,8 @@ pub(super) fn rule(type_name: &str, attribute: &str) -> Option<Rule> {
         ("File", "replace" | "force" | "purge" | "show_diff") => Boolean,
         ("File", "recurse") => OneOf(&["true", "false", "remote"]),
         ("File", "recurselimit") => Whole(is_count, "a whole number"),
+        ("File", "max_files") => Whole(|limit| is_digits(limit) || is_one_of(limit, &["-1"]), "a whole number, or -1"),
+        ("File", "type" | "ctime" | "mtime") => Whole(|_| false, "left out, as it is read-only"),
         ("File", "links") => OneOf(&["follow", "manage"]),
         ("File", "sourceselect") => OneOf(&["first", "all"]),
         ("File", "source_permissions") => OneOf(&["use", "use_when_creating", "ignore"]),
@@ -45,6 +47,7 @@ pub(super) fn rule(type_name: &str, attribute: &str) -> Option<Rule> {
             Whole(|command| matches!(command, Data::Str(_) | Data::Bytes(_) | Data::Array(_)), "a string or an array")
         }
         ("Exec", "refresh" | "unless" | "onlyif") => Each(is_string, "a command, or an array of those"),
+        ("Exec", "path") => Each(is_string, "a string, or an array of those"),
         ("Exec", "cwd") => ABSOLUTE_PATH,
         ("Exec", "creates") => Each(is_absolute_path, "an absolute path"),
         ("Exec", "logoutput") => OneOf(&["true", "false", "on_failure"]),
@@ -72,6 +75,7 @@ pub(super) fn rule(type_name: &str, attribute: &str) -> Option<Rule> {
 
         ("Package", "name") => Whole(is_string, "a string"),
         ("Package", "ensure") => Each(|ensure| ensure.as_str() != Some(""), "a keyword or a version"),
+        ("Package", "mark") => OneOf(&["hold", "none"]),
         ("Package", "configfiles") => OneOf(&["keep", "replace"]),
         ("Package", "allowcdrom" | "reinstall_on_refresh") => TRUE_OR_FALSE,
 
@@ -83,6 +87,7 @@ pub(super) fn rule(type_name: &str, attribute: &str) -> Option<Rule> {
             Each(|password| !password.as_str().is_some_and(|text| text.contains(':')), "without ':'")
         }
         ("User", "expiry") => Each(is_expiry, "YYYY-MM-DD or absent"),
+        ("User", "purge_ssh_keys") => Each(is_key_file, "true, false, or paths that start with /, ~/ or %h/"),
         ("User", "membership") => OneOf(&["inclusive", "minimum"]),
         ("User", "password_min_age" | "password_max_age" | "password_warn_days") => Each(is_integer, "a whole number"),
         ("User", "managehome") | ("User" | "Group", "system" | "allowdupe") => Boolean,
@@ -93,9 +98,13 @@ pub(super) fn rule(type_name: &str, attribute: &str) -> Option<Rule> {
 
         ("Notify", "withpath") | ("Puppet_auth", "path_regex") => TRUE_OR_FALSE,
         ("Schedule", "period") => OneOf(&["hourly", "daily", "weekly", "monthly", "never"]),
+        ("Schedule", "range") => Each(is_time_range, "two times of day, as in '2:00 - 4:30'"),
         ("Schedule", "periodmatch") => OneOf(&["number", "distance"]),
         ("Tidy", "age") => Whole(|age| is_quantity(age, "smhdw"), "a string of digits and a unit: s, m, h, d or w"),
         ("Tidy", "size") => Whole(|size| is_quantity(size, "bkmgt"), "a string of digits and a unit: b, k, m, g or t"),
+        ("Tidy", "recurse") => {
+            Whole(|depth| is_count(depth) || is_one_of(depth, &["true", "false", "inf"]), "true, false, inf or a depth")
+        }
         ("Tidy", "type") => OneOf(&["atime", "mtime", "ctime"]),
         ("Tidy", "rmdirs") | ("Resources", "purge") => Boolean,
 
@@ -132,6 +141,10 @@ fn is_one_of(value: &Data, names: &[&str]) -> bool {
 
 fn all_digits(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+fn is_digits(value: &Data) -> bool {
+    value.scalar_text().is_some_and(|text| all_digits(&text))
 }
 
 fn is_string(value: &Data) -> bool {
@@ -188,6 +201,19 @@ fn is_assignment(setting: &Data) -> bool {
 fn is_group_name(group: &Data) -> bool {
     group.as_map().is_some()
         || group.as_str().is_some_and(|name| !name.is_empty() && !all_digits(name) && !name.contains(','))
+}
+
+fn is_key_file(entry: &Data) -> bool {
+    let is_in_home = entry.as_str().is_some_and(|path| path.starts_with("~/") || path.starts_with("%h/"));
+    is_in_home || is_absolute_path(entry) || is_one_of(entry, &["true", "false"])
+}
+
+fn is_time_range(range: &Data) -> bool {
+    let is_time = |time: &str| {
+        let mut parts = time.trim().split(':').map(str::parse::<u32>);
+        matches!((parts.next(), parts.next()), (Some(Ok(0..24)), None | Some(Ok(0..60))))
+    };
+    range.as_str().and_then(|text| text.split_once('-')).is_some_and(|(from, to)| is_time(from) && is_time(to))
 }
 
 fn is_expiry(expiry: &Data) -> bool {

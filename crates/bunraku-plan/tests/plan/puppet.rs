@@ -115,7 +115,7 @@ fn builtin_schemas_are_puppets() {
 fn validation_is_the_agents() {
     let values =
         br#"[true, false, "true", "yes", "", 0, 644, "0644", "0684", "10", "-1", "2d", "u+x,g=r", "absent", "word",
-        "/a/b", "A=b", "a,b", "2030-01-31", "puppet:///modules/a/b", "ftp://host/a", ["/a", "/b"], {"a": "b"}]"#;
+        "/a/b", "A=b", "a,b", "2030-01-31", "2:00 - 4:30", "22-24", "md5", "puppet:///modules/a/b", "ftp://host/a", ["/a", "/b"], {"a": "b"}]"#;
     let values = Data::from_json(values).unwrap();
     let bases = crate::catalog(
         r#"File[/f]

@@ -186,14 +186,18 @@ fn group(nodes: &[NodeCheck]) -> Vec<Entry> {
     alike.into_iter().map(entry).collect()
 }
 
+/// One error is one remark, by whatever chain of includes each node came to it. The first node's chain is kept.
 fn remarks(nodes: &[NodeCheck], messages: fn(&NodeCheck) -> &[String]) -> Vec<Remark> {
-    let mut names_by_message = BTreeMap::<&str, BTreeSet<String>>::new();
+    let mut by_cause = BTreeMap::<Vec<&str>, Remark>::new();
     for node in nodes {
         for message in messages(node) {
-            names_by_message.entry(message).or_default().insert(node.name.clone());
+            let cause = message.lines().filter(|line| !line.trim_start().starts_with("= in ")).collect();
+            let remark =
+                by_cause.entry(cause).or_insert_with(|| Remark { message: message.clone(), nodes: BTreeSet::new() });
+            remark.nodes.insert(node.name.clone());
         }
     }
-    names_by_message.into_iter().map(|(message, nodes)| Remark { message: message.to_owned(), nodes }).collect()
+    by_cause.into_values().collect()
 }
 
 /// `web1`, or `12 nodes: web1, web2, web3 and 9 more`.

@@ -63,6 +63,8 @@ fn a_clean_fleet_exits_0_and_a_broken_node_1() {
         .prints("no disk")
         .prints("1 finding on 1 of 1 node; 1 node could not");
     site.run("check web").exits(2);
+    site.class("web", "include db");
+    site.run("check").exits(1).prints("could not check 2 nodes: db, web").never_says("No findings");
 }
 
 #[test]
