@@ -11,7 +11,7 @@ use crate::step::{Marks, Step, names_root};
 use crate::worker::ASIDE;
 use crate::{Function, Host, Session, questions};
 use bunraku_value::{Error, Frame, Level, Location, Result, Value};
-use bunraku_world::{Digest, World};
+use bunraku_world::{Digest, Question, Read, World};
 use std::fmt::Display;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -34,7 +34,7 @@ pub struct Request<'a> {
 pub enum Role<'a> {
     Load,
     Template,
-    Block,
+    Unrecorded,
     Function(&'a Function),
     Backend(&'a Function, &'a Context),
 }
@@ -86,11 +86,20 @@ impl Session {
         self.exchange(host, Request { what, digest, body: &|| Ok(body.clone()), given, role })
     }
 
+    fn make_up_loads(&self, host: &mut dyn Host) -> Result<()> {
+        for body in self.skipped_loads.take() {
+            if self.is_new_load(host.world().tree().root(), &body) {
+                self.send(host, &"a module's library", self.salt(), (body, Given::default()), Role::Unrecorded)?;
+            }
+        }
+        Ok(())
+    }
+
     pub(crate) fn exchange(&self, host: &mut dyn Host, request: Request<'_>) -> Result<Finished> {
         let repeatable = self.pool.settings.replay
             && match request.role {
                 Role::Function(function) | Role::Backend(function, _) => function.repeatable,
-                Role::Block => false,
+                Role::Unrecorded => false,
                 Role::Load | Role::Template => true,
             };
         let (key, turns, errors) = (chain(self.salt(), request.digest), Vec::new(), Vec::new());
@@ -186,6 +195,7 @@ impl Exchange<'_> {
 
     /// Starts the call in Ruby, and brings it to where the replay stopped.
     fn catch_up(&mut self, host: &mut dyn Host) -> Result<()> {
+        self.session.make_up_loads(host)?;
         let body = (self.request.body)()?;
         let (tag, fills) = self.context().map_or((PLAIN_REQUEST, Vec::new()), |it| (it.tag, it.take_unsent()));
         self.live = true;
@@ -274,6 +284,10 @@ impl Exchange<'_> {
     fn close(&self, world: &dyn World, last: &Arc<Step>) {
         if self.live {
             self.session.open_requests.update(|open| open - 1);
+        }
+        let is_ruby_file = |read: &&Read| read.question == Question::Content && read.path.ends_with(".rb");
+        if !self.live && matches!(self.request.role, Role::Load) && last.reads.iter().filter(is_ruby_file).count() > 1 {
+            self.session.skipped_loads.borrow_mut().extend((self.request.body)());
         }
         if self.context().is_none() {
             return;

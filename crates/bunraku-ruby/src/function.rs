@@ -121,7 +121,7 @@ impl Session {
         writer.value(&block.id.into()).array(arguments.len());
         arguments.iter().for_each(|argument| _ = writer.value(argument));
         let request = (writer.finish()?, given);
-        Ok(self.send(host, &"a block", self.salt(), request, Role::Block)?.value.unwrap_or_default())
+        Ok(self.send(host, &"a block", self.salt(), request, Role::Unrecorded)?.value.unwrap_or_default())
     }
 }
 

@@ -4,6 +4,7 @@ use crate::Replays;
 use crate::worker::{Worker, find_ruby};
 use bunraku_value::EcoString;
 use bunraku_world::Digest;
+use rustc_hash::FxHashSet;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -53,10 +54,13 @@ impl Settings {
     }
 }
 
-/// A worker, and the code that has changed Ruby's own classes in it.
+/// A worker, and what it has been through.
 pub(crate) struct Lease {
     pub worker: Worker,
+    /// The code that has changed Ruby's own classes.
     pub patches: BTreeSet<Digest>,
+    /// The digests of the requests to load code that it has had.
+    pub loads: FxHashSet<Digest>,
 }
 
 /// The workers of one tree of files, which must not change while the pool lasts. They start on demand, one for
@@ -86,7 +90,16 @@ impl Pool {
 
     pub(crate) fn lease(&self, root: &str) -> Result<Lease, String> {
         let idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
-        idle.map_or_else(|| Ok(Lease { worker: Worker::start(&self.settings, root)?, patches: BTreeSet::new() }), Ok)
+        idle.map_or_else(
+            || {
+                Ok(Lease {
+                    worker: Worker::start(&self.settings, root)?,
+                    patches: BTreeSet::new(),
+                    loads: FxHashSet::default(),
+                })
+            },
+            Ok,
+        )
     }
 
     pub(crate) fn take_back(&self, lease: Lease) {

@@ -23,6 +23,8 @@ use std::sync::Arc;
 pub struct Session {
     pub(crate) pool: Arc<Pool>,
     link: RefCell<Link>,
+    /// The worker has yet to be told to forget its last node.
+    is_fresh: Cell<bool>,
     /// How many requests the worker has not finished.
     pub(crate) open_requests: Cell<usize>,
     /// The code that has changed Ruby's own classes for this node.
@@ -30,6 +32,8 @@ pub struct Session {
     /// Stands for all that every call depends on.
     salt: Cell<Digest>,
     libraries: RefCell<FxHashMap<EcoString, Rc<Library>>>,
+    /// Replayed requests to load code that requires other files, on which later code may count.
+    pub(crate) skipped_loads: RefCell<Vec<Vec<u8>>>,
     pub(crate) contexts: RefCell<FxHashMap<u32, Rc<Context>>>,
     /// All that Ruby code changed in place, for the calls in progress that hold it too.
     pub(crate) changes: RefCell<Vec<Change>>,
@@ -57,9 +61,11 @@ impl Session {
             salt: Cell::new(Digest::of_parts(["ruby", &pool.settings.puppet_version])),
             pool,
             link: RefCell::new(Link::Unneeded),
+            is_fresh: Cell::new(true),
             open_requests: Cell::new(0),
             patches: RefCell::default(),
             libraries: RefCell::default(),
+            skipped_loads: RefCell::default(),
             contexts: RefCell::default(),
             changes: RefCell::default(),
             raised: RefCell::default(),
@@ -73,10 +79,8 @@ impl Session {
 
     /// Sends a request, with the cache entries that replays have filled since the context's last one.
     pub(crate) fn request(&self, root: &str, tag: u32, fills: &[Arc<Step>], body: &[u8]) -> Result<(), String> {
-        let fresh = matches!(*self.link.borrow(), Link::Unneeded);
-        if fresh {
-            self.link.replace(self.pool.lease(root).map_or_else(Link::Lost, Link::Leased));
-        }
+        self.lease(root);
+        let fresh = self.is_fresh.replace(false);
         let mut header = Vec::new();
         if fresh || !fills.is_empty() {
             let mut given = Given::default();
@@ -111,6 +115,21 @@ impl Session {
             }
             Link::Lost(cause) => Err(cause.clone()),
             Link::Unneeded => Err("no worker was started".to_owned()),
+        }
+    }
+
+    /// Notes that the worker is to have this request, and tells whether that is news to it.
+    pub(crate) fn is_new_load(&self, root: &str, body: &[u8]) -> bool {
+        self.lease(root);
+        match &mut *self.link.borrow_mut() {
+            Link::Leased(lease) => lease.loads.insert(Digest::of(body)),
+            _ => false,
+        }
+    }
+
+    fn lease(&self, root: &str) {
+        if matches!(*self.link.borrow(), Link::Unneeded) {
+            self.link.replace(self.pool.lease(root).map_or_else(Link::Lost, Link::Leased));
         }
     }
 

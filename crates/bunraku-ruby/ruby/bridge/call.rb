@@ -79,6 +79,10 @@ module Bunraku
       @observations << observation unless @hidden
     end
 
+    def observed?(observation)
+      @observations.include?(observation)
+    end
+
     def observe_all(observations)
       @observations.concat(observations)
     end

@@ -4,6 +4,43 @@ module Bunraku
   # A value that crosses to the compiler as something other than plain data.
   Tagged = Struct.new(:tag, :payload)
 
+  # The values that one message gave, watched for changes.
+  class Batch
+    def initialize(message, objects, bytes)
+      @roots = message
+      @objects = objects
+      @bytes = bytes
+      @fingerprint = fingerprint
+    end
+
+    # The arrays and hashes that differ, at any depth, from when this was last asked.
+    def take_changed
+      return [] if fingerprint == @fingerprint
+
+      pristine = @bytes ? Marshal.load(@bytes).last : []
+      @roots = @objects
+      @fingerprint = fingerprint
+      @bytes = snapshot([@objects])
+      @objects.select.with_index do |object, index|
+        (object.is_a?(Array) || object.is_a?(Hash)) && snapshot(object) != snapshot(pristine[index])
+      end
+    end
+
+    private
+
+    # `hash` is much faster than Marshal, but blind to the order of keys.
+    def fingerprint
+      [@roots.hash, @objects.grep(Hash).map(&:keys)]
+    end
+
+    # Marshal refuses procs, such as a hash's default.
+    def snapshot(value)
+      Marshal.dump(value)
+    rescue TypeError
+      nil
+    end
+  end
+
   # The arrays, hashes and opaque values that one call received, numbered as the compiler numbers them.
   # They go back by number, which keeps their identity, and changes made to them are reported.
   class Given
@@ -23,8 +60,8 @@ module Bunraku
       message, objects = Marshal.load(bytes)
       return message if objects.empty?
 
-      (@batches ||= []) << [(@objects ||= []).size, objects, Marshal.dump(objects)]
-      @objects.concat(objects)
+      (@batches ||= []) << Batch.new(message, objects, bytes)
+      (@objects ||= []).concat(objects)
       @numbers = nil
       message
     end
@@ -42,9 +79,11 @@ module Bunraku
     def changes
       return unless @batches
 
-      changed = {}.compare_by_identity
-      @batches.each { |batch| find_changes(batch, changed) }
-      [].tap { |reports| report(changed.keys, changed, reports) } unless changed.empty?
+      found = @batches.flat_map(&:take_changed)
+      return if found.empty?
+
+      changed = found.each_with_object({}.compare_by_identity) { |object, table| table[object] = number_of(object) }
+      [].tap { |reports| report(found, changed, reports) }
     end
 
     private
@@ -75,25 +114,6 @@ module Bunraku
 
       @numbers ||= {}.compare_by_identity.tap { |table| @objects.each_with_index { |object, n| table[object] = n } }
       @numbers[value]
-    end
-
-    def find_changes(batch, changed)
-      first, objects, before = batch
-      return if (batch[2] = snapshot(objects)) == before && before
-
-      pristine = before && Marshal.load(before)
-      objects.each_with_index do |object, index|
-        next unless object.is_a?(Array) || object.is_a?(Hash)
-
-        changed[object] = first + index unless pristine && snapshot(object) == Marshal.dump(pristine[index])
-      end
-    end
-
-    # Marshal refuses procs, such as a hash's default; that alone is a change.
-    def snapshot(value)
-      Marshal.dump(value)
-    rescue TypeError
-      nil
     end
 
     def report(values, changed, reports)

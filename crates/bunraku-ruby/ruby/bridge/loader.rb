@@ -16,6 +16,8 @@ module Bunraku
       puppet/util/yaml puppet/provider/parsedfile puppet/version
     ].freeze
     RUBY_FOLDERS = $LOAD_PATH.map { |folder| "#{folder}/" }.freeze
+    # The others hold libraries that were installed apart from Ruby, as gems are.
+    STANDARD_FOLDERS = RUBY_FOLDERS.last(2).freeze
 
     @loaded = {}
     @libraries = {}
@@ -35,8 +37,8 @@ module Bunraku
         value
       end
 
-      def loaded(path)
-        @loaded[path]&.first
+      def loaded?(path)
+        @loaded.key?(path)
       end
 
       def run(path)
@@ -97,7 +99,9 @@ module Bunraku
 
       def builtin?(feature)
         _, path = $LOAD_PATH.resolve_feature_path(feature)
-        path ? path.start_with?(*RUBY_FOLDERS) : $LOADED_FEATURES.intersection(["#{feature}.rb", "#{feature}.so"]).any?
+        return path.start_with?(*STANDARD_FOLDERS) || feature.start_with?('rubygems') if path
+
+        $LOADED_FEATURES.intersection(["#{feature}.rb", "#{feature}.so"]).any?
       rescue LoadError
         false
       end

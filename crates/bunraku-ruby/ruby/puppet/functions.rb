@@ -157,7 +157,7 @@ module Puppet
 
       def invoke(function, scope, arguments, block)
         @injections.each do |index, what|
-          arguments.insert([index, arguments.size].min, what == :scope ? scope : Cache.shared)
+          arguments = arguments.dup.insert([index, arguments.size].min, what == :scope ? scope : Cache.shared)
         end
         raise ArgumentError, "'#{function.class.name}' #{function.send(@method, *arguments)}" if @describes_mismatch
 
@@ -202,7 +202,7 @@ module Puppet
       end
 
       def dispatch(function, scope, arguments, &block)
-        dispatchers[Bunraku.ask(:dispatch, arguments)].invoke(function, scope, arguments.dup, block)
+        dispatchers[Bunraku.ask(:dispatch, arguments)].invoke(function, scope, arguments, block)
       end
     end
 

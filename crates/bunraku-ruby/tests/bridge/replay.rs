@@ -149,6 +149,21 @@ fn a_patch_to_ruby_s_classes_parts_earlier_calls_from_later_ones() {
 }
 
 #[test]
+fn code_may_count_on_a_library_that_other_code_required() {
+    let run = Run::default();
+    for (word, argument) in [("a", 1), ("a", 2), ("b", 2)] {
+        let side = run.side(&[
+            modern("requires", "require 'words'\ndef requires; end"),
+            modern("borrows", "def borrows(_); Words.first; end"),
+            file("modules/m/lib/words.rb", &format!("module Words; def self.first; '{word}'; end; end")),
+        ]);
+        let mut node = side.node();
+        node.call("m::requires", []).unwrap();
+        assert_eq!(node.call("m::borrows", [argument.into()]).unwrap(), word.into());
+    }
+}
+
+#[test]
 fn a_later_run_needs_no_ruby() {
     let memory = Arc::new(Kept::default());
     for needs_ruby in [true, false] {
