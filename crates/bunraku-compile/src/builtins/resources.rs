@@ -5,7 +5,7 @@ use crate::hosts::Host;
 use crate::resources::{Declaration, Parameter};
 use bunraku_functions::builtin;
 use bunraku_syntax::ast::ResourceForm;
-use bunraku_value::{EcoString, Hash, Map, Result, Value, bail, ops};
+use bunraku_value::{Hash, Map, Result, Value, bail, ops};
 use std::rc::Rc;
 
 pub const OVERLOADS: Overloads = &[CREATE_RESOURCES, REALIZE, TAG, TAGGED];
@@ -24,19 +24,14 @@ fn create_resources(host: &mut Host, type_name: &str, instances: &Hash, defaults
         let Value::Hash(given) = given else {
             bail!("create_resources(): the parameters of '{titles}' must be a Hash, got {}", ops::label(given));
         };
-        let titles = flatten([titles]).iter().map(as_title).collect::<Result<Vec<_>>>()?;
+        let titles = flatten([titles]);
+        if !titles.iter().all(Value::is_truthy) {
+            bail!("create_resources(): no title provided");
+        }
         let parameters = Parameter::overlay(&defaults, &as_parameters(host, given)?);
         host.vm.declare(Declaration { type_name: &type_name, titles: &titles, parameters, form, position })?;
     }
     Ok(Value::Undef)
-}
-
-fn as_title(key: &Value) -> Result<EcoString> {
-    match key {
-        Value::Str(title) => Ok(title.clone()),
-        Value::Undef | Value::Bool(false) => bail!("create_resources(): no title provided"),
-        other => Ok(other.to_string().into()),
-    }
 }
 
 fn as_parameters(host: &mut Host, given: &Map) -> Result<Vec<Rc<Parameter>>> {

@@ -67,7 +67,7 @@ impl Vm<'_> {
         self.within(block.source, block.scope, |vm| match &block.code {
             BlockCode::Lambda { lambda, shape, usage } => {
                 let shape = vm.shape(lambda, shape)?;
-                vm.run_closure("lambda", lambda, shape, arguments, *usage)
+                vm.run_closure("block", lambda, shape, arguments, *usage)
             }
             BlockCode::Ruby(ruby_block, outer) => {
                 vm.ruby.clone().call_block(&mut Host { vm, block: *outer, usage: Use::Kept }, *ruby_block, arguments)

@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 use std::rc::Rc;
 
 struct EvaluatedBody {
-    titles: Vec<EcoString>,
+    titles: Vec<Value>,
     parameters: Vec<Rc<Parameter>>,
 }
 
@@ -83,7 +83,7 @@ impl Vm<'_> {
     }
 
     /// Also tells whether `default` is among them.
-    fn eval_titles(&mut self, expr: &Expr) -> Result<(Vec<EcoString>, bool)> {
+    fn eval_titles(&mut self, expr: &Expr) -> Result<(Vec<Value>, bool)> {
         let mut values = Vec::with_capacity(1);
         match self.eval(expr)? {
             Value::Undef => return self.fail(expr.span, "Missing title. The title expression resulted in undef"),
@@ -92,7 +92,7 @@ impl Vm<'_> {
         let has_default = values.contains(&Value::Default);
         let title = |(index, value)| match value {
             Value::Default => None,
-            Value::Str(title) if !title.is_empty() => Some(Ok(title)),
+            Value::Str(title) if !title.is_empty() => Some(Ok(title.into())),
             Value::Str(_) => Some(self.fail(
                 expr.span,
                 format!("Empty string title at {index}. Title strings must have a length greater than zero."),

@@ -16,7 +16,7 @@ const MAX_RESOURCES: usize = 1_000_000;
 
 pub struct Declaration<'d> {
     pub type_name: &'d str,
-    pub titles: &'d [EcoString],
+    pub titles: &'d [Value],
     pub parameters: Vec<Rc<Parameter>>,
     pub form: ResourceForm,
     pub position: Option<Position>,
@@ -28,18 +28,13 @@ impl Vm<'_> {
         let stage = self.resource_type("stage")?;
         let settings = self.register_builtin_class("settings");
         let initial = [
-            (stage, "main", "stage"),
-            (ResourceType::Defined(settings.clone()), "Settings", "class"),
-            (ResourceType::Defined(self.loaded.main.clone()), "main", "class"),
+            (stage, Value::Symbol("main".into())),
+            (ResourceType::Defined(settings.clone()), "Settings".into()),
+            (ResourceType::Defined(self.loaded.main.clone()), Value::Symbol("main".into())),
         ];
-        for (of, title, tag) in initial {
-            let mut resource = self.new_resource(of, title.into(), Vec::new())?;
-            if title == "main" {
-                resource.tags = Default::default();
-                self.resources.tag_names.add(&mut resource.tags, tag)?;
-            }
-            resource.is_evaluated = true;
-            self.insert_resource(resource)?;
+        for (of, title) in initial {
+            let resource = self.new_resource(of, title, Vec::new())?;
+            self.insert_resource(Resource { is_evaluated: true, ..resource })?;
         }
         let scope = self.scopes.add(settings.clone(), ResourceId::SETTINGS_CLASS, Some(ScopeId::TOP), None);
         settings.scope.set(Some(scope));
@@ -60,9 +55,9 @@ impl Vm<'_> {
             let (of, title) = match &shared_type {
                 Some(of) => (of.clone(), title.clone()),
                 None => {
-                    let class = self.class(title)?;
+                    let class = self.class(&title.to_string())?;
                     self.declare_parent(&class)?;
-                    (ResourceType::Defined(class.clone()), class_title(&class.name))
+                    (ResourceType::Defined(class.clone()), class_title(&class.name).into())
                 }
             };
             let resource = self.new_resource(of, title, parameters.clone())?;
@@ -136,7 +131,7 @@ impl Vm<'_> {
     fn add_class_resource(&mut self, class: &Rc<Definition>, parameters: Vec<Rc<Parameter>>) -> Result<ResourceId> {
         self.declare_parent(class)?;
         let title = if class.kind == DefinitionKind::Node { class.name.clone() } else { class_title(&class.name) };
-        let resource = self.new_resource(ResourceType::Defined(class.clone()), title, parameters)?;
+        let resource = self.new_resource(ResourceType::Defined(class.clone()), title.into(), parameters)?;
         self.add_resource(Resource { author: class.clone(), declared_at: self.calls.last().copied(), ..resource })
     }
 
@@ -164,18 +159,24 @@ impl Vm<'_> {
     fn new_resource(
         &mut self,
         of: ResourceType,
-        title: EcoString,
+        given_title: Value,
         mut parameters: Vec<Rc<Parameter>>,
     ) -> Result<Resource> {
         let type_name = of.name();
+        let (title, odd_title) = match given_title {
+            Value::Str(title) => (title, None),
+            other => (other.to_string().into(), Some(other)),
+        };
         self.add_defaults(self.scope, &type_name, &mut parameters);
 
         let mut tags = Default::default();
         if let Some(given) = parameters.iter().find(|parameter| parameter.name == "tag") {
-            self.resources.tag_names.add_value(&mut tags, &given.value.borrow())?;
+            self.resources.tag_names.add_parameter(&mut tags, &given.value.borrow())?;
         }
         self.resources.tag_names.add(&mut tags, &type_name)?;
-        self.resources.tag_names.add_if_valid(&mut tags, &title);
+        if odd_title.is_none() {
+            self.resources.tag_names.add_if_valid(&mut tags, &title);
+        }
 
         let kind = match &of {
             ResourceType::Native(_) => ResourceKind::CompilableType,
@@ -187,6 +188,7 @@ impl Vm<'_> {
             of,
             type_name,
             title,
+            odd_title,
             parameters,
             tags,
             kind,
@@ -236,7 +238,7 @@ impl Vm<'_> {
 impl Resource {
     /// What a class's `$title` and `$name` hold, or a defined type's.
     pub(super) fn title_variables(&self) -> [Value; 2] {
-        let title = Value::Str(self.title.clone());
+        let title = self.odd_title.clone().unwrap_or_else(|| self.title.clone().into());
         let variables = [title.clone(), self.get("name").filter(Value::is_truthy).unwrap_or(title)];
         if self.is_class() { variables.map(|value| value.to_string().to_lowercase().into()) } else { variables }
     }

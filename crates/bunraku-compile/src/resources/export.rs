@@ -71,8 +71,7 @@ impl Vm<'_> {
             ..Default::default()
         };
         let mut attributes = attributes(resource, &mut written.sensitive_parameters);
-        // In Puppet, the titles of these two are symbols, which their names do not equal.
-        if id != ResourceId::MAIN_STAGE && id != ResourceId::MAIN_CLASS {
+        if resource.odd_title.is_none() {
             let namevar = resource.of.namevar();
             attributes
                 .retain(|attribute| attribute.name != namevar || attribute.value.as_str() != Some(&resource.title));

@@ -31,6 +31,8 @@ pub struct Resource {
     pub of: ResourceType,
     pub type_name: EcoString,
     pub title: EcoString,
+    /// The title as it was given, if that was not a string. It then adds no tag, and equals no name.
+    pub odd_title: Option<Value>,
     /// The attributes that the title sets.
     pub from_title: Vec<(EcoString, Value)>,
     pub parameters: Vec<Rc<Parameter>>,
@@ -120,7 +122,7 @@ impl Resources {
 
     pub fn set_parameter(&mut self, id: ResourceId, parameter: Rc<Parameter>) -> Result<()> {
         if parameter.name == "tag" {
-            self.tag(id, &parameter.value())?;
+            self.tag_names.add_parameter(&mut self.all[id.index()].tags, &parameter.value())?;
         }
         Parameter::put(&mut self[id].parameters, parameter);
         Ok(())

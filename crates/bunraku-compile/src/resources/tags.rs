@@ -41,6 +41,11 @@ impl TagNames {
         names
     }
 
+    /// The `tag` metaparameter, in which a lone reference counts for nothing.
+    pub fn add_parameter(&mut self, set: &mut TagSet, value: &Value) -> Result<()> {
+        if matches!(value, Value::Reference(_)) { Ok(()) } else { self.add_value(set, value) }
+    }
+
     /// Adds each of the tags in a value, at any depth.
     pub fn add_value(&mut self, set: &mut TagSet, value: &Value) -> Result<()> {
         match value {
