@@ -37,7 +37,6 @@ node 'error_type_text_1' { show([String(Numeric[1, 2.5])]) }
 node 'ok_bad_type_parameters' {
   show([
     String[-1],
-    Regexp['('],
   ])
 }
 node 'error_bad_type_parameters_1' { show([Integer[5, 1]]) }
@@ -52,6 +51,7 @@ node 'error_bad_type_parameters_9' { show([Optional[String, Integer]]) }
 node 'error_bad_type_parameters_10' { show([Variant[1]]) }
 node 'error_bad_type_parameters_11' { show([Any[1]]) }
 node 'error_bad_type_parameters_12' { show([Data[1]]) }
+node 'unsupported_bad_type_parameters_1' { show([Regexp['(']]) }
 
 node 'ok_inferred_types' {
   show([
