@@ -3,7 +3,7 @@
 use crate::edits::by_key;
 use crate::pairing::{Bond, Pairing};
 use bunraku_catalog::{Data, Resource};
-use bunraku_plan::Plan;
+use bunraku_plan::{Plan, Role};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -78,10 +78,11 @@ fn pair_siblings(old: (&Plan, &[usize]), new: (&Plan, &[usize]), renaming: Optio
         {
             let new_title = new.0.resource(*new_id).title.as_str();
             let (titles, parameters) = (title_likeness(old_title, new_title), word_likeness(old_words, new_words));
-            let is_telling =
-                parameters >= 90 && (old_words.len() >= TELLING_WORDS || (old_words.len() >= 6 && titles >= 40));
-            // Resources without parameters have nothing to be alike in but their names.
-            let needed = if old.0.resource(*old_id).parameters.is_empty() { 80 } else { 60 };
+            let is_sole = old.1.len() == 1 && new.1.len() == 1 && old.0.role(*old_id) == Role::Container;
+            let telling_words = if is_sole || titles >= 40 { TELLING_WORDS / 4 } else { TELLING_WORDS };
+            let is_telling = parameters >= 90 && old_words.len() >= telling_words;
+            // A class and its subclasses have alike names, and often no parameters to tell them apart.
+            let needed = if old.0.resource(*old_id).type_name == "Class" { 80 } else { 60 };
             if expected.as_deref() == Some(new_title) {
                 candidates.push((Reverse(1000), *old_id, *new_id));
             } else if is_telling || (titles >= needed && parameters >= 75) {

@@ -57,6 +57,7 @@ impl Marked {
                 _ => pieces.push(Piece::Differs(gone, come)),
             }
         }
+        (0..pieces.len()).for_each(|at| align(&mut pieces[at..]));
         let kept = pieces.iter().map(|piece| if let Piece::Same(text) = piece { text.trim().len() } else { 0 });
         (kept.sum::<usize>() * 4 >= old.trim().len().min(new.trim().len()).max(1)).then_some(Marked(pieces))
     }
@@ -92,6 +93,22 @@ impl Marked {
             };
         }
         line
+    }
+}
+
+/// Moves an insertion or a deletion back to the start of its word where it can: `[--a 1 ]--b`, not `--[a 1 --]b`.
+fn align(pieces: &mut [Piece]) {
+    let [Piece::Same(before), Piece::Differs(old, new), Piece::Same(after), ..] = pieces else { return };
+    let word_start = before.rfind(' ').map_or(0, |space| space + 1);
+    let changed = match (old.is_empty(), new.is_empty()) {
+        (true, false) => new,
+        (false, true) => old,
+        _ => return,
+    };
+    if let Some(rest) = changed.strip_suffix(&before[word_start..]) {
+        let moved = before.split_off(word_start);
+        *changed = format!("{moved}{rest}");
+        after.insert_str(0, &moved);
     }
 }
 

@@ -130,7 +130,10 @@ fn unrelated_resources_are_no_rename() {
 
 #[test]
 fn contents_fold_under_the_define_that_explains_them() {
-    assert_eq!(summary(&diff(json!({}), site("shop", 80))), ["added Web::Site[shop], with 2 resources inside"]);
+    assert_eq!(
+        summary(&diff(json!({}), site("shop", 80))),
+        ["added Web::Site[shop], with File[/etc/web/shop.conf], File[/srv/shop]"]
+    );
     assert_eq!(
         summary(&diff(site("shop", 80), site("shop", 81))),
         ["changed Web::Site[shop]", "port: 80 → 81", "changed File[/etc/web/shop.conf]", "~ port [-80-]{+81+}"]

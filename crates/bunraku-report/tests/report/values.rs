@@ -39,6 +39,14 @@ fn invisible_changes_are_made_visible() {
 }
 
 #[test]
+fn a_removed_option_is_marked_whole() {
+    assert_eq!(
+        edit("content", "sign --profile a --out b\n".into(), "sign --out b\n".into()),
+        ["~ sign [---profile a -]--out b"]
+    );
+}
+
+#[test]
 fn binary_content_is_told_by_size_and_digest() {
     let binary = |base64| json!({"__ptype": "Binary", "__pvalue": base64});
     assert_eq!(

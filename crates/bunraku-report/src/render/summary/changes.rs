@@ -7,6 +7,9 @@ use crate::render::span::{Phrase, Tone, count, name};
 use bunraku_diff::{Action, Change, Detail, Edit, Reach};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+/// More resources than this inside an added or removed one are only counted.
+const MAX_NAMED: usize = 2;
+
 pub(super) fn rows(changes: &[Change]) -> Vec<Row<'_>> {
     let tops: FxHashSet<&str> =
         changes.iter().filter(|change| change.within.is_none()).map(|change| change.resource.as_str()).collect();
@@ -30,7 +33,7 @@ fn family<'f>(root: &'f Change, children: &[&'f Change]) -> Vec<Row<'f>> {
         action => child.action == action || matches!(child.reach, Reach::Contents | Reach::Catalog),
     };
     let (folded, shown): (Vec<&Change>, Vec<&Change>) = children.iter().copied().partition(is_folded);
-    let mut top = row(root, if root.action == Action::Changed { 0 } else { folded.len() });
+    let mut top = row(root, if root.action == Action::Changed { &[] } else { &folded });
     top.folded = folded.iter().map(|child| names(child).aside(format!(" {}", label(child.action).0))).collect();
     // A text that is only passed on is shown where it takes effect.
     let is_passed_on = |own: &Edit| shown.iter().flat_map(|child| &child.edits).any(|edit| edit.detail == own.detail);
@@ -43,7 +46,7 @@ fn family<'f>(root: &'f Change, children: &[&'f Change]) -> Vec<Row<'f>> {
             top.causes.push(cause);
         }
     }
-    let inner = merge_alike(shown.into_iter().map(|child| vec![Row { nested: true, ..row(child, 0) }]).collect());
+    let inner = merge_alike(shown.into_iter().map(|child| vec![Row { nested: true, ..row(child, &[]) }]).collect());
     top.causes.retain(|cause| !inner.iter().any(|row| row.causes.contains(cause)));
     std::iter::once(top).chain(inner).collect()
 }
@@ -95,11 +98,15 @@ fn names(change: &Change) -> Phrase {
     }
 }
 
-fn row(change: &Change, inside: usize) -> Row<'_> {
+fn row<'f>(change: &'f Change, inside: &[&Change]) -> Row<'f> {
     let (label, tone) = label(change.action);
     let mut head = names(change);
-    if inside > 0 {
-        head = head.aside(format!(", with {} inside", count(inside, "resource")));
+    let acting = inside.iter().filter(|inner| inner.reach == Reach::Machine);
+    let acting: Vec<&str> = acting.map(|inner| inner.resource.as_str()).collect();
+    if change.action != Action::Renamed && (1..=MAX_NAMED).contains(&acting.len()) {
+        head = head.aside(", with ").names(&acting, MAX_NAMED);
+    } else if !inside.is_empty() {
+        head = head.aside(format!(", with {} inside", count(inside.len(), "resource")));
     }
     let (head, tone) = match change.reach {
         Reach::Machine | Reach::Contents => (head, tone),

@@ -114,12 +114,14 @@ fn note(note: &Note) -> Row<'_> {
 }
 
 fn hazard(hazard: &Hazard) -> Row<'_> {
-    let head = message(&hazard.message).aside(" (").name(&hazard.rule).aside(")");
+    let fate = if hazard.fails_run { "; the run fails)" } else { ")" };
+    let head = message(&hazard.message).aside(" (").name(&hazard.rule).aside(fate);
     let labelled = [("On the host: ", &hazard.symptom), ("Fix: ", &hazard.fix)];
-    let advice = labelled.into_iter().filter(|(_, text)| !text.is_empty()).flat_map(|(label, text)| {
-        text.lines()
-            .enumerate()
-            .map(move |(number, line)| words(if number == 0 { label } else { "  " }).with(Style::Message, line))
+    // Further lines are code.
+    let advice = labelled.into_iter().flat_map(|(label, text)| {
+        let mut lines = text.lines();
+        let first = lines.next().map(|line| words(label).with(Style::Message, line));
+        first.into_iter().chain(lines.map(|line| words("  ").name(line)))
     });
     Row { lines: hazard.resources.iter().map(name).chain(advice).collect(), ..Row::new("hazard", Tone::Bad, head) }
 }
