@@ -40,7 +40,7 @@ fn find(context: &Context) -> Vec<Finding> {
                 .at(context.place(id).noting("assembles the fragments"))
                 .symptom(symptom)
                 .fix(format!(
-                    "Remove {file}. Its content can be a fragment, and its other attributes go on the concat."
+                    "Remove one of the two, or give them different paths. Any content of {file} can be a fragment."
                 )),
         )
     };
