@@ -115,7 +115,8 @@ module Bench
     end
 
     def row(work, measured, against)
-      puts "| #{work} | #{measured.round(3)} s | #{against.round(3)} s | #{(against / measured).round(2)} times as fast |"
+      ratio = (against / measured).round(2)
+      puts "| #{work} | #{measured.round(3)} s | #{against.round(3)} s | #{ratio} times as fast |"
     end
   end
 end
