@@ -18,21 +18,35 @@ pub struct JsonError {
 impl Data {
     /// Of a repeated key, the last value counts.
     pub fn from_json(bytes: &[u8]) -> Result<Data, JsonError> {
-        let mut parser = Parser {
-            bytes,
-            text: std::str::from_utf8(bytes).unwrap_or_default(),
-            at: 0,
-            items: Vec::new(),
-            entries: Vec::new(),
-            unescaped: Vec::new(),
-        };
-        parser.document().map_err(|problem| {
-            let before = &bytes[..parser.at.min(bytes.len())];
-            let line = before.iter().filter(|byte| **byte == b'\n').count() + 1;
-            let column = before.iter().rev().take_while(|byte| **byte != b'\n').count() + 1;
-            JsonError { problem: if parser.at >= bytes.len() { "the text ends early" } else { problem }, line, column }
-        })
+        read(bytes, |parser| parser.value(0))
     }
+}
+
+/// Reads a whole text with `document`.
+pub(crate) fn read<T>(bytes: &[u8], document: impl FnOnce(&mut Parser) -> Parsed<T>) -> Result<T, JsonError> {
+    let mut parser = Parser {
+        bytes,
+        text: std::str::from_utf8(bytes).unwrap_or_default(),
+        at: 0,
+        items: Vec::new(),
+        entries: Vec::new(),
+        unescaped: Vec::new(),
+    };
+    let read = document(&mut parser).and_then(|read| parser.peek().map_or(Ok(read), |_| Err("text follows the value")));
+    read.map_err(|problem| {
+        let before = &bytes[..parser.at.min(bytes.len())];
+        let line = before.iter().filter(|byte| **byte == b'\n').count() + 1;
+        let column = before.iter().rev().take_while(|byte| **byte != b'\n').count() + 1;
+        JsonError { problem: if parser.at >= bytes.len() { "the text ends early" } else { problem }, line, column }
+    })
+}
+
+/// `EcoString::from` copies a byte at a time.
+#[inline]
+fn copied(text: &str) -> EcoString {
+    let mut copy = EcoString::with_capacity(text.len());
+    copy.push_str(text);
+    copy
 }
 
 /// How many bytes come before the first quote, backslash or control character.
@@ -51,9 +65,9 @@ pub(crate) fn plain_length(bytes: &[u8]) -> usize {
     words.len() * 8 + tail.iter().take_while(|byte| !matches!(byte, 0..0x20 | b'"' | b'\\')).count()
 }
 
-type Parsed<T> = Result<T, &'static str>;
+pub(crate) type Parsed<T> = Result<T, &'static str>;
 
-struct Parser<'a> {
+pub(crate) struct Parser<'a> {
     bytes: &'a [u8],
     /// The same bytes if all are UTF-8, otherwise empty. One check of the whole is cheaper than one for each string.
     text: &'a str,
@@ -64,18 +78,10 @@ struct Parser<'a> {
     unescaped: Vec<u8>,
 }
 
-impl Parser<'_> {
-    fn document(&mut self) -> Parsed<Data> {
-        let data = self.value(0)?;
-        match self.peek() {
-            None => Ok(data),
-            Some(_) => Err("text follows the value"),
-        }
-    }
-
+impl<'a> Parser<'a> {
     /// The next byte that is not white space.
     #[inline]
-    fn peek(&mut self) -> Option<u8> {
+    pub fn peek(&mut self) -> Option<u8> {
         loop {
             match *self.bytes.get(self.at)? {
                 b' ' | b'\n' | b'\r' | b'\t' => self.at += 1,
@@ -92,9 +98,9 @@ impl Parser<'_> {
     }
 
     #[inline]
-    fn value(&mut self, depth: usize) -> Parsed<Data> {
+    pub fn value(&mut self, depth: usize) -> Parsed<Data> {
         match self.peek() {
-            Some(b'"') => self.string(),
+            Some(b'"') => self.plain_string().map_or_else(|| self.escaped_string(), |text| Ok(Data::Str(copied(text)))),
             Some(b'[' | b'{') if depth >= MAX_DEPTH => Err("values nest more than 200 deep"),
             Some(b'[') => self.array(depth + 1),
             Some(b'{') => self.object(depth + 1),
@@ -102,37 +108,58 @@ impl Parser<'_> {
         }
     }
 
-    fn array(&mut self, depth: usize) -> Parsed<Data> {
+    /// Calls `element` at each item of the array that starts here.
+    #[inline]
+    pub fn elements(&mut self, mut element: impl FnMut(&mut Self) -> Parsed<()>) -> Parsed<()> {
         self.at += 1;
-        let start = self.items.len();
+        let mut is_first = true;
         while !self.eat(b']') {
-            if self.items.len() > start && !self.eat(b',') {
+            if !std::mem::take(&mut is_first) && !self.eat(b',') {
                 return Err("expected ',' or ']'");
             }
-            let item = self.value(depth)?;
-            self.items.push(item);
+            element(self)?;
         }
-        Ok(Data::Array(self.items.drain(start..).collect()))
+        Ok(())
     }
 
-    fn object(&mut self, depth: usize) -> Parsed<Data> {
+    /// Calls `member` with each key of the object that starts here, at its value.
+    #[inline]
+    pub fn members(&mut self, mut member: impl FnMut(&mut Self, &str) -> Parsed<()>) -> Parsed<()> {
         self.at += 1;
-        let start = self.entries.len();
+        let mut is_first = true;
         while !self.eat(b'}') {
-            if self.entries.len() > start && !self.eat(b',') {
+            if !std::mem::take(&mut is_first) && !self.eat(b',') {
                 return Err("expected ',' or '}'");
             }
             if self.peek() != Some(b'"') {
                 return Err("expected a key");
             }
-            let Data::Str(key) = self.string()? else { return Err("a key is not UTF-8") };
+            let escaped;
+            let key = match self.plain_string() {
+                Some(key) => key,
+                None => {
+                    escaped = self.escaped_string()?;
+                    escaped.as_str().ok_or("a key is not UTF-8")?
+                }
+            };
             if !self.eat(b':') {
                 return Err("expected ':'");
             }
-            let value = self.value(depth)?;
-            self.entries.push((key, value));
+            member(self, key)?;
         }
-        Ok(Data::Map(distinct(self.entries.drain(start..).collect())))
+        Ok(())
+    }
+
+    fn array(&mut self, depth: usize) -> Parsed<Data> {
+        let start = self.items.len();
+        self.elements(|parser| parser.value(depth).map(|item| parser.items.push(item)))?;
+        Ok(Data::Array(self.items.split_off(start)))
+    }
+
+    fn object(&mut self, depth: usize) -> Parsed<Data> {
+        let start = self.entries.len();
+        self.members(|parser, key| parser.value(depth).map(|value| parser.entries.push((copied(key), value))))?;
+        Ok(Data::Map(distinct(self.entries.split_off(start))))
     }
 
     fn word(&mut self) -> Parsed<Data> {
@@ -156,17 +183,14 @@ impl Parser<'_> {
         Ok(data)
     }
 
+    /// Steps over the opening quote, and over the rest too if the string has no escapes.
     #[inline]
-    fn string(&mut self) -> Parsed<Data> {
+    fn plain_string(&mut self) -> Option<&'a str> {
         self.at += 1;
         let end = self.at + plain_length(&self.bytes[self.at..]);
-        if self.bytes.get(end) == Some(&b'"')
-            && let Some(text) = self.text.get(self.at..end)
-        {
-            self.at = end + 1;
-            return Ok(text.into());
-        }
-        self.escaped_string()
+        let text = self.text.get(self.at..end).filter(|_| self.bytes.get(end) == Some(&b'"'))?;
+        self.at = end + 1;
+        Some(text)
     }
 
     fn escaped_string(&mut self) -> Parsed<Data> {
@@ -182,7 +206,8 @@ impl Parser<'_> {
                 control => self.unescaped.push(control),
             }
         }
-        Ok(std::str::from_utf8(&self.unescaped).map_or_else(|_| Data::Bytes(self.unescaped.clone()), Data::from))
+        Ok(std::str::from_utf8(&self.unescaped)
+            .map_or_else(|_| Data::Bytes(self.unescaped.clone()), |text| copied(text).into()))
     }
 
     fn escape(&mut self) -> Parsed<()> {

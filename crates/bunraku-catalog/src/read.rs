@@ -1,6 +1,6 @@
 //! Catalog files, in the shapes that Puppet, Puppet Server and PuppetDB have written.
 
-use crate::json::distinct;
+use crate::json::{self, Parsed, Parser, distinct};
 use crate::{Catalog, Data, Edge, JsonError, Map, Resource, ResourceKind, capitalize, split_reference};
 use bunraku_value::Value;
 use bunraku_yaml::Mode;
@@ -34,25 +34,25 @@ impl Catalog {
     /// Reads JSON, PSON or YAML, gzipped or not. The content decides, not the file's name.
     pub fn read(bytes: &[u8]) -> Result<Catalog, ReadError> {
         if !bytes.starts_with(&[0x1f, 0x8b]) {
-            return Catalog::from_data(parse(bytes)?);
+            return parse(bytes);
         }
         let mut unpacked = Vec::new();
         flate2::read::MultiGzDecoder::new(bytes).take(MAX_UNPACKED + 1).read_to_end(&mut unpacked)?;
         if unpacked.len() as u64 > MAX_UNPACKED {
             return Err(ReadError::TooLarge);
         }
-        Catalog::from_data(parse(&unpacked)?)
+        parse(&unpacked)
     }
 
     /// Finds the catalog in a parsed document.
     pub fn from_data(document: Data) -> Result<Catalog, ReadError> {
         let mut fields = unwrap_document(document)?;
-        let resources = list(fields.remove("resources")).ok_or_else(|| shape("`resources` is not a list"))?;
-        let resources = resources
-            .into_iter()
-            .enumerate()
-            .map(|(index, entry)| resource(entry).map_err(|problem| shape(format!("resource {} {problem}", index + 1))))
-            .collect::<Result<Vec<_>, _>>()?;
+        let entries = list(fields.remove("resources")).ok_or_else(|| shape("`resources` is not a list"))?;
+        let resources = entries.into_iter().enumerate().map(|(index, entry)| Draft::of(entry).finish(index));
+        Catalog::from_fields(fields, resources.collect::<Result<_, _>>()?)
+    }
+
+    fn from_fields(mut fields: Map, resources: Vec<Resource>) -> Result<Catalog, ReadError> {
         let edges = match fields.remove("edges") {
             None | Some(Data::Null) => Vec::new(),
             edges => list(edges).ok_or_else(|| shape("`edges` is not a list"))?,
@@ -74,16 +74,46 @@ impl Catalog {
     }
 }
 
-fn parse(bytes: &[u8]) -> Result<Data, ReadError> {
+fn parse(bytes: &[u8]) -> Result<Catalog, ReadError> {
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
     if bytes.trim_ascii().is_empty() {
         return Err(shape("the file is empty"));
     }
-    if matches!(bytes.trim_ascii_start().first(), Some(b'{' | b'[')) {
-        return Ok(Data::from_json(bytes)?);
+    match bytes.trim_ascii_start().first() {
+        Some(b'{') => match json::read(bytes, document)? {
+            (fields, Some(resources)) => Catalog::from_fields(fields, resources?),
+            (fields, None) => Catalog::from_data(Data::Map(fields)),
+        },
+        Some(b'[') => Catalog::from_data(Data::from_json(bytes)?),
+        // YAML's reader knows UTF-16, which is how PowerShell saves a command's output, and JSON is YAML too.
+        _ => Catalog::from_data(from_yaml(&bunraku_yaml::from_yaml(bytes, Mode::Objects)?)?),
     }
-    // YAML's reader knows UTF-16, which is how PowerShell saves a command's output, and JSON is YAML too.
-    from_yaml(&bunraku_yaml::from_yaml(bytes, Mode::Objects)?)
+}
+
+type Listed = Result<Vec<Resource>, ReadError>;
+
+/// The fields of a JSON object. A list of `resources`, which is most of a catalog, never becomes `Data`.
+fn document(parser: &mut Parser) -> Parsed<(Map, Option<Listed>)> {
+    let (mut fields, mut listed) = (Vec::new(), None);
+    parser.peek();
+    parser.members(|parser, key| {
+        if key != "resources" || parser.peek() != Some(b'[') {
+            listed.take_if(|_| key == "resources");
+            return parser.value(1).map(|value| fields.push((key.into(), value)));
+        }
+        let listed = listed.insert(Ok(Vec::new()));
+        parser.elements(|parser| {
+            let draft = Draft::read(parser)?;
+            if let Ok(resources) = listed {
+                match draft.finish(resources.len()) {
+                    Ok(resource) => resources.push(resource),
+                    Err(error) => *listed = Err(error),
+                }
+            }
+            Ok(())
+        })
+    })?;
+    Ok((distinct(fields), listed))
 }
 
 fn from_yaml(value: &Value) -> Result<Data, ReadError> {
@@ -147,38 +177,76 @@ fn static_metadata(data: Option<Data>) -> Map {
     entries.0.into_iter().filter(|(_, value)| value.as_map().is_some()).collect()
 }
 
-fn resource(entry: Data) -> Result<Resource, &'static str> {
-    let Data::Map(fields) = entry else { return Err("is not a mapping") };
-    let mut resource = Resource::default();
-    let (mut type_name, mut title) = (None, None);
-    for (key, value) in fields.0 {
-        match (key.as_str(), value) {
+/// A resource, as its fields come in.
+#[derive(Default)]
+struct Draft {
+    resource: Resource,
+    title: Option<EcoString>,
+    problem: Option<&'static str>,
+}
+
+impl Draft {
+    fn of(entry: Data) -> Self {
+        let mut draft = Draft::default();
+        match entry {
+            Data::Map(fields) => fields.0.into_iter().for_each(|(key, value)| draft.set(&key, value)),
+            _ => draft.problem = Some("is not a mapping"),
+        }
+        draft
+    }
+
+    fn read(parser: &mut Parser) -> Parsed<Self> {
+        if parser.peek() != Some(b'{') {
+            return parser.value(2).map(Draft::of);
+        }
+        let mut draft = Draft::default();
+        parser.members(|parser, key| parser.value(3).map(|value| draft.set(key, value)))?;
+        Ok(draft)
+    }
+
+    fn set(&mut self, key: &str, value: Data) {
+        let resource = &mut self.resource;
+        let mut names = |value, problem| {
+            let names = texts(value);
+            self.problem = self.problem.or(names.is_none().then_some(problem));
+            names.unwrap_or_default()
+        };
+        match (key, value) {
             (_, Data::Null) => {}
-            ("type", value) => type_name = text(value).filter(|name| !name.is_empty()),
-            ("title", value) => title = text(value),
-            ("tags", value) => resource.tags = texts(value).ok_or("has `tags` that are not a list of strings")?,
+            ("type", value) => resource.type_name = text(value).unwrap_or_default(),
+            ("title", value) => self.title = text(value),
+            ("tags", value) => resource.tags = names(value, "has `tags` that are not a list of strings"),
             ("file", value) => resource.file = text(value).filter(|file| !file.is_empty()),
-            ("line", value) => resource.line = value.scalar_text().and_then(|line| line.parse().ok()),
+            ("line", Data::Int(line)) => resource.line = line.try_into().ok(),
+            ("line", value) => resource.line = value.as_str().and_then(|line| line.parse().ok()),
             ("exported", value) => resource.exported = value != Data::Bool(false),
             ("kind", value) => resource.kind = value.as_str().and_then(ResourceKind::parse),
             ("parameters", Data::Map(parameters)) => resource.parameters = parameters,
-            ("parameters", _) => return Err("has `parameters` that are not a mapping"),
+            ("parameters", _) => self.problem = Some("has `parameters` that are not a mapping"),
             ("sensitive_parameters", value) => {
                 resource.sensitive_parameters =
-                    texts(value).ok_or("has `sensitive_parameters` that are not a list of strings")?
+                    names(value, "has `sensitive_parameters` that are not a list of strings");
             }
             _ => {}
         }
     }
-    let type_name = type_name.ok_or("has no `type`")?;
-    let is_capitalized = type_name.starts_with(|first: char| first.is_ascii_uppercase());
-    resource.type_name = if is_capitalized { type_name } else { capitalize(&type_name) };
-    resource.title = title.ok_or("has no `title` in UTF-8")?;
-    // Puppet spells the main class both ways, depending on how often the catalog was read and written.
-    if resource.type_name == "Class" && resource.title == "Main" {
-        resource.title = "main".into();
+
+    fn finish(self, index: usize) -> Result<Resource, ReadError> {
+        let Draft { mut resource, title, problem } = self;
+        let fault = |problem: &str| shape(format!("resource {} {problem}", index + 1));
+        if let Some(problem) = problem.or(resource.type_name.is_empty().then_some("has no `type`")) {
+            return Err(fault(problem));
+        }
+        if !resource.type_name.starts_with(|first: char| first.is_ascii_uppercase()) {
+            resource.type_name = capitalize(&resource.type_name);
+        }
+        resource.title = title.ok_or_else(|| fault("has no `title` in UTF-8"))?;
+        // Puppet spells the main class both ways, depending on how often the catalog was read and written.
+        if resource.type_name == "Class" && resource.title == "Main" {
+            resource.title = "main".into();
+        }
+        Ok(resource)
     }
-    Ok(resource)
 }
 
 fn containment(edges: &[Data], resources: &[Resource]) -> Result<Vec<Edge>, ReadError> {

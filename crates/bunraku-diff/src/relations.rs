@@ -107,13 +107,16 @@ fn has_own_links(sides: &Sides, side: usize) -> bool {
         let (id, _) = counterparts[vertex.resource()]?;
         Some(if vertex.is_end() { other.graph().end(id) } else { other.graph().start(id) })
     };
-    let theirs: FxHashSet<_> = other.graph().links().iter().map(|link| (link.from, link.to, link.refreshes)).collect();
-    let mut links =
-        own.graph().links().iter().filter(|link| !is_alone(link.from.resource()) && !is_alone(link.to.resource()));
-    links.any(|link| {
-        !counterpart(link.from)
-            .zip(counterpart(link.to))
-            .is_some_and(|(from, to)| theirs.contains(&(from, to, link.refreshes)))
+    own.graph().vertices().filter(|vertex| !is_alone(vertex.resource())).any(|vertex| {
+        let links = own.graph().links_from(vertex).iter().filter(|link| !is_alone(link.to.resource()));
+        let mut ours = links.map(|link| Some((counterpart(link.to)?, link.refreshes)));
+        let theirs = counterpart(vertex).map_or(&[][..], |vertex| other.graph().links_from(vertex));
+        let theirs = theirs.iter().map(|link| Some((link.to, link.refreshes)));
+        if ours.clone().eq(theirs.clone()) {
+            return false;
+        }
+        let theirs: FxHashSet<_> = theirs.collect();
+        ours.any(|link| !theirs.contains(&link))
     })
 }
 

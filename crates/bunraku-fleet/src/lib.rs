@@ -26,7 +26,7 @@ pub use outcome::{Failure, Frame, Message, Outcome, Place, Summary};
 pub use pair::{Pair, Verdict};
 pub use puppet::{Engine, PuppetTime};
 pub use run::Run;
-pub use schedule::{STACK_SIZE, map_in_parallel};
+pub use schedule::{STACK_SIZE, join, map_in_parallel};
 pub use settings::Options;
 pub use side::{Known, Side};
 pub use text::decode;

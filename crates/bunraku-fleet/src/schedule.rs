@@ -28,7 +28,7 @@ pub fn map_in_parallel<T: Sync, R: Send>(items: &[T], jobs: usize, task: impl Fn
 }
 
 /// Runs two tasks at once.
-pub(crate) fn join<A: Send, B>(first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B) -> (A, B) {
+pub fn join<A: Send, B>(first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B) -> (A, B) {
     thread::scope(|scope| {
         let first = scope.spawn(first);
         let second = second();

@@ -163,6 +163,9 @@ impl<'r> Build<'r> {
 /// Indented, and with the characters that a terminal would act on written as escapes.
 pub(crate) fn json(value: &impl Serialize) -> String {
     let text = serde_json::to_string_pretty(value).expect("a report's keys are strings");
+    if !text.bytes().any(|byte| byte >= 0x7f) {
+        return text + "\n";
+    }
     let mut escaped = String::with_capacity(text.len() + 1);
     for letter in text.chars() {
         if letter >= '\x7f' && crate::render::is_invisible(letter) {

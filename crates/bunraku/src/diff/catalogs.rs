@@ -27,7 +27,8 @@ enum Content {
 }
 
 pub fn review_files(paths: &[PathBuf; 2], reviewer: &Reviewer) -> Result<Run> {
-    let [old, new] = paths.each_ref().map(|path| read(path).with_context(|| format!("cannot read {}", path.display())));
+    let read = |path: &PathBuf| read(path).with_context(|| format!("cannot read {}", path.display()));
+    let (old, new) = bunraku_fleet::join(|| read(&paths[0]), || read(&paths[1]));
     let (old, new) = (old?, new?);
     let name = match &new {
         Content::Catalog(catalog) if !catalog.name.is_empty() => catalog.name.to_string(),
