@@ -64,7 +64,23 @@ impl Editor<'_> {
     fn entries(&self, path: &str, old: &Map, new: &Map, edits: &mut Vec<Edit>) {
         let known = edits.len();
         let (olds, news) = (by_key(Some(old)), by_key(Some(new)));
+        let gone: Vec<_> = old.iter().filter(|(key, _)| !news.contains_key(key.as_str())).collect();
+        let come: Vec<_> = new.iter().filter(|(key, _)| !olds.contains_key(key.as_str())).collect();
+        let mut renamed = Vec::new();
+        if let ([(from, before)], [(to, after)]) = (gone.as_slice(), come.as_slice())
+            && before == after
+        {
+            let [old, new] = [(from, to), (to, from)].map(|(own, other)| {
+                let masked = self.secrets.mask_value(&Data::Str((*own).clone()), Some(&Data::Str((*other).clone())));
+                Some(format!("key {}", literal(&masked)))
+            });
+            edits.push(Edit { path: path.to_owned(), detail: Detail::Value { old, new } });
+            renamed = vec![from.as_str(), to.as_str()];
+        }
         for key in old.keys().chain(new.keys().filter(|key| !olds.contains_key(key.as_str()))).map(|key| key.as_str()) {
+            if renamed.contains(&key) {
+                continue;
+            }
             let is_word = !key.is_empty() && key.chars().all(|c| c.is_alphanumeric() || "_-".contains(c));
             let quote = if is_word { "" } else { "\"" };
             self.walk(format!("{path}.{quote}{key}{quote}"), olds.get(key).copied(), news.get(key).copied(), edits);

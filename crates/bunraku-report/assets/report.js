@@ -58,10 +58,12 @@ function filter() {
   const concerned = new Set();
   for (const { element, items, hosts } of parts) {
     const chosen = hosts.filter(isChosen);
+    // A panel without nodes of its own speaks of all.
+    const isAboutThem = hosts.length ? chosen.length > 0 : !node && !wanted.length;
     for (const item of items) {
       const isShown = item.host
         ? isChosen(item.host) && (concerned.has(item.host) || matches(item, []))
-        : (!hosts.length || chosen.length > 0) && matches(item, chosen);
+        : isAboutThem && matches(item, chosen);
       if (item.element.hidden === isShown) item.element.hidden = !isShown;
     }
     element.hidden = items.every((item) => item.element.hidden);

@@ -69,7 +69,7 @@ impl Secrets {
         let mut values: Vec<&Data> =
             withheld.iter().filter_map(|(id, name)| catalog.resources[*id].get(name)).collect();
         let parameters = || catalog.resources.iter().flat_map(|resource| resource.parameters.iter());
-        parameters().for_each(|(name, value)| find(name, value, &|_, value| is_sensitive(value), &mut values));
+        parameters().for_each(|(_, value)| find_sensitive(value, &mut values));
         let mut texts = Vec::new();
         values.into_iter().for_each(|value| leaves(value, &mut texts));
         if texts.is_empty() {
@@ -78,17 +78,16 @@ impl Secrets {
         texts.iter().for_each(|text| self.add(text, side));
 
         // A password that goes into withheld content is as secret in the class parameter that it came from.
-        let (mut named, mut credentials) = (Vec::new(), Vec::new());
-        parameters().for_each(|(name, value)| find(name, value, &|name, _| is_credential_name(name), &mut named));
-        named.into_iter().for_each(|value| leaves(value, &mut credentials));
+        let mut credentials = Vec::new();
+        parameters().for_each(|(name, value)| find_credentials(name, value, &mut credentials));
         let all = texts.join(&0);
-        credentials.retain(|text| text.len() >= SHORTEST_CREDENTIAL && !text.starts_with(b"/"));
+        credentials.retain(|text| text.len() >= SHORTEST_CREDENTIAL && !text.starts_with('/'));
         credentials.sort_unstable();
         credentials.dedup();
         credentials
             .iter()
-            .filter(|text| memchr::memmem::find(&all, text).is_some())
-            .for_each(|text| self.add(text, side));
+            .filter(|text| memchr::memmem::find(&all, text.as_bytes()).is_some())
+            .for_each(|text| self.add(text.as_bytes(), side));
     }
 }
 
@@ -112,12 +111,26 @@ fn withheld_parameters(catalog: &Catalog) -> Vec<(usize, &str)> {
     withheld
 }
 
-/// The outermost values, at any depth, that are wanted for their key or for themselves.
-fn find<'d>(key: &str, value: &'d Data, is_wanted: &impl Fn(&str, &Data) -> bool, into: &mut Vec<&'d Data>) {
+fn find_sensitive<'d>(value: &'d Data, into: &mut Vec<&'d Data>) {
     match value {
-        _ if is_wanted(key, value) => into.push(value),
-        Data::Array(items) => items.iter().for_each(|item| find("", item, is_wanted, into)),
-        Data::Map(entries) => entries.iter().for_each(|(key, item)| find(key, item, is_wanted, into)),
+        Data::Map(_) if is_sensitive(value) => into.push(value),
+        Data::Map(entries) => entries.values().for_each(|item| find_sensitive(item, into)),
+        Data::Array(items) => items.iter().for_each(|item| find_sensitive(item, into)),
+        _ => {}
+    }
+}
+
+/// The strings, at any depth, that are named like a credential, and those of a hash such as `passwords`.
+fn find_credentials<'d>(name: &str, value: &'d Data, into: &mut Vec<&'d str>) {
+    match value {
+        Data::Str(text) if is_credential_name(name) => into.push(text),
+        Data::Array(items) => items.iter().for_each(|item| find_credentials(name, item, into)),
+        Data::Map(entries) => {
+            if name.ends_with('s') && is_credential_name(name) {
+                into.extend(entries.values().filter_map(Data::as_str));
+            }
+            entries.iter().for_each(|(key, item)| find_credentials(key, item, into));
+        }
         _ => {}
     }
 }

@@ -7,7 +7,7 @@ use super::summary::{self, Row, type_of};
 use super::{printable, span};
 use crate::folder::names;
 use crate::model::{NodeReport, Selection};
-use crate::{Engine, Findings, NodeLine, Report, State, View, pcc};
+use crate::{Engine, NodeLine, Report, State, View, pcc};
 use askama::Template;
 use bunraku_catalog::split_reference;
 use bunraku_diff::{Entry, Presence, Sign};
@@ -75,8 +75,8 @@ fn anchor(name: &str) -> String {
     format!("c{:012x}", u128::from_be_bytes(Digest::of(name.as_bytes()).0) >> 80)
 }
 
-fn cards<'f>(findings: &'f Findings, scope: &str, most_lines: usize) -> Vec<Card<'f>> {
-    summary::rows(findings).into_iter().map(|row| Card::new(row, scope, most_lines)).collect()
+fn cards<'f>(rows: Vec<Row<'f>>, scope: &str, most_lines: usize) -> Vec<Card<'f>> {
+    rows.into_iter().map(|row| Card::new(row, scope, most_lines)).collect()
 }
 
 fn node_link(host: &str) -> Link {
@@ -112,10 +112,12 @@ fn state_key(node: &NodeLine) -> &'static str {
 }
 
 pub(crate) fn index_page(report: &Report) -> String {
-    let sections = report.groups.iter().enumerate().map(|(number, group)| Section {
-        title: format!("On {}", span::count(group.hosts.len(), "host")),
-        hosts: group.hosts.iter().map(|host| node_link(host)).collect(),
-        cards: cards(&group.findings, &number.to_string(), MAX_INDEX_LINES),
+    let sections = overview::sections(report).into_iter().enumerate().map(|(number, section)| Section {
+        title: section
+            .hosts
+            .map_or_else(|| section.heading.plain(), |hosts| format!("On {}", span::count(hosts.len(), "host"))),
+        hosts: section.hosts.unwrap_or_default().iter().map(|host| node_link(host)).collect(),
+        cards: cards(section.rows, &number.to_string(), MAX_INDEX_LINES),
     });
     let (unchanged, mut affected): (Vec<_>, Vec<_>) = report.nodes.iter().partition(|node| state_key(node) == "noop");
     affected.sort_by_key(|node| node.state);
@@ -124,8 +126,8 @@ pub(crate) fn index_page(report: &Report) -> String {
         provenance: overview::provenance(report),
         puppet_version: &report.run.puppet_version,
         tallies: overview::tallies(&report.nodes),
-        notices: overview::rows(report).into_iter().map(|row| Card::new(row, "run", MAX_INDEX_LINES)).collect(),
-        sections: sections.filter(|section| !section.cards.is_empty()).collect(),
+        notices: cards(overview::rows(report), "run", MAX_INDEX_LINES),
+        sections: sections.collect(),
         affected: affected.into_iter().map(|node| (node_link(&node.host), node)).collect(),
         unchanged: unchanged.into_iter().map(|node| node_link(&node.host)).collect(),
     };
@@ -145,7 +147,7 @@ struct NodePage<'n> {
 pub(crate) fn node_page(node: &NodeReport, view: View) -> String {
     let detailed: BTreeSet<&str> =
         View::Full.select(&node.findings.entries).detailed.iter().map(|entry| entry.resource.as_str()).collect();
-    let mut cards = cards(&node.findings, "", usize::MAX);
+    let mut cards = cards(summary::rows(&node.findings), "", usize::MAX);
     for card in cards.iter_mut().filter(|card| card.row.subjects.len() == card.row.heads.len()) {
         let href = |subject: &&str| {
             detailed.contains(subject).then(|| format!("{}#{}", names::page(View::Full), anchor(subject)))

@@ -2,7 +2,7 @@
 
 use super::listing::{self, DiffLine};
 use super::span::{Phrase, Span, Style, Tone, count};
-use super::summary::{self, Row};
+use super::summary::Row;
 use super::{overview, printable};
 use crate::model::Selection;
 use crate::{Report, View, pcc};
@@ -42,14 +42,14 @@ pub(super) fn render(report: &Report, view: View) -> String {
     if let Some(line) = overview::provenance(report) {
         comment.add(&format!("{}\n\n", inline(&line)));
     }
-    let part = |heading, rows: &[Row]| Part { heading, items: rows.iter().map(item).collect(), shown: 0 };
-    let mut parts = vec![part(String::new(), &overview::rows(report))];
-    for group in &report.groups {
-        let heading = if is_fleet { format!("\n### {}\n\n", hosts(&group.hosts)) } else { String::new() };
-        parts.push(part(heading, &summary::rows(&group.findings)));
+    let part = |heading, hosts, rows: &[Row]| Part { heading, hosts, items: rows.iter().map(item).collect(), shown: 0 };
+    let mut parts = vec![part(String::new(), usize::MAX, &overview::rows(report))];
+    for section in overview::sections(report) {
+        let heading = if is_fleet { format!("\n### {}\n\n", inline(&section.heading)) } else { String::new() };
+        parts.push(part(heading, section.hosts.map_or(usize::MAX, <[_]>::len), &section.rows));
     }
-    share_out(report, &mut parts, LIMIT - comment.out.len());
-    for Part { heading, items, shown } in parts.iter().filter(|part| part.shown > 0) {
+    share_out(&mut parts, LIMIT - comment.out.len());
+    for Part { heading, items, shown, .. } in parts.iter().filter(|part| part.shown > 0) {
         comment.out.extend([heading].into_iter().chain(&items[..*shown]).map(String::as_str));
     }
     let rows_left_out: usize = parts.iter().map(|part| part.items.len() - part.shown).sum();
@@ -89,18 +89,19 @@ pub(super) fn render(report: &Report, view: View) -> String {
 /// The summary of the run, or of one group.
 struct Part {
     heading: String,
+    hosts: usize,
     items: Vec<String>,
     shown: usize,
 }
 
 /// Gives each part one more item in turn. Failures and large groups come in alternately, so that neither a thousand
 /// small groups nor one long one crowds out the others.
-fn share_out(report: &Report, parts: &mut [Part], mut room: usize) {
-    let mut by_size: Vec<usize> = (1..parts.len()).collect();
-    by_size.sort_by_key(|part| Reverse(report.groups[part - 1].hosts.len()));
+fn share_out(parts: &mut [Part], mut room: usize) {
+    let mut by_size: Vec<usize> = (0..parts.len()).collect();
+    by_size.sort_by_key(|part| Reverse(parts[*part].hosts));
     let mut seen = BTreeSet::new();
-    let alternating = (1..parts.len()).zip(by_size).flat_map(<[usize; 2]>::from);
-    let mut turns: VecDeque<usize> = [0].into_iter().chain(alternating).filter(|part| seen.insert(*part)).collect();
+    let alternating = (0..parts.len()).zip(by_size).flat_map(<[usize; 2]>::from);
+    let mut turns: VecDeque<usize> = alternating.filter(|part| seen.insert(*part)).collect();
     while let Some(turn) = turns.pop_front() {
         let part = &mut parts[turn];
         let heading = if part.shown == 0 { part.heading.len() } else { 0 };

@@ -1,9 +1,12 @@
 //! What is said of the run as a whole.
 
 use super::span::{Phrase, Tone, count, message, name, words};
-use super::summary::Row;
+use super::summary::{self, Row};
 use crate::model::Selection;
-use crate::{Engine, NodeLine, Report, State, View};
+use crate::{Engine, Group, NodeLine, Report, State, View};
+
+/// From this many on, the large groups would be lost behind the small ones.
+const MANY_GROUPS: usize = 4;
 
 pub(super) fn tone(state: State) -> Tone {
     match state {
@@ -97,6 +100,33 @@ pub(super) fn ignored<'f>(counts: &std::collections::BTreeMap<String, usize>) ->
     let told = |(rule, hidden): (&String, &usize)| name(rule).words(format!(" hid {}", count(*hidden, "change")));
     let heads: Vec<Phrase> = counts.iter().map(told).collect();
     (!heads.is_empty()).then(|| Row { heads, ..Row::new("ignored", Tone::Quiet, Phrase::default()) })
+}
+
+/// The summary of a group, or the digest of all groups.
+pub(super) struct Section<'r> {
+    pub heading: Phrase,
+    /// `None` for the digest.
+    pub hosts: Option<&'r [String]>,
+    pub rows: Vec<Row<'r>>,
+}
+
+/// The groups that have a summary. Where there are many, a digest follows the failures and hazards.
+pub(super) fn sections(report: &Report) -> Vec<Section<'_>> {
+    let mut sections: Vec<Section> = (report.groups.iter())
+        .map(|Group { hosts: names, findings }| Section {
+            heading: hosts(names, report.nodes.len()),
+            hosts: Some(names),
+            rows: summary::rows(findings),
+        })
+        .filter(|section| !section.rows.is_empty())
+        .collect();
+    let grave = sections.iter().take_while(|section| section.rows[0].tone == Tone::Bad).count();
+    if sections.len() - grave >= MANY_GROUPS {
+        let rows = summary::digest(&report.groups);
+        sections.insert(grave, Section { heading: words("Across the fleet"), hosts: None, rows });
+    }
+    sections.retain(|section| !section.rows.is_empty());
+    sections
 }
 
 /// `On 212 hosts: a, b, c and 209 more`

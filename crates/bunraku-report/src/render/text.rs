@@ -3,7 +3,7 @@
 use super::listing::{self, DiffLine};
 use super::overview;
 use super::span::{Phrase, Span, Style, Tone, name, words};
-use super::summary::{self, Row};
+use super::summary::Row;
 use crate::model::Selection;
 use crate::{Group, Report, View, pcc};
 use bunraku_diff::{Edit, Entry, Sign};
@@ -29,12 +29,11 @@ pub(super) fn render(report: &Report, view: View, colour: bool) -> String {
     terminal.line(0, BOLD, &overview::headline(report));
     overview::provenance(report).iter().for_each(|line| terminal.line(0, "", line));
     overview::rows(report).iter().for_each(|row| terminal.row(row));
-    for group in &report.groups {
-        let rows = summary::rows(&group.findings);
-        if is_fleet && !rows.is_empty() {
-            terminal.heading(&overview::hosts(&group.hosts, report.nodes.len()));
+    for section in overview::sections(report) {
+        if is_fleet {
+            terminal.heading(&section.heading);
         }
-        rows.iter().for_each(|row| terminal.row(row));
+        section.rows.iter().for_each(|row| terminal.row(row));
     }
     for group in &report.groups {
         let selection = view.select(&group.findings.entries);

@@ -86,6 +86,8 @@ fn a_purged_file_does_not_stay() {
     let folder = json!({"ensure": "directory", "recurse": true, "purge": true});
     let report = diff(json!({"File[/d]": folder, "File[/d/a]": {}}), json!({"File[/d]": folder}));
     assert_eq!(summary(&report), ["deletes File[/d/a] (purged by File[/d])", "removed File[/d/a]"]);
+    let many = json!({"File[/d]": folder, "File[/d/a]": {}, "File[/d/b]": {}, "File[/d/c]": {}, "File[/d/d]": {}});
+    assert_says(&diff(many, json!({"File[/d]": folder})), "deletes 4 files (purged by File[/d])");
     let report = diff(json!({"File[/d]": {"ensure": "directory"}}), json!({"File[/d]": folder}));
     assert_says(&report, "deletes File[/d] (only what Puppet does not manage in it)");
 }
@@ -126,6 +128,15 @@ fn unrelated_resources_are_no_rename() {
     assert!(!summary(&report).join("\n").contains("renamed"));
     let package = |name: &str| json!({format!("Package[python3-{name}]"): {"ensure": "installed"}});
     assert_says(&diff(package("six"), package("gi")), "added Package[python3-gi]");
+}
+
+#[test]
+fn a_value_that_a_profile_hands_on_is_shown_once() {
+    let with = |port| json!({"Class[App]": {"port": port}, "File[/a]": {"@in": "Class[App]", "owner": port}, "Class[Profile]": {"port": port}});
+    assert_eq!(
+        summary(&diff(with(1), with(2)))[4..],
+        ["changed Class[Profile] (no system change by itself)", "port: as above"]
+    );
 }
 
 #[test]

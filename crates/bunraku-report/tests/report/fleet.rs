@@ -69,6 +69,21 @@ fn changes_that_differ_by_name_address_or_context_are_one() {
 }
 
 #[test]
+fn many_groups_get_a_digest_after_the_failures() {
+    let with = |port: usize| {
+        catalog(json!({"File[/a]": {"content": port.to_string(), "notify": "Service[s]"}, "Service[s]": {}}))
+    };
+    let (old, news) = (with(0), [1, 2, 3, 4].map(with));
+    let mut nodes: Vec<Node> =
+        ["a", "b", "c", "d"].iter().zip(&news).map(|(name, new)| node(name, &old, new)).collect();
+    nodes[3].new = Side::bare(Outcome::Failed("boom"));
+    assert_eq!(
+        summary(&review(&nodes, Options::default()))[2..7],
+        ["boom", "Across the fleet", "restarts Service[s] on 3 hosts", "changed File[/a] on 3 hosts", "On a"]
+    );
+}
+
+#[test]
 fn a_change_that_names_one_host_is_the_same_on_that_host() {
     let [old, new] = ["log none\n", "log db.example.org\n"].map(|content| config(content.into()));
     let nodes = ["db.example.org", "web.example.org"].map(|name| node(name, &old, &new));

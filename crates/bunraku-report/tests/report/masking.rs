@@ -61,6 +61,18 @@ fn withheld_content_reaches_no_output() {
 }
 
 #[test]
+fn the_settings_beside_a_credential_stay_readable() {
+    let report = masked(|secret| {
+        json!({
+            "Class[A]": {"auth_keys": {"main": {"type": "standard", "key": secret}}, "passwords": {"ada": "canary-ada"}},
+            "File[/a]": {"content": format!("standard {secret} canary-ada"), "show_diff": false},
+            "File[/b]": {"content": format!("standard {}\n", &secret[7..])}
+        })
+    });
+    assert_says(&report, "~ standard [-old-]{+new+}");
+}
+
+#[test]
 fn what_one_side_withholds_is_withheld_on_both() {
     masked(
         |secret| json!({"File[/a]": {"content": format!("canary\n{secret}"), "show_diff": secret.ends_with("old")}}),

@@ -18,6 +18,13 @@ fn nested_values_are_diffed_by_path() {
 }
 
 #[test]
+fn a_renamed_key_does_not_repeat_its_value() {
+    let report =
+        diff(json!({"Class[A]": {"h": {"a": [1, 2], "b": 2}}}), json!({"Class[A]": {"h": {"c": [1, 2], "b": 2}}}));
+    assert_says(&report, "h: key 'a' → key 'c'");
+}
+
+#[test]
 fn an_order_of_keys_is_a_difference_that_shows() {
     let report = diff(json!({"Class[A]": {"h": {"a": 1, "b": 2}}}), json!({"Class[A]": {"h": {"b": 2, "a": 1}}}));
     assert_says(&report, "h: keys in the order a, b → keys in the order b, a");

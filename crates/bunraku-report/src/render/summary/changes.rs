@@ -23,13 +23,24 @@ pub(super) fn rows(changes: &[Change]) -> Vec<Row<'_>> {
     }
     roots.sort_by_key(|change| (change.reach.max(Reach::Contents), change.action));
     let family = |root| family(root, &children.remove(root.resource.as_str()).unwrap_or_default());
-    merge_alike(roots.into_iter().map(family).collect::<Vec<_>>())
+    let mut rows = merge_alike(roots.into_iter().map(family).collect::<Vec<_>>());
+    // A profile often hands a value on to a class, whose row has shown it.
+    let mut told = FxHashSet::default();
+    for row in rows.iter_mut().filter(|row| !row.edits.is_empty()) {
+        if !told.insert(format!("{:?}", row.edits)) && row.tone == Tone::Quiet {
+            let paths: Vec<&str> = row.edits.drain(..).map(|(_, edit)| edit.path.as_str()).collect();
+            row.lines.push(Phrase::default().names(&paths, 2).aside(": as above"));
+        }
+    }
+    rows
 }
 
 /// A change's row, then those of the changes inside it.
 fn family<'f>(root: &'f Change, children: &[&'f Change]) -> Vec<Row<'f>> {
     let is_folded = |child: &&Change| match root.action {
         Action::Changed => matches!(child.reach, Reach::Contents | Reach::Catalog),
+        // An exec that does the same as one that is gone counts as renamed, and is still the new define's own.
+        Action::Added if child.action == Action::Renamed && type_of(&child.resource) == "Exec" => true,
         action => child.action == action || matches!(child.reach, Reach::Contents | Reach::Catalog),
     };
     let (folded, shown): (Vec<&Change>, Vec<&Change>) = children.iter().copied().partition(is_folded);
@@ -81,7 +92,7 @@ fn gist(edit: &Edit) -> String {
     brief(edit).into_iter().map(line).fold(edit.path.clone(), |gist, line| gist + "\n" + &line)
 }
 
-fn label(action: Action) -> (&'static str, Tone) {
+pub(super) fn label(action: Action) -> (&'static str, Tone) {
     match action {
         Action::Renamed => ("renamed", Tone::Change),
         Action::Added => ("added", Tone::Good),

@@ -4,7 +4,7 @@ use super::{Row, type_of};
 use crate::pcc::title;
 use crate::render::span::{Phrase, Tone, count, name, words};
 use bunraku_diff::{Effect, EffectKind};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// More leftovers than this are told by count and folder.
 const MAX_LEFTOVERS: usize = 3;
@@ -25,17 +25,39 @@ pub(super) fn rows(mut effects: Vec<&Effect>) -> Vec<Row<'_>> {
                     _ => rows.push(inside_containers(&inner)),
                 }
             }
-            kind => {
-                let heads = alike.iter().map(|effect| head(effect)).collect();
-                rows.push(Row { heads, subjects: resources(alike), ..row(kind, Phrase::default()) });
-            }
+            EffectKind::Deletes => rows.extend(deletions(alike)),
+            _ => rows.push(listed(alike)),
         }
     }
     rows
 }
 
-fn row<'f>(kind: EffectKind, head: Phrase) -> Row<'f> {
-    let (label, tone) = match kind {
+fn listed<'f>(alike: &[&'f Effect]) -> Row<'f> {
+    let heads = alike.iter().map(|effect| head(effect)).collect();
+    Row { heads, subjects: resources(alike), ..row(alike[0].kind, Phrase::default()) }
+}
+
+/// Many that one purge removes are counted.
+fn deletions<'f>(effects: &[&'f Effect]) -> Vec<Row<'f>> {
+    let mut by_purge = BTreeMap::<Option<&str>, Vec<&Effect>>::new();
+    for effect in effects {
+        by_purge
+            .entry(effect.remark.as_deref().filter(|remark| remark.starts_with("purged")))
+            .or_default()
+            .push(effect);
+    }
+    let told = |(purge, alike): (Option<&str>, Vec<&'f Effect>)| match purge {
+        Some(purge) if alike.len() > MAX_LEFTOVERS => {
+            let head = words(counted(&alike)).aside(format!(" ({purge})"));
+            Row { folded: resources(&alike).into_iter().map(name).collect(), ..row(EffectKind::Deletes, head) }
+        }
+        _ => listed(&alike),
+    };
+    by_purge.into_iter().map(told).collect()
+}
+
+pub(super) fn label(kind: EffectKind) -> (&'static str, Tone) {
+    match kind {
         EffectKind::Restarts => ("restarts", Tone::Careful),
         EffectKind::Stops => ("stops", Tone::Careful),
         EffectKind::Starts => ("starts", Tone::Good),
@@ -49,7 +71,11 @@ fn row<'f>(kind: EffectKind, head: Phrase) -> Row<'f> {
         EffectKind::CredentialStays | EffectKind::Stays => ("stays", Tone::Careful),
         EffectKind::RefreshLost | EffectKind::RefreshGained => ("refresh", Tone::Change),
         _ => ("order", Tone::Quiet),
-    };
+    }
+}
+
+fn row<'f>(kind: EffectKind, head: Phrase) -> Row<'f> {
+    let (label, tone) = label(kind);
     Row::new(label, tone, head)
 }
 

@@ -1,7 +1,10 @@
 //! What happens, as rows: failures, hazards, effects, changes, and last what is only worth knowing.
 
 mod changes;
+mod digest;
 mod effects;
+
+pub(super) use digest::digest;
 
 use super::span::{Phrase, Style, Tone, message, name, words};
 use crate::{Findings, Hazard};
