@@ -4,6 +4,7 @@ use crate::IndexMap;
 use crate::loader::{Definition, DefinitionKind};
 use crate::resources::{Parameter, ResourceId};
 use bunraku_value::{EcoString, Result, Value, bail};
+use indexmap::map::Entry;
 use std::ops::{Index, IndexMut};
 use std::rc::Rc;
 
@@ -87,20 +88,20 @@ impl Scope {
     /// Sets a variable in the innermost block, or outside blocks in the scope itself.
     pub fn assign(&mut self, name: EcoString, value: Value) -> Result<()> {
         reject_reserved(&name)?;
-        let in_block = self.temporaries.block.is_some();
-        let is_taken = match in_block {
-            true => self.temporaries.block_locals().iter().any(|local| local.name == name),
-            false => self.variables.contains_key(&name),
-        };
-        if is_taken {
-            bail!("Cannot reassign variable '${name}'");
-        }
-        match in_block {
-            true => self.temporaries.locals.push(Local { name, value: Some(value) }),
-            false => drop(self.variables.insert(name, value)),
+        if self.temporaries.block.is_none() {
+            let Entry::Vacant(free) = self.variables.entry(name.clone()) else { return reassignment(&name) };
+            free.insert(value);
+        } else if self.temporaries.block_locals().iter().any(|local| local.name == name) {
+            return reassignment(&name);
+        } else {
+            self.temporaries.locals.push(Local { name, value: Some(value) });
         }
         Ok(())
     }
+}
+
+fn reassignment(name: &str) -> Result<()> {
+    bail!("Cannot reassign variable '${name}'")
 }
 
 pub fn reject_reserved(name: &str) -> Result<()> {

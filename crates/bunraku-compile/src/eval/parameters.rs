@@ -53,6 +53,7 @@ impl Vm<'_> {
     ) -> Result<()> {
         let locals = &mut self.temporaries().locals;
         let start = locals.len();
+        locals.reserve(parameters.len() + 2);
         locals.extend(parameters.iter().map(|parameter| Local { name: parameter.name.clone(), value: None }));
         for (name, value) in given {
             match parameters.iter().position(|parameter| parameter.name == name) {

@@ -169,11 +169,10 @@ impl Vm<'_> {
         };
         self.add_defaults(self.scope, &type_name, &mut parameters);
 
-        let mut tags = Default::default();
+        let mut tags = self.resources.tag_names.of_type(&type_name)?;
         if let Some(given) = parameters.iter().find(|parameter| parameter.name == "tag") {
             self.resources.tag_names.add_parameter(&mut tags, &given.value.borrow())?;
         }
-        self.resources.tag_names.add(&mut tags, &type_name)?;
         if odd_title.is_none() {
             self.resources.tag_names.add_if_valid(&mut tags, &title);
         }
@@ -191,6 +190,7 @@ impl Vm<'_> {
             odd_title,
             parameters,
             tags,
+            last_inherited: None,
             kind,
             position: None,
             declared_at: None,

@@ -92,7 +92,7 @@ impl Vm<'_> {
         let definition = self.scopes[scope].definition.clone();
         self.within(definition.source, scope, |vm| {
             let caller = vm.scopes[scope].parent.map(|parent| vm.scopes[parent].definition.module.clone());
-            vm.scopes[scope].variables.reserve(definition.parameters().len() + 8);
+            vm.scopes[scope].variables.reserve(definition.parameters().len() + 4);
             vm.scopes[scope].assign("module_name".into(), definition.module.clone().into())?;
             caller.map_or(Ok(()), |caller| vm.scopes[scope].assign("caller_module_name".into(), caller.into()))?;
             if definition.kind == DefinitionKind::Class {

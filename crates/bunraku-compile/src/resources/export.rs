@@ -3,16 +3,11 @@
 use super::{Parameter, Resource, ResourceId};
 use crate::IndexMap;
 use crate::loader::{DefinitionKind, ResourceType};
+use crate::source::Position;
 use crate::vm::Vm;
 use bunraku_catalog::{Catalog, Data, Edge, Input, Provenance};
 use bunraku_value::{EcoString, Result, Value, bail};
-
-/// A parameter as it will be written, with its line if the resource's own file set it.
-struct Attribute {
-    name: EcoString,
-    value: Value,
-    line: u32,
-}
+use std::borrow::Cow;
 
 impl Vm<'_> {
     pub fn export(&mut self) -> Result<(Catalog, Provenance)> {
@@ -70,84 +65,83 @@ impl Vm<'_> {
             kind: Some(resource.kind),
             ..Default::default()
         };
-        let mut attributes = attributes(resource, &mut written.sensitive_parameters);
-        if resource.odd_title.is_none() {
-            let namevar = resource.of.namevar();
-            attributes
-                .retain(|attribute| attribute.name != namevar || attribute.value.as_str() != Some(&resource.title));
+        let mut attributes = Attributes::with_capacity(resource);
+        for (name, value) in &resource.from_title {
+            attributes.put(name, value, 0)?;
         }
         for parameter in &resource.parameters {
-            self.journal.note_if_sensitive(&parameter.value.borrow());
+            let value = parameter.value.borrow();
+            self.journal.note_if_sensitive(&value);
+            let value = match &*value {
+                Value::Sensitive(secret) => {
+                    written.sensitive_parameters.push(parameter.name.clone());
+                    secret
+                }
+                plain => plain,
+            };
+            if !value.is_undef() {
+                let is_in_own_file = |set: &Position| resource.position.is_some_and(|own| own.source == set.source);
+                let line = parameter.position.filter(is_in_own_file).map_or(0, |set| set.span.line);
+                attributes.put(&parameter.name, &flatten_references(&parameter.name, value), line)?;
+            }
         }
-        let lines = attributes.iter().map(|attribute| attribute.line).collect();
-        written.parameters.0.reserve_exact(attributes.len());
-        for attribute in attributes {
-            written.parameters.0.push((attribute.name, to_data(&attribute.value)?));
-        }
-        Ok((written, lines))
+        written.parameters.0 = attributes.entries;
+        Ok((written, attributes.lines))
     }
 }
 
-/// What the title sets, overlaid with the parameters that have a value.
-fn attributes(resource: &Resource, sensitive: &mut Vec<EcoString>) -> Vec<Attribute> {
-    let mut attributes: Vec<Attribute> = Vec::with_capacity(resource.parameters.len() + 1);
-    let mut put = |name: &EcoString, value, line, may_repeat: bool| {
-        let is_plain = name != "name" && !name.bytes().any(|byte| byte.is_ascii_uppercase());
+/// A resource's parameters as they will be written.
+struct Attributes<'r> {
+    resource: &'r Resource,
+    entries: Vec<(EcoString, Data)>,
+    /// For each entry, its line if the resource's own file set it.
+    lines: Vec<u32>,
+}
+
+impl<'r> Attributes<'r> {
+    fn with_capacity(resource: &'r Resource) -> Self {
+        let capacity = resource.parameters.len();
+        Attributes { resource, entries: Vec::with_capacity(capacity), lines: Vec::with_capacity(capacity) }
+    }
+
+    /// A later value replaces an earlier one. A namevar that equals the title is left out.
+    fn put(&mut self, name: &EcoString, value: &Value, line: u32) -> Result<()> {
+        let Resource { of, title, odd_title, .. } = self.resource;
         let name = match name.as_str() {
-            _ if is_plain => name.clone(),
-            "name" => resource.of.namevar().into(),
-            _ => name.to_lowercase(),
+            "name" => of.namevar().into(),
+            mixed if mixed.bytes().any(|byte| byte.is_ascii_uppercase()) => name.to_lowercase(),
+            _ => name.clone(),
         };
-        match attributes.iter_mut().take_while(|_| may_repeat || !is_plain).find(|existing| existing.name == name) {
-            Some(existing) => *existing = Attribute { name, value, line },
-            None => attributes.push(Attribute { name, value, line }),
-        }
-    };
-    for (name, value) in &resource.from_title {
-        put(name, value.clone(), 0, true);
-    }
-    let has_odd_names = resource
-        .parameters
-        .iter()
-        .any(|given| given.name == "name" || given.name.bytes().any(|byte| byte.is_ascii_uppercase()));
-    for parameter in &resource.parameters {
-        let value = match parameter.value() {
-            Value::Sensitive(secret) => {
-                sensitive.push(parameter.name.clone());
-                Value::clone(&secret)
+        let is_implied = name == of.namevar() && odd_title.is_none() && value.as_str() == Some(title);
+        match (self.entries.iter().position(|(existing, _)| *existing == name), is_implied) {
+            (None, true) => {}
+            (None, false) => {
+                self.entries.push((name, to_data(value)?));
+                self.lines.push(line);
             }
-            value => value,
-        };
-        if !value.is_undef() {
-            let in_own_file =
-                parameter.position.filter(|set| resource.position.is_some_and(|own| own.source == set.source));
-            let may_repeat = has_odd_names
-                || parameter.name == resource.of.namevar()
-                || resource.from_title.iter().any(|(name, _)| *name == parameter.name);
-            put(
-                &parameter.name,
-                flatten_references(&parameter.name, value),
-                in_own_file.map_or(0, |set| set.span.line),
-                may_repeat,
-            );
+            (Some(index), true) => {
+                self.entries.remove(index);
+                self.lines.remove(index);
+            }
+            (Some(index), false) => (self.entries[index].1, self.lines[index]) = (to_data(value)?, line),
         }
+        Ok(())
     }
-    attributes
 }
 
 /// Puppet flattens a relationship's array, and any other that holds a reference.
-fn flatten_references(name: &str, value: Value) -> Value {
+fn flatten_references<'v>(name: &str, value: &'v Value) -> Cow<'v, Value> {
     fn holds_reference(value: &Value) -> bool {
         matches!(value, Value::Reference(_)) || value.as_array().is_some_and(|items| items.iter().any(holds_reference))
     }
     let is_relationship = Parameter::is_relationship(name);
-    if value.as_array().is_none() || !(is_relationship || holds_reference(&value)) {
-        return value;
+    if value.as_array().is_none() || !(is_relationship || holds_reference(value)) {
+        return Cow::Borrowed(value);
     }
     let mut flat = Vec::new();
     value.flatten_into(&mut flat);
     flat.retain(|item| !(is_relationship && item.is_undef()));
-    flat.into()
+    Cow::Owned(flat.into())
 }
 
 fn to_data(value: &Value) -> Result<Data> {

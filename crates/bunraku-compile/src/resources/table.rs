@@ -37,6 +37,8 @@ pub struct Resource {
     pub from_title: Vec<(EcoString, Value)>,
     pub parameters: Vec<Rc<Parameter>>,
     pub tags: TagSet,
+    /// Whose tags it last took, and how many there were. Tags are never removed.
+    pub last_inherited: Option<(ResourceId, usize)>,
     pub kind: ResourceKind,
     /// Puppet gives none to a class that was included; `declared_at` then has the call.
     pub position: Option<Position>,
@@ -138,7 +140,9 @@ impl Resources {
     }
 
     pub fn inherit_tags(&mut self, id: ResourceId, from: ResourceId) {
-        if let Ok([heir, source]) = self.all.get_disjoint_mut([id.index(), from.index()]) {
+        if let Ok([heir, source]) = self.all.get_disjoint_mut([id.index(), from.index()])
+            && heir.last_inherited.replace((from, source.tags.len())) != Some((from, source.tags.len()))
+        {
             heir.tags.merge(&source.tags);
         }
     }

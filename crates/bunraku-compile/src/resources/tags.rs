@@ -2,6 +2,9 @@
 
 use crate::IndexMap;
 use bunraku_value::{EcoString, Result, Value, bail};
+use rustc_hash::FxHashMap;
+
+const USUAL_TAG_COUNT: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Tag(u32);
@@ -10,13 +13,21 @@ pub struct Tag(u32);
 pub struct TagSet(Vec<Tag>);
 
 impl TagSet {
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
     pub fn contains(&self, tag: Tag) -> bool {
         self.0.contains(&tag)
     }
 
     pub fn merge(&mut self, other: &TagSet) {
-        self.0.reserve(other.0.len());
-        other.0.iter().for_each(|tag| self.insert(*tag));
+        let own = self.0.len();
+        for tag in &other.0 {
+            if !self.0[..own].contains(tag) {
+                self.0.push(*tag);
+            }
+        }
     }
 
     fn insert(&mut self, tag: Tag) {
@@ -26,19 +37,35 @@ impl TagSet {
     }
 }
 
-/// Every tag's name, with the tags that its `::` segments add.
 #[derive(Default)]
-pub struct TagNames(IndexMap<EcoString, Vec<Tag>>);
+pub struct TagNames {
+    /// Every tag's name, with the tags that its `::` segments add.
+    segments: IndexMap<EcoString, Vec<Tag>>,
+    by_type: FxHashMap<EcoString, TagSet>,
+}
 
 impl TagNames {
     pub fn find(&self, name: &str) -> Option<Tag> {
-        self.0.get_index_of(name).map(|index| Tag(index as u32))
+        self.segments.get_index_of(name).map(|index| Tag(index as u32))
     }
 
     pub fn names(&self, set: &TagSet) -> Vec<EcoString> {
         let mut names = Vec::with_capacity(set.0.len());
-        names.extend(set.0.iter().filter_map(|tag| Some(self.0.get_index(tag.0 as usize)?.0.clone())));
+        names.extend(set.0.iter().filter_map(|tag| Some(self.segments.get_index(tag.0 as usize)?.0.clone())));
         names
+    }
+
+    /// The tags that every resource of a type has, in a set with room for its containers'.
+    pub fn of_type(&mut self, type_name: &EcoString) -> Result<TagSet> {
+        let mut set = TagSet(Vec::with_capacity(USUAL_TAG_COUNT));
+        match self.by_type.get(type_name) {
+            Some(known) => set.0.extend(&known.0),
+            None => {
+                self.add(&mut set, type_name)?;
+                self.by_type.insert(type_name.clone(), set.clone());
+            }
+        }
+        Ok(set)
     }
 
     /// The `tag` metaparameter, in which a lone reference counts for nothing.
@@ -67,13 +94,14 @@ impl TagNames {
     }
 
     pub fn add_if_valid(&mut self, set: &mut TagSet, name: &str) -> bool {
-        let is_valid = is_valid(name);
-        if is_valid {
-            let tag = self.number(&name.to_lowercase());
-            set.insert(tag);
-            self.0[tag.0 as usize].iter().for_each(|segment| set.insert(*segment));
+        if !is_valid(name) {
+            return false;
         }
-        is_valid
+        let is_lower_case = name.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase());
+        let tag = if is_lower_case { self.number(name) } else { self.number(&EcoString::from(name).to_lowercase()) };
+        set.insert(tag);
+        self.segments[tag.0 as usize].iter().for_each(|segment| set.insert(*segment));
+        true
     }
 
     fn number(&mut self, name: &str) -> Tag {
@@ -81,7 +109,7 @@ impl TagNames {
             let mut segments: Vec<&str> = if name.contains("::") { name.split("::").collect() } else { Vec::new() };
             while segments.pop_if(|last| last.is_empty()).is_some() {}
             let segments = segments.into_iter().map(|segment| self.number(segment)).collect();
-            Tag(self.0.insert_full(name.into(), segments).0 as u32)
+            Tag(self.segments.insert_full(name.into(), segments).0 as u32)
         })
     }
 }
