@@ -25,14 +25,18 @@ impl Vm<'_> {
         if self.identity == Identity::Exact { deep_copy(&value) } else { value }
     }
 
-    pub fn apply_mutation(&mut self, old: &Value, new: Value) {
-        let Some(target) = address(old) else { return };
-        let mut rewrite = Rewrite { target, new, reached: 0, rewritten: FxHashMap::default() };
-        let mut holders = 0;
-        for value in self.scopes.values_mut() {
-            holders += usize::from(rewrite.in_place(value));
+    pub fn require_exact_identity(&mut self) {
+        if self.identity == Identity::Loose {
+            self.identity = Identity::Ambiguous;
         }
-        let is_shared = holders > 1 || rewrite.reached > 1;
+    }
+
+    /// Each change is an old value and its replacement.
+    pub fn apply_mutations(&mut self, changes: &[(Value, Value)]) {
+        let targets = changes.iter().filter_map(|(old, new)| Some((address(old)?, new.clone()))).collect();
+        let mut rewrite = Rewrite { targets, met_twice: false, rewritten: FxHashMap::default() };
+        self.scopes.values_mut().for_each(|value| _ = rewrite.in_place(value));
+        let is_shared = rewrite.met_twice;
 
         // A parameter of the class or define being evaluated is the very object that its variable holds.
         let current = self.scopes[self.scope].resource;
@@ -42,8 +46,8 @@ impl Vm<'_> {
                 reaches_others |= rewrite.in_place(&mut parameter.value.borrow_mut()) && id != current;
             }
         }
-        if self.identity == Identity::Loose && (is_shared || reaches_others) {
-            self.identity = Identity::Ambiguous;
+        if is_shared || reaches_others {
+            self.require_exact_identity();
         }
     }
 
@@ -93,11 +97,11 @@ fn deep_copy(value: &Value) -> Value {
     }
 }
 
-/// Replaces one allocation wherever it is held.
+/// Replaces allocations wherever they are held.
 struct Rewrite {
-    target: usize,
-    new: Value,
-    reached: usize,
+    targets: FxHashMap<usize, Value>,
+    /// Whether something that changed has several holders.
+    met_twice: bool,
     /// Each container seen, kept alive, with its replacement: holders that shared one still do.
     rewritten: FxHashMap<usize, (Value, Option<Value>)>,
 }
@@ -109,12 +113,8 @@ impl Rewrite {
 
     fn replacement(&mut self, value: &Value) -> Option<Value> {
         let address = address(value)?;
-        if address == self.target {
-            self.reached += 1;
-            return Some(self.new.clone());
-        }
         if let Some((_, known)) = self.rewritten.get(&address) {
-            self.reached += usize::from(known.is_some());
+            self.met_twice |= known.is_some();
             return known.clone();
         }
         let mut copy = None;
@@ -131,6 +131,7 @@ impl Rewrite {
             Value::Hash(entries) => entries.values().enumerate().for_each(|(index, item)| replace_at(index, item)),
             _ => {}
         }
+        let copy = self.targets.get(&address).cloned().or(copy);
         self.rewritten.insert(address, (value.clone(), copy.clone()));
         copy
     }

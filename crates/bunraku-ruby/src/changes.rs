@@ -2,7 +2,8 @@
 
 use crate::marshal::address;
 use crate::{Host, Scope};
-use bunraku_value::{Error, Result, Value};
+use bunraku_value::{Error, Map, Result, Value};
+use rustc_hash::FxHashSet;
 
 /// The variables whose values Puppet freezes, at every depth.
 const FROZEN: [&str; 3] = ["facts", "trusted", "server_facts"];
@@ -14,17 +15,18 @@ pub fn is_frozen(variable: &str) -> bool {
     FROZEN.contains(&variable.trim_start_matches("::"))
 }
 
-/// Tells the host, outer values first. Fails for a frozen value that Ruby reached by another variable's name.
+/// Fails for a frozen value that Ruby reached by another variable's name.
 pub fn report(host: &mut dyn Host, changes: &[Change]) -> Result<()> {
-    for (old, new) in changes.iter().rev() {
-        let was_frozen = FROZEN.iter().any(|name| host.variable(Scope::Top, name).is_some_and(|all| holds(&all, old)));
-        host.mutated(old, new.clone());
-        if was_frozen {
-            let class = if old.as_hash().is_some() { "Hash" } else { "Array" };
-            return Err(Error::failed(format!("can't modify frozen {class}: {old}")));
-        }
+    if changes.is_empty() {
+        return Ok(());
     }
-    Ok(())
+    let changed: FxHashSet<_> = changes.iter().filter_map(|(old, _)| address(old)).collect();
+    let frozen = FROZEN.iter().find_map(|name| find(&host.variable(Scope::Top, name)?, &changed).cloned());
+    host.mutated(changes);
+    frozen.map_or(Ok(()), |value| {
+        let class = if value.as_hash().is_some() { "Hash" } else { "Array" };
+        Err(Error::failed(format!("can't modify frozen {class}: {value}")))
+    })
 }
 
 /// Each changed value with its last content, where it was changed again.
@@ -35,9 +37,8 @@ pub fn latest(changes: &[Change]) -> impl Iterator<Item = (&Value, &Value)> {
     })
 }
 
-/// Whether that very array or hash is somewhere in the value.
-fn holds(value: &Value, part: &Value) -> bool {
-    address(value) == address(part)
-        || value.as_array().is_some_and(|items| items.iter().any(|item| holds(item, part)))
-        || value.as_hash().is_some_and(|entries| entries.values().any(|item| holds(item, part)))
+/// A part of the value with one of those addresses.
+fn find<'a>(value: &'a Value, addresses: &FxHashSet<usize>) -> Option<&'a Value> {
+    let mut parts = value.as_array().into_iter().flatten().chain(value.as_hash().into_iter().flat_map(Map::values));
+    if addresses.contains(&address(value)?) { Some(value) } else { parts.find_map(|part| find(part, addresses)) }
 }

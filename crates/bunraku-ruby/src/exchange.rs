@@ -42,7 +42,7 @@ pub enum Role<'a> {
 pub struct Finished {
     /// `None` when a backend found nothing.
     pub value: Option<Value>,
-    /// Stands for all that the call saw and did.
+    /// For a load, stands for all that it saw.
     pub digest: Digest,
     pub repeatable: bool,
 }
@@ -117,12 +117,19 @@ impl Exchange<'_> {
         loop {
             let step = self.next_step(host)?;
             self.apply(host, &step);
+            if let Some(result) = step.result.get() {
+                self.close(host.world(), &step);
+                return Ok(self.shared_result(host, &step, result));
+            }
             let message = self.read(host, &step.body, step.is_outcome);
             let (verb, arguments) = message.map_err(|error| self.give_up(host, error))?;
             if step.is_outcome {
                 self.close(host.world(), &step);
                 let value = self.report_changes(host).and_then(|()| self.outcome(verb, arguments))?;
-                return Ok(Finished { value, digest: self.key_after(&step), repeatable: self.repeatable });
+                if self.live || self.request.given.consulted {
+                    return Ok(self.finished(&step, value));
+                }
+                return Ok(self.shared_result(host, &step, step.result.get_or_init(|| value)));
             }
             let answer = self.answer(host, verb, arguments).map_err(|error| self.give_up(host, error))?;
             if self.live {
@@ -137,6 +144,7 @@ impl Exchange<'_> {
     }
 
     fn read<'b>(&mut self, host: &mut dyn Host, body: &'b [u8], is_outcome: bool) -> Result<(&'b str, Vec<Value>)> {
+        self.request.given.consulted = false;
         let parse_type = &mut |source: &str| host.parse_type(source, &[]);
         let message = Reader::new(body, &mut self.request.given, parse_type).message()?;
         let Some(foreign) = self.request.given.foreign.take() else { return Ok(message) };
@@ -151,8 +159,13 @@ impl Exchange<'_> {
         Error::unsupported(format!("Ruby code in {} uses {what}, which is not supported", self.request.what))
     }
 
-    fn key_after(&self, step: &Step) -> Digest {
-        if matches!(self.request.role, Role::Load) { chain(self.key, step.id()) } else { self.key }
+    fn shared_result(&self, host: &dyn Host, last: &Step, result: &Option<Value>) -> Finished {
+        self.finished(last, result.clone().map(|value| host.detach(value)))
+    }
+
+    fn finished(&self, last: &Step, value: Option<Value>) -> Finished {
+        let digest = if matches!(self.request.role, Role::Load) { chain(self.key, last.id()) } else { self.key };
+        Finished { value, digest, repeatable: self.repeatable }
     }
 
     fn function(&self) -> Option<&Function> {

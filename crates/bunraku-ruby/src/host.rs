@@ -16,9 +16,15 @@ pub trait Host {
     /// Fails when the variable is reserved or already set in that scope.
     fn set_variable(&mut self, scope: Scope, name: &str, value: Value) -> Result<()>;
 
-    /// Ruby code changed the array or hash `old` in place: variables that hold that very allocation, at any depth,
-    /// now hold `new`. A value is reported before those that it contains.
-    fn mutated(&mut self, old: &Value, new: Value);
+    /// Ruby code changed arrays or hashes in place. For each pair, variables that hold the very allocation of the
+    /// first, at any depth, now hold the second, whose own parts are already the new ones.
+    fn mutated(&mut self, changes: &[(Value, Value)]);
+
+    /// Makes a new object of a value whose arrays and hashes other calls have returned too.
+    fn detach(&self, value: Value) -> Value;
+
+    /// Ruby code has acted on two arrays or hashes being one object.
+    fn identity_seen(&mut self);
 
     /// A template changed the string in the caller's variable `name` in place.
     fn rewrite_variable(&mut self, name: &str, new: Value) -> Result<()>;
@@ -45,6 +51,8 @@ pub trait Host {
 
     /// Finds a declared resource, virtual or not, by title or alias. Names come in any letter case.
     fn resource(&mut self, type_name: &str, title: &str) -> Option<Resource>;
+
+    fn resource_tags(&mut self, type_name: &str, title: &str) -> Vec<EcoString>;
 
     /// The type and title of every resource declared so far, in order.
     fn resources(&mut self) -> Vec<(EcoString, EcoString)>;
@@ -114,7 +122,6 @@ pub struct Resource {
     /// The attributes that the title sets.
     pub from_title: Map,
     pub parameters: Map,
-    pub tags: Vec<EcoString>,
     pub is_virtual: bool,
     pub is_exported: bool,
 }

@@ -21,6 +21,8 @@ pub fn answer(host: &mut dyn Host, function: Option<&Function>, verb: &str, argu
         ("type", [Str(source)]) => host.parse_type(source, &[])?,
         ("type", [Str(source), aliases]) => host.parse_type(source, &strings(aliases))?,
         ("resource", [Str(type_name), Str(title)]) => host.resource(type_name, title).map(resource).into(),
+        ("resource_tags", [Str(type_name), Str(title)]) => texts(&host.resource_tags(type_name, title)),
+        ("identity", []) => done(host.identity_seen()),
         ("resources", []) => host.resources().into_iter().map(pair).collect::<Vec<_>>().into(),
         ("scope_resource", [Symbol(which)]) => pair(host.scope_resource(scope(which))),
         ("classes", []) => texts(&host.classes()),
@@ -95,8 +97,8 @@ fn scope(name: &str) -> Scope {
     }
 }
 
-fn resource(Resource { type_name, title, from_title, parameters, tags, is_virtual, is_exported }: Resource) -> Value {
-    let details = vec![parameters.into(), texts(&tags), is_virtual.into(), is_exported.into(), from_title.into()];
+fn resource(Resource { type_name, title, from_title, parameters, is_virtual, is_exported }: Resource) -> Value {
+    let details = vec![parameters.into(), is_virtual.into(), is_exported.into(), from_title.into()];
     vec![type_name.into(), title.into(), Value::from(details)].into()
 }
 

@@ -28,6 +28,9 @@ pub struct Step {
     /// The pools for whose trees `reads` hold.
     #[serde(skip)]
     verified: AtomicU64,
+    /// For an outcome that is the same for any call: the value, or `None` for a backend's "not found".
+    #[serde(skip)]
+    pub result: OnceLock<Option<Value>>,
     /// For a backend's outcome: the whole call, as the world records it.
     #[serde(skip)]
     pub call: OnceLock<Arc<Call>>,
@@ -144,7 +147,7 @@ impl Step {
     /// Roughly, in bytes.
     pub fn size(&self) -> usize {
         let fills: usize = self.fills.iter().map(|fill| fill.value.len() + 128).sum();
-        400 + self.body.len() + fills + 128 * (self.reads.len() + self.logs.len())
+        400 + 2 * self.body.len() + fills + 128 * (self.reads.len() + self.logs.len())
     }
 }
 

@@ -15,12 +15,13 @@ macro_rules! sources {
 }
 
 /// In the order in which they load.
-const SOURCES: [(&str, &str); 20] = sources![
+const SOURCES: [(&str, &str); 21] = sources![
     "bridge/channel.rb",
     "bridge/given.rb",
     "bridge/call.rb",
     "bridge/source.rb",
     "bridge/loader.rb",
+    "bridge/patterns.rb",
     "bridge/survey.rb",
     "bridge/worker.rb",
     "puppet/core.rb",

@@ -44,8 +44,16 @@ impl bunraku_ruby::Host for Host<'_, '_> {
         self.vm.rewrite_string(name, new)
     }
 
-    fn mutated(&mut self, old: &Value, new: Value) {
-        self.vm.apply_mutation(old, new);
+    fn mutated(&mut self, changes: &[(Value, Value)]) {
+        self.vm.apply_mutations(changes);
+    }
+
+    fn detach(&self, value: Value) -> Value {
+        self.vm.detach(value)
+    }
+
+    fn identity_seen(&mut self) {
+        self.vm.require_exact_identity();
     }
 
     fn call_function(
@@ -94,10 +102,14 @@ impl bunraku_ruby::Host for Host<'_, '_> {
                 .iter()
                 .map(|parameter| (parameter.name.clone().into(), parameter.value()))
                 .collect(),
-            tags: self.vm.resources.tag_names.names(&resource.tags),
             is_virtual: resource.is_virtual,
             is_exported: resource.is_exported,
         })
+    }
+
+    fn resource_tags(&mut self, type_name: &str, title: &str) -> Vec<EcoString> {
+        let found = self.vm.find_resource(type_name, title).ok().flatten();
+        found.map(|id| self.vm.resources.tag_names.names(&self.vm.resources[id].tags)).unwrap_or_default()
     }
 
     fn resources(&mut self) -> Vec<(EcoString, EcoString)> {

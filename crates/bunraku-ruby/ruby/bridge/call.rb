@@ -128,7 +128,7 @@ module Bunraku
     def conclude
       outcome, *values = yield
       values.map! { |value| @given.export(value) }
-      [@given.changes, outcome, *values]
+      [@given.changes(last: true), outcome, *values]
     rescue SystemStackError
       [nil, :unsupported, 'a value that contains itself, or is nested too deeply']
     end

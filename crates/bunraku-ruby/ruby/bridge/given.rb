@@ -14,16 +14,12 @@ module Bunraku
     end
 
     # The arrays and hashes that differ, at any depth, from when this was last asked.
-    def take_changed
+    def take_changed(last)
       return [] if fingerprint == @fingerprint
 
       pristine = @bytes ? Marshal.load(@bytes).last : []
-      @roots = @objects
-      @fingerprint = fingerprint
-      @bytes = snapshot([@objects])
-      @objects.select.with_index do |object, index|
-        (object.is_a?(Array) || object.is_a?(Hash)) && snapshot(object) != snapshot(pristine[index])
-      end
+      watch_again unless last
+      @objects.select.with_index { |object, index| changed?(object, pristine[index]) }
     end
 
     private
@@ -33,11 +29,20 @@ module Bunraku
       [@roots.hash, @objects.grep(Hash).map(&:keys)]
     end
 
+    def changed?(object, pristine)
+      case object
+      when Array then !object.eql?(pristine)
+      when Hash then !object.eql?(pristine) || object.keys != pristine.keys
+      end
+    end
+
     # Marshal refuses procs, such as a hash's default.
-    def snapshot(value)
-      Marshal.dump(value)
+    def watch_again
+      @roots = @objects
+      @fingerprint = fingerprint
+      @bytes = Marshal.dump([@objects])
     rescue TypeError
-      nil
+      @bytes = nil
     end
   end
 
@@ -66,20 +71,21 @@ module Bunraku
       message
     end
 
-    def export(value)
+    # `copies` holds what this message has already exported, so that what is one object stays one.
+    def export(value, copies = nil)
       case value
       when String then export_string(value)
       when nil, true, false, Symbol, Float then value
       when Integer then INTEGERS.cover?(value) ? value : Tagged.new(:foreign, 'an integer beyond 64 bits')
-      else (number = number_of(value)) ? Tagged.new(:given, number) : export_content(value)
+      else (number = number_of(value)) ? Tagged.new(:given, number) : export_once(value, copies)
       end
     end
 
     # The new content of what was changed in place since the last report, inner values first.
-    def changes
+    def changes(last: false)
       return unless @batches
 
-      found = @batches.flat_map(&:take_changed)
+      found = @batches.flat_map { |batch| batch.take_changed(last) }
       return if found.empty?
 
       changed = found.each_with_object({}.compare_by_identity) { |object, table| table[object] = number_of(object) }
@@ -93,10 +99,14 @@ module Bunraku
       PLAIN_ENCODINGS.include?(text.encoding) ? text : text.encode(Encoding::UTF_8)
     end
 
-    def export_content(value)
+    def export_once(value, copies)
+      copies ? copies[value] ||= export_content(value, copies) : export_content(value, {}.compare_by_identity)
+    end
+
+    def export_content(value, copies = nil)
       case value
-      when Array then value.map { |item| export(item) }
-      when Hash then {}.tap { |copy| value.each_pair { |key, item| copy[export(key)] = export(item) } }
+      when Array then value.map { |item| export(item, copies) }
+      when Hash then value.to_h { |key, item| [export(key, copies), export(item, copies)] }
       when Regexp then Tagged.new(:regexp, [value.source, value.options])
       when Exportable then Tagged.new(*export(value.exported))
       else export_foreign(value)

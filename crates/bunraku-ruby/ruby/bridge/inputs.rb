@@ -52,6 +52,7 @@ module Bunraku
           target = loaded_constant(name)
           watch_volatile(target.singleton_class, cause, methods) if target
         end
+        watch_yaml unless @registrar
       end
 
       def read(question, path)
@@ -87,6 +88,12 @@ module Bunraku
       end
 
       private
+
+      # YAML writes an object that it meets twice as an alias.
+      def watch_yaml
+        @registrar = loaded_constant('Psych::Visitors::YAMLTree::Registrar')
+        watch(@registrar, %i[id_for]) { Bunraku.ask(:identity) } if @registrar
+      end
 
       def define_spy(spy, name, observer)
         spy.define_method(name) do |*arguments, &block|

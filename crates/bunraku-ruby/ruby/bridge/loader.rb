@@ -88,7 +88,7 @@ module Bunraku
         @loaded[path] = Call.current.once do
           text = File.read(path, encoding: Encoding::UTF_8)
           Preloaded.prepare(text)
-          yield(text).tap { Source.review(path, text) }
+          yield(Patterns.hoist(text)).tap { Source.review(path, text) }
         end
       rescue Exception # rubocop:disable Lint/RescueException
         Bunraku.observe(:unrepeatable)

@@ -25,7 +25,7 @@ module Bunraku
     )
     CONSTANT = /^\s*(?:\w*::)*[A-Z]\w*\s*(?:\|\|)?=(?![=~>])\s*(.*)$/.freeze
     CONSTANT_PATH = /(?<![\w@$])[A-Z]\w*(?:::[A-Z]\w*)+|(?<![\w@$:])[A-Z]\w*(?=[.\[])/.freeze
-    UNCHANGING = %r{\A(?:[\d:/]|%r|(?:'[^']*'|"[^"]*"|%[wi].[^\[\]{}()]*.)\.freeze\s*\z)}.freeze
+    UNCHANGING = %r{\A(?:[\d:/]|%r|(?:'[^']*'|"[^"]*"|(?:%[wi])?.[^\[\{]*)\.freeze\s*\z)}.freeze
     # An object's own variables outlive a call only if the object does, which the other patterns tell.
     CONSTRUCTOR = /^( *)def initialize\b.*?^\1end$/m.freeze
     EQUALITY = /^( *)def (?:hash\b|eql\?|==).*?^\1end$/m.freeze

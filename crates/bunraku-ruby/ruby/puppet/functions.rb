@@ -191,7 +191,7 @@ module Puppet
       def add_default(function)
         method = function.name.split('::').last
         unless function.method_defined?(method)
-          raise ArgumentError, "Function Creation Error, cannot create a default dispatcher for function " \
+          raise ArgumentError, 'Function Creation Error, cannot create a default dispatcher for function ' \
                                "'#{method}', no method with this name found"
         end
 

@@ -182,7 +182,7 @@ module Puppet
         set = details[0].compact.to_h do |name, value|
           [name, RELATIONSHIPS.include?(name) && value.is_a?(Array) ? value.flatten.compact : value]
         end
-        details[4].merge(set).transform_keys(&:to_sym)
+        details[3].merge(set).transform_keys(&:to_sym)
       end
 
       def keys
@@ -196,7 +196,7 @@ module Puppet
       alias has_key? include?
 
       def tags
-        details[1]
+        Bunraku.ask(:resource_tags, type, title.to_s)
       end
 
       def tagged?(*wanted)
@@ -204,12 +204,12 @@ module Puppet
       end
 
       def virtual?
-        details[2]
+        details[1]
       end
       alias virtual virtual?
 
       def exported?
-        details[3]
+        details[2]
       end
 
       private

@@ -22,7 +22,10 @@ module Bunraku
     def ==(other)
       other.instance_of?(self.class) && Bunraku.ask(:equal, self, other)
     end
-    alias eql? ==
+
+    def eql?(other)
+      other.instance_of?(self.class) && other.to_s == @text
+    end
 
     def hash
       @text.hash
@@ -89,6 +92,11 @@ module Puppet
           other.assignable?(self)
         end
 
+        def each(&block)
+          items = Bunraku.ask(:items, self) or raise NoMethodError, "undefined method `each' for #{self}"
+          items.each(&block)
+        end
+
         def generalize
           Bunraku.ask(:generalize, self)
         end
@@ -110,6 +118,13 @@ module Puppet
         Numeric: %i[Float Integer], CatalogEntry: %i[Class Resource]
       }.each do |parent, kinds|
         kinds.each { |kind| const_set("P#{kind}Type", Class.new(const_get("P#{parent}Type"))) }
+      end
+
+      # `Enum[a, b]`
+      class PEnumType
+        def values
+          each.to_a
+        end
       end
 
       # `File['/x']`

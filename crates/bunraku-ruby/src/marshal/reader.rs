@@ -105,6 +105,7 @@ impl<'a, 'b> Reader<'a, 'b> {
     }
 
     fn untag(&mut self, tag: &str, payload: Value) -> Result<Value> {
+        self.given.consulted |= matches!(tag, "given" | "changed" | "type" | "foreign");
         match (tag, &payload, payload.as_array()) {
             ("given", Value::Int(number), _) => self.given.values.get(*number as usize).cloned().ok_or_else(garbled),
             ("changed", _, Some([Value::Int(number), new])) => {

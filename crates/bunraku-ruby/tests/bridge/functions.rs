@@ -47,8 +47,10 @@ fn values_survive_the_round_trip() {
 
 #[test]
 fn a_result_is_new_unless_it_was_given() {
-    let side = Side::new(&[modern("pair", "def pair(given); [given, []]; end")]);
+    let side = Side::new(&[modern("pair", "def pair(given); [given, []]; end"), modern("empty", "def empty; []; end")]);
     let (mut node, given) = (side.node(), Arc::new(vec![1.into()]));
+    let empties = [(); 4].map(|()| node.call("m::empty", []).unwrap());
+    assert!(empties.iter().all(|empty| matches!(empty, Value::Array(items) if Arc::strong_count(items) == 1)));
     let [first, second] = [(); 2].map(|()| node.call("m::pair", [given.clone().into()]).unwrap());
     let (Some([Value::Array(same), Value::Array(new)]), Some([Value::Array(again), Value::Array(newer)])) =
         (first.as_array(), second.as_array())
@@ -65,6 +67,22 @@ fn a_result_may_be_any_ruby_object_if_nothing_looks_at_it() {
     assert_eq!(node.call("m::object", []).unwrap_err().kind, ErrorKind::Unsupported);
     node.discards_results = true;
     node.call("m::object", []).unwrap();
+}
+
+#[test]
+fn interpolated_patterns_behave_as_written() {
+    let body = r#"
+        def patterns(word)
+          count = 0
+          é = "é#{word}B" =~ /#{word}(b)/i && $1
+          [é, (1..2).map { |n| /^#{n}$/o.source }, %r{/#{count += 1}\}}x.inspect, /#{/a/i}#{word}/.source, count,
+           { a:/#{word}/ }[:a].source, (case word when/\A#{word[0]}/ then __LINE__ end)]
+        end"#;
+    let side = Side::new(&[modern("patterns", body)]);
+    for word in ["x", "y"] {
+        let expected = format!(r"[B, [^1$, ^1$], /\/1\}}/x, (?i-mx:a){word}, 1, {word}, 7]");
+        assert_eq!(side.node().call("m::patterns", [word.into()]).unwrap().to_string(), expected);
+    }
 }
 
 #[test]

@@ -184,8 +184,25 @@ impl Host for Node<'_> {
         Ok(())
     }
 
-    fn mutated(&mut self, old: &Value, new: Value) {
-        self.variables.values_mut().for_each(|value| *value = replace(value, old, &new));
+    fn mutated(&mut self, changes: &[(Value, Value)]) {
+        for (old, new) in changes {
+            self.variables.values_mut().for_each(|value| *value = replace(value, old, new));
+        }
+    }
+
+    fn detach(&self, value: Value) -> Value {
+        match value {
+            Value::Array(items) => list(items.iter().map(|item| self.detach(item.clone()))),
+            other => other,
+        }
+    }
+
+    fn identity_seen(&mut self) {
+        self.events.push("identity".into());
+    }
+
+    fn resource_tags(&mut self, type_name: &str, _: &str) -> Vec<EcoString> {
+        vec![type_name.to_lowercase().into()]
     }
 
     fn call_function(

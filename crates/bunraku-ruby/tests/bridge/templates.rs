@@ -83,6 +83,24 @@ fn a_string_changed_in_place_changes_its_variable() {
 }
 
 #[test]
+fn the_host_learns_when_yaml_shows_that_two_values_are_one() {
+    let side = Side::new(&[]);
+    let one = list([1]);
+    let mut node = side.node().with("distinct", list([list([1]), list([1])])).with("same", list([one.clone(), one]));
+    assert_eq!(node.inline("<%= @distinct.to_yaml %>").unwrap(), "---\n- - 1\n- - 1\n");
+    assert!(node.events.is_empty());
+    assert_eq!(node.inline("<%= @same.to_yaml %>").unwrap(), "---\n- &1\n  - 1\n- *1\n");
+    assert_eq!(node.events, ["identity"]);
+}
+
+#[test]
+fn a_type_can_be_iterated() {
+    let side = Side::new(&[]);
+    let mut node = side.node().with("t", Value::Type(Type::parse("Enum[b, a]").unwrap()));
+    assert_eq!(node.inline("<% @t.each do |value| %><%= value %><% end %>").unwrap(), "ab");
+}
+
+#[test]
 fn facts_cannot_be_changed() {
     let side = Side::new(&[]);
     for code in ["@facts['disks']", "scope['::facts']['disks']", "@disks"] {
