@@ -4,7 +4,7 @@ use crate::cache::Cache;
 use crate::outcome::{Outcome, Summary};
 use crate::side::Side;
 use bunraku_value::EcoString;
-use bunraku_world::{Call, Command, Digest, Question, Read, Record, World};
+use bunraku_world::{Call, Command, Digest, Question, Read, Reads, Record, World};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
@@ -18,12 +18,12 @@ pub(crate) struct Receipt {
     subject: Digest,
     /// The folder that the outcome's values name, if they do.
     home: Option<String>,
-    reads: Vec<Read>,
+    reads: Reads,
     /// Hiera's files, each with the digest of what it holds under `data_keys`.
     data: Vec<(Read, Option<Digest>)>,
     data_keys: Vec<EcoString>,
     /// What the calls read. They are themselves loaded only when one of these has changed.
-    call_reads: Vec<Read>,
+    call_reads: Reads,
     calls: Option<Digest>,
     commands: Vec<Command>,
     outcome: Digest,
@@ -46,7 +46,7 @@ impl Receipt {
         }
         let Record { reads, mut data_keys, calls, commands, clock, volatile: _ } = record;
         data_keys.sort_unstable();
-        let (data, reads): (Vec<_>, _) = reads.into_iter().partition(|read| read.question == Question::Data);
+        let (data, reads): (Vec<_>, Vec<_>) = reads.into_iter().partition(|read| read.question == Question::Data);
         let data = data.into_iter().map(|read| {
             let sought = sought_in(side, &read.path, &data_keys);
             (read, sought)
@@ -55,10 +55,10 @@ impl Receipt {
         let receipt = Receipt {
             subject,
             home: names_home.then(|| side.home().to_owned()),
-            reads,
+            reads: reads.iter().collect(),
             data: data.collect(),
             data_keys,
-            call_reads: call_reads.into_iter().cloned().collect(),
+            call_reads: call_reads.into_iter().collect(),
             calls: if calls.is_empty() { None } else { Some(cache.add(&calls)?) },
             commands,
             outcome: cache.add(outcome)?,
@@ -93,9 +93,9 @@ impl Receipt {
         };
         self.subject == subject
             && self.home.as_ref().is_none_or(|home| home == side.home())
-            && self.reads.iter().all(|read| tree.holds(read))
+            && self.reads.hold_on(tree)
             && self.data.iter().all(data_holds)
-            && (self.call_reads.iter().all(|read| tree.holds(read)) || self.calls_hold(side))
+            && (self.call_reads.hold_on(tree) || self.calls_hold(side))
             && self.commands.iter().all(|command| tree.commands().holds(tree, command))
     }
 

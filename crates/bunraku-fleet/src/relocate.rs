@@ -65,6 +65,9 @@ impl Roots {
 
     /// `None` when the text names no root.
     fn replaced(&self, text: &[u8], new: &str) -> Option<Vec<u8>> {
+        if self.0.iter().all(|root| text.len() < root.needle().len()) {
+            return None;
+        }
         let (mut replaced, mut done) = (Vec::new(), 0);
         while let Some(root) = self.next(text, done) {
             replaced.extend_from_slice(&text[done..root.start]);

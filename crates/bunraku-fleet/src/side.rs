@@ -16,6 +16,7 @@ use bunraku_ruby::Pool;
 use bunraku_value::Error;
 use bunraku_world::{Call, Digest, Record, Tree, World};
 use rustc_hash::FxHashMap;
+use std::borrow::Cow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -209,10 +210,10 @@ impl<'run> Side<'run> {
 
 impl Known {
     /// `None` when the compile fails.
-    pub fn summary(&self) -> Option<Summary> {
+    pub fn summary(&self) -> Option<Cow<'_, Summary>> {
         match &self.receipt {
-            Some(receipt) => receipt.summary.clone(),
-            None => self.outcome.as_ref()?.summary(),
+            Some(receipt) => receipt.summary.as_ref().map(Cow::Borrowed),
+            None => self.outcome.as_ref()?.summary().map(Cow::Owned),
         }
     }
 }

@@ -32,12 +32,12 @@ pub struct Residue {
 
 impl Residue {
     pub fn of(catalog: &Catalog, provenance: Option<&Provenance>) -> Self {
-        Residue::with(&Secrets::gather([(Some(catalog), provenance); 2]), Some(catalog))
+        Residue::with(Secrets::shared_by_unchanged(catalog, provenance), Some(catalog))
     }
 
-    fn with(secrets: &Secrets, catalog: Option<&Catalog>) -> Self {
+    fn with(secrets: SharedSecrets, catalog: Option<&Catalog>) -> Self {
         let deferred_functions = catalog.map(bunraku_diff::deferred_functions).unwrap_or_default();
-        Residue { secrets: secrets.shared(), deferred_functions }
+        Residue { secrets, deferred_functions }
     }
 }
 
@@ -74,7 +74,7 @@ impl Reviewer {
             staging.write_pages(&report)?;
             staging.write_sides(node, &secrets)?;
         }
-        self.absorb(&Residue::with(&secrets, node.new.catalog()));
+        self.absorb(&Residue::with(secrets.shared(), node.new.catalog()));
         self.record(report)
     }
 

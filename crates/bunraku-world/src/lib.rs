@@ -6,7 +6,7 @@ mod recorder;
 mod tree;
 
 pub use commands::Commands;
-pub use record::{Call, Command, Question, Read, Record};
+pub use record::{Call, Command, Question, Read, Reads, Record};
 pub use recorder::Recorder;
 pub use tree::Tree;
 

@@ -1,6 +1,6 @@
 //! What a compile depended on. Paths under the root are relative to it, so a record can be tried on another tree.
 
-use crate::Digest;
+use crate::{Digest, Tree};
 use ecow::EcoString;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
@@ -98,4 +98,34 @@ pub struct Record {
     pub clock: bool,
     /// The first dependence that cannot be checked.
     pub volatile: Option<String>,
+}
+
+/// Thousands of reads in two allocations, which makes them quick to store, load and try.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Reads {
+    paths: String,
+    /// The length of each read's path, its question and its answer.
+    rest: Vec<(usize, Question, Option<Digest>)>,
+}
+
+impl Reads {
+    pub fn hold_on(&self, tree: &Tree) -> bool {
+        let mut paths = self.paths.as_str();
+        self.rest.iter().all(|&(length, question, answer)| {
+            let Some((path, others)) = paths.split_at_checked(length) else { return false };
+            paths = others;
+            tree.answer(&tree.entry(path), question) == answer
+        })
+    }
+}
+
+impl<'a> FromIterator<&'a Read> for Reads {
+    fn from_iter<I: IntoIterator<Item = &'a Read>>(reads: I) -> Self {
+        let mut packed = Reads::default();
+        for read in reads {
+            packed.paths.push_str(&read.path);
+            packed.rest.push((read.path.len(), read.question, read.answer));
+        }
+        packed
+    }
 }

@@ -3,7 +3,7 @@
 use crate::{Commands, Digest, File, Kind, Question, Read, Recorder};
 use ecow::EcoString;
 use rustc_hash::FxHashMap;
-use std::io::{self, Read as _};
+use std::io::{self, BufReader, Read as _};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -117,7 +117,7 @@ impl Tree {
         Read { path: entry.path.clone(), question, answer: self.answer(entry, question) }
     }
 
-    fn answer(&self, entry: &Entry, question: Question) -> Option<Digest> {
+    pub(crate) fn answer(&self, entry: &Entry, question: Question) -> Option<Digest> {
         match question {
             Question::Kind => self.kind(entry).map(|kind| Digest([kind as u8; 16])),
             Question::Listing => Some(self.listing(entry).1),
@@ -169,7 +169,8 @@ impl Tree {
         copy_of(entry.digest.get_or_init(|| {
             self.consume(entry, |file, size| {
                 let mut hasher = blake3::Hasher::new();
-                io::copy(&mut file.take(size.max(LARGEST_FILE)), &mut hasher)?;
+                let mut reader = BufReader::with_capacity(1 << 16, file.take(size.max(LARGEST_FILE)));
+                io::copy(&mut reader, &mut hasher)?;
                 Ok(Digest::from(&mut hasher))
             })
         }))

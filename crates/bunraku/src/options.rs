@@ -173,8 +173,8 @@ impl Selection {
         let unknown = AtomicUsize::new(0);
         let chosen = Selector::choose(&self.selectors()?, members, jobs, |member| {
             let node = member.load();
-            let summaries = sides.iter().filter_map(|side| side.know(&node).summary());
-            let contents: Vec<Contents> = summaries.map(|summary| summary.contents).collect();
+            let on_each_side = sides.iter().filter_map(|side| Some(side.know(&node).summary()?.contents.clone()));
+            let contents: Vec<Contents> = on_each_side.collect();
             unknown.fetch_add(usize::from(contents.is_empty()), Ordering::Relaxed);
             contents
         });

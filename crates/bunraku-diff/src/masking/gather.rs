@@ -22,14 +22,13 @@ pub(crate) fn is_withheld(resource: &Resource, parameter: &str) -> bool {
 }
 
 pub(crate) fn is_credential_name(name: &str) -> bool {
-    let name = name.to_ascii_lowercase();
-    let last = name.rsplit(['_', '-', '.', ':']).next().unwrap_or(&name);
-    let singular = last.strip_suffix('s').unwrap_or(last);
-    matches!(last, "pass" | "pgpass" | "pw" | "pwd" | "salt")
-        || ["password", "passwd", "passphrase", "secret", "token", "credential", "apikey"]
-            .iter()
-            .any(|word| singular.ends_with(word))
-        || singular == "key"
+    let last = name.as_bytes().rsplit(|byte| matches!(byte, b'_' | b'-' | b'.' | b':')).next().unwrap_or_default();
+    let singular = last.strip_suffix(b"s").or(last.strip_suffix(b"S")).unwrap_or(last);
+    let ends_in =
+        |word: &&str| singular[singular.len().saturating_sub(word.len())..].eq_ignore_ascii_case(word.as_bytes());
+    ["pass", "pgpass", "pw", "pwd", "salt"].iter().any(|word| last.eq_ignore_ascii_case(word.as_bytes()))
+        || ["password", "passwd", "passphrase", "secret", "token", "credential", "apikey"].iter().any(ends_in)
+        || singular.eq_ignore_ascii_case(b"key")
 }
 
 impl Secrets {

@@ -2,6 +2,7 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD_NO_PAD;
+use bunraku_catalog::{Catalog, Provenance};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use sha2::Digest;
@@ -94,6 +95,13 @@ impl Secrets {
         SharedSecrets(shared.map(|(secret, sides)| (secret.to_vec(), *sides)).collect())
     }
 
+    /// What [`Secrets::shared`] gives for a node whose two sides are this one catalog.
+    pub fn shared_by_unchanged(catalog: &Catalog, provenance: Option<&Provenance>) -> SharedSecrets {
+        let mut shared = Secrets::gather([(Some(catalog), provenance), (None, None)]).shared();
+        shared.0.values_mut().for_each(|sides| *sides = OLD | NEW);
+        shared
+    }
+
     pub fn absorb(&mut self, shared: &SharedSecrets) {
         shared.0.iter().for_each(|(secret, sides)| self.insert(secret, *sides));
     }
@@ -173,17 +181,20 @@ fn encodings(secret: &[u8]) -> Vec<String> {
         return Vec::new();
     }
     let Ok(text) = std::str::from_utf8(secret) else { return vec![super::lossless(secret)] };
-    let escape = |keep: &str, spell: &dyn Fn(char) -> String| -> String {
-        let mut escaped = String::with_capacity(text.len());
+    let escape = |keep: &str, spell: fn(char, &mut String)| -> String {
+        let mut escaped = String::with_capacity(text.len() * 2);
         for letter in text.chars() {
-            match letter.is_ascii_alphanumeric() || keep.contains(letter) {
+            match letter.is_ascii_alphanumeric() || keep.chars().any(|kept| kept == letter) {
                 true => escaped.push(letter),
-                false => escaped.push_str(&spell(letter)),
+                false => spell(letter, &mut escaped),
             }
         }
         escaped
     };
-    let percent = |letter: char| letter.to_string().bytes().map(|byte| format!("%{byte:02X}")).collect();
+    let percent = |letter: char, into: &mut String| {
+        let digit = |nibble: u8| char::from(b"0123456789ABCDEF"[usize::from(nibble)]);
+        letter.encode_utf8(&mut [0; 4]).bytes().for_each(|byte| into.extend(['%', digit(byte >> 4), digit(byte & 15)]));
+    };
     let backslashed = text.replace('\\', r"\\");
     let json = backslashed.replace('"', "\\\"").replace('\n', r"\n").replace('\r', r"\r").replace('\t', r"\t");
     vec![
@@ -192,8 +203,8 @@ fn encodings(secret: &[u8]) -> Vec<String> {
         backslashed.replace('\'', r"\'"),
         text.replace('\'', "''"),
         text.replace('\'', r"'\''"),
-        escape("_-.,:+/@", &|letter| format!("\\{letter}")),
-        escape("_-.~", &percent),
+        escape("_-.,:+/@", |letter, into| into.extend(['\\', letter])),
+        escape("_-.~", percent),
         text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;"),
         text.to_lowercase(),
     ]

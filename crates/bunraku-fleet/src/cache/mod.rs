@@ -41,7 +41,7 @@ impl Cache {
     pub fn open(parent: &Path, limit: u64, ruby: Option<&Path>) -> Result<Cache> {
         let context = || format!("cannot use the cache in {}", parent.display());
         let folder = claim(&parent.join("v1")).with_context(context)?;
-        let version = version(ruby).with_context(context)?;
+        let version = version(ruby, &folder).with_context(context)?;
         let packs = Arc::new(Packs::new(folder.join(PACKS), folder.join(TEMPORARY), version));
         Ok(Cache { folder, limit, version, packs, has_grown: AtomicBool::new(false), write_error: OnceLock::new() })
     }
@@ -153,18 +153,33 @@ fn claim(folder: &Path) -> Result<PathBuf> {
 }
 
 /// Covers the programs that compile, and the variables that steer them without being read by a module.
-fn version(ruby: Option<&Path>) -> io::Result<Digest> {
+fn version(ruby: Option<&Path>, cache: &Path) -> io::Result<Digest> {
     let programs = [Some(std::env::current_exe()?), ruby.and_then(|ruby| ruby.canonicalize().ok())];
-    let mut hasher = blake3::Hasher::new();
-    for program in programs.into_iter().flatten() {
-        hasher.update_reader(File::open(program)?)?;
-    }
+    let programs = programs.iter().flatten().map(|program| program_digest(program, cache));
+    let programs = programs.collect::<io::Result<Vec<_>>>()?;
     let prefixes = ["RUBY", "GEM_", "BUNDLE_", "RBENV_VERSION", "ASDF_RUBY", "TZ"];
     let steers = |name: &[u8]| prefixes.iter().any(|prefix| name.starts_with(prefix.as_bytes()));
     let mut variables: Vec<_> = std::env::vars_os().filter(|(name, _)| steers(name.as_bytes())).collect();
     variables.sort();
     let words = variables.iter().flat_map(|(name, value)| [name.as_bytes(), value.as_bytes()]);
-    Ok(Digest::of_parts([Digest::from(&mut hasher), Digest::of_parts(words)]))
+    Ok(Digest::of_parts([Digest::of_parts(programs), Digest::of_parts(words)]))
+}
+
+/// Programs are large, so a digest is kept for as long as its file is untouched.
+fn program_digest(program: &Path, cache: &Path) -> io::Result<Digest> {
+    let file = File::open(program)?;
+    let found = file.metadata()?;
+    let state = [found.dev(), found.ino(), found.size(), found.ctime() as u64, found.ctime_nsec() as u64];
+    let key = Digest::of(state.map(u64::to_le_bytes).as_flattened());
+    let note = |digest: Digest| [digest.0, Digest::of_parts([key, digest]).0].concat();
+    let path = cache.join(ENTRIES).join(key.to_string());
+    let kept = fs::read(&path).unwrap_or_default();
+    if let Some(digest) = kept.first_chunk().map(|bytes| Digest(*bytes)).filter(|digest| note(*digest) == kept) {
+        return Ok(digest);
+    }
+    let digest = blake3::Hasher::new().update_reader(file)?.into();
+    write_private_file(&path, &note(digest))?;
+    Ok(digest)
 }
 
 pub(crate) fn create_private_folder(path: &Path) -> io::Result<()> {

@@ -6,6 +6,7 @@ use anyhow::{Context, Result, ensure};
 use bunraku_world::Digest;
 use std::fs::{self, File};
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -22,6 +23,8 @@ const SETTINGS: [&str; 9] = [
     "submodule.recurse=false",
 ];
 
+const SUBMODULE: &str = "160000";
+
 /// A folder that is ours for as long as `lock` is open.
 pub(crate) struct Slot {
     pub(crate) folder: PathBuf,
@@ -35,8 +38,21 @@ impl Slot {
 
     /// Makes `files` hold exactly `commit`, and returns the paths of its symbolic links.
     pub(super) fn check_out(&self, repository: &Repository, commit: &str) -> Result<Vec<PathBuf>> {
-        let links = self.fill(repository, commit, Path::new(""))?;
-        for link in &links {
+        // Seeing that nothing was touched since the last time costs a quarter of what asking git does.
+        let seal_path = self.folder.join("seal");
+        let seal = |survey: &Survey| {
+            Digest::of_parts([commit.as_bytes(), repository.top.as_os_str().as_bytes(), &survey.fingerprint().0])
+        };
+        if let Ok(sealed) = fs::read(&seal_path)
+            && sealed.starts_with(commit.as_bytes())
+            && let Ok(survey) = Survey::of(&self.files())
+            && sealed.ends_with(&seal(&survey).0)
+        {
+            return Ok(survey.links);
+        }
+        self.fill(repository, commit, Path::new(""))?;
+        let survey = Survey::of(&self.files())?;
+        for link in &survey.links {
             let path = self.files().join(link);
             let target = path.read_link()?;
             let moved = links::moved_target(link, &target, &repository.top, &self.files());
@@ -45,11 +61,12 @@ impl Slot {
                 std::os::unix::fs::symlink(moved, &path)?;
             }
         }
-        Ok(links)
+        crate::cache::write_private_file(&seal_path, &[commit.as_bytes(), &seal(&survey).0].concat())?;
+        Ok(survey.links)
     }
 
     /// Checks out a repository, or a submodule, at `place` below `files`.
-    fn fill(&self, repository: &Repository, commit: &str, place: &Path) -> Result<Vec<PathBuf>> {
+    fn fill(&self, repository: &Repository, commit: &str, place: &Path) -> Result<()> {
         let tree = repository.tree(commit)?;
         let entries: Vec<_> = git::tree_entries(&tree).collect();
         let name = format!("git-{}", Digest::of(place.as_os_str().as_bytes()));
@@ -59,18 +76,11 @@ impl Slot {
             copy.create(repository, &stamp)?;
             copy.update(commit, &stamp).with_context(|| format!("cannot check out {commit}"))?;
         }
-        let mut links = Vec::new();
-        for entry in entries {
-            match entry.mode {
-                "120000" => links.push(place.join(entry.path)),
-                "160000" => links.extend(self.fill_submodule(repository, &entry, place)?),
-                _ => {}
-            }
-        }
-        Ok(links)
+        let mut submodules = entries.iter().filter(|entry| entry.mode == SUBMODULE);
+        submodules.try_for_each(|entry| self.fill_submodule(repository, entry, place))
     }
 
-    fn fill_submodule(&self, parent: &Repository, entry: &TreeEntry, place: &Path) -> Result<Vec<PathBuf>> {
+    fn fill_submodule(&self, parent: &Repository, entry: &TreeEntry, place: &Path) -> Result<()> {
         let open = || {
             let submodule = Repository::open(&parent.top.join(entry.path))?;
             ensure!(submodule.prefix.as_os_str().is_empty(), "it is not checked out");
@@ -88,11 +98,36 @@ impl Slot {
 /// attributes that convert files, and which folders are submodules.
 fn stamp(repository: &Repository, entries: &[TreeEntry]) -> Digest {
     let marks = entries.iter().filter_map(|entry| match entry.mode {
-        "160000" => Some([entry.path.as_os_str().as_bytes(), b""]),
+        SUBMODULE => Some([entry.path.as_os_str().as_bytes(), b""]),
         _ if entry.path.ends_with(".gitattributes") => Some([entry.path.as_os_str().as_bytes(), entry.id.as_bytes()]),
         _ => None,
     });
     Digest::of_parts(marks.flatten().chain([repository.objects.as_os_str().as_bytes()]))
+}
+
+/// A checkout's links, and the state of all its files.
+#[derive(Default)]
+struct Survey {
+    links: Vec<PathBuf>,
+    states: Vec<u8>,
+}
+
+impl Survey {
+    fn of(top: &Path) -> std::io::Result<Survey> {
+        let mut survey = Survey::default();
+        links::walk(top, Path::new(""), &mut |folder, entry| {
+            let metadata = entry.metadata()?;
+            let state = [metadata.ino(), metadata.size(), metadata.ctime() as u64, metadata.ctime_nsec() as u64];
+            survey.states.extend(state.map(u64::to_le_bytes).as_flattened());
+            survey.links.extend(metadata.is_symlink().then(|| folder.join(entry.file_name())));
+            Ok(())
+        })?;
+        Ok(survey)
+    }
+
+    fn fingerprint(&self) -> Digest {
+        Digest::of(&self.states)
+    }
 }
 
 struct Copy<'a> {

@@ -1,5 +1,6 @@
 //! Paths and symbolic links that must keep their meaning in a copy of a tree.
 
+use std::fs::DirEntry;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
@@ -32,16 +33,28 @@ pub(super) fn moved_target(link: &Path, target: &Path, original: &Path, copy: &P
     }
 }
 
-/// Adds the symbolic links at any depth below `top/folder`, relative to `top`.
-pub(super) fn find(top: &Path, folder: &Path, links: &mut Vec<PathBuf>) -> io::Result<()> {
+/// The symbolic links at any depth below `top/folder`, relative to `top`.
+pub(super) fn find(top: &Path, folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut links = Vec::new();
+    walk(top, folder, &mut |folder, entry| {
+        links.extend(entry.file_type()?.is_symlink().then(|| folder.join(entry.file_name())));
+        Ok(())
+    })?;
+    Ok(links)
+}
+
+/// Visits all that lies below `top/folder`, each entry with its own folder. Follows no link.
+pub(super) fn walk(
+    top: &Path,
+    folder: &Path,
+    visit: &mut dyn FnMut(&Path, &DirEntry) -> io::Result<()>,
+) -> io::Result<()> {
     // No compile can read through a folder that we may not list.
     for entry in top.join(folder).read_dir().into_iter().flatten() {
         let entry = entry?;
-        let kind = entry.file_type()?;
-        if kind.is_symlink() {
-            links.push(folder.join(entry.file_name()));
-        } else if kind.is_dir() && entry.file_name() != ".git" {
-            find(top, &folder.join(entry.file_name()), links)?;
+        visit(folder, &entry)?;
+        if entry.file_type()?.is_dir() && entry.file_name() != ".git" {
+            walk(top, &folder.join(entry.file_name()), visit)?;
         }
     }
     Ok(())

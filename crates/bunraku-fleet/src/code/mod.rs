@@ -94,7 +94,7 @@ impl Code {
             links = taken.check_out(repository, commit)?;
             top = taken.files();
         } else if !overlays.is_empty() {
-            links::find(&top, &self.prefix, &mut links)?;
+            links = links::find(&top, &self.prefix)?;
         }
         let mut base = None;
         if !overlays.is_empty() {

@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs;
+use std::io::ErrorKind;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
@@ -29,6 +30,9 @@ impl<'a> Merge<'a> {
         overlays: &'a [PathBuf],
         result: &'a Path,
     ) -> Self {
+        // Opening folders is the costly part, and is needless unless some link can lead into an overlay.
+        let is_plain = |link: &PathBuf| avoids_overlays(link, base, prefix, overlays) == Some(true);
+        let links = if links.iter().all(is_plain) { &[] } else { links };
         let opened = links.iter().flat_map(|link| link.ancestors().skip(1)).chain(prefix.ancestors()).collect();
         Merge { base, prefix, overlays, result, links: links.iter().map(PathBuf::as_path).collect(), opened }
     }
@@ -80,4 +84,18 @@ impl<'a> Merge<'a> {
         };
         made.with_context(|| format!("cannot lay out {}", winner.display()))
     }
+}
+
+/// Whether the link leads to no other link, and to nothing that an overlay has or hides.
+fn avoids_overlays(link: &Path, base: &Path, prefix: &Path, overlays: &[PathBuf]) -> Option<bool> {
+    let path = base.join(link);
+    let reached = links::normalize(&path.parent()?.join(path.read_link().ok()?));
+    let is_link = |path: &Path| path.starts_with(base) && path.is_symlink();
+    let is_absent = |path: PathBuf| path.symlink_metadata().is_err_and(|error| error.kind() == ErrorKind::NotFound);
+    let environment = base.join(prefix);
+    Some(match reached.strip_prefix(&environment) {
+        _ if reached.ancestors().any(is_link) => false,
+        Ok(inside) => overlays.iter().all(|overlay| is_absent(overlay.join(inside))),
+        Err(_) => !environment.starts_with(&reached),
+    })
 }

@@ -24,9 +24,10 @@ fn files(site: &Site, folder: &str) -> Vec<PathBuf> {
     paths.into_iter().filter(|path| path.is_file()).collect()
 }
 
-/// Writing an entry, even with the same content, gives it another inode.
+/// The entries that hold results, rather than a program's digest. Writing one, even with the same content, gives it another inode.
 fn entries(site: &Site) -> Vec<u64> {
-    files(site, "v1/entries").iter().map(|path| path.metadata().unwrap().ino()).collect()
+    let all = files(site, "v1/entries").into_iter().map(|path| path.metadata().unwrap());
+    all.filter(|entry| entry.len() != 32).map(|entry| entry.ino()).collect()
 }
 
 #[test]
@@ -75,6 +76,20 @@ fn any_damage_is_mended() {
     let mut contents: Vec<_> = files(&site, "v1/entries").iter().map(|path| fs::read(path).unwrap()).collect();
     contents.rotate_left(1);
     files(&site, "v1/entries").iter().zip(contents).for_each(|(path, bytes)| fs::write(path, bytes).unwrap());
+    assert_eq!(diff(&site), expected);
+}
+
+#[test]
+fn a_checkout_that_was_written_to_is_made_clean() {
+    let site = changed_site();
+    let expected = diff(&site);
+    for path in files(&site, "v1/checkouts").iter().filter(|path| path.ends_with("site.pp")) {
+        fs::write(path.with_file_name("stray.pp"), "fail('stray')").unwrap();
+    }
+    assert_eq!(diff(&site), expected);
+    for path in files(&site, "v1/checkouts").iter().filter(|path| path.ends_with("web.yaml")) {
+        fs::write(path, "web::port: 9090").unwrap();
+    }
     assert_eq!(diff(&site), expected);
 }
 
