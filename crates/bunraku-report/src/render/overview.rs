@@ -5,8 +5,8 @@ use super::summary::{self, Row};
 use crate::model::Selection;
 use crate::{Engine, Group, NodeLine, Report, State, View};
 
-/// From this many on, the large groups would be lost behind the small ones.
-const MANY_GROUPS: usize = 4;
+/// With more than this, the large groups would be lost behind the small ones.
+const MANY_STATEMENTS: usize = 20;
 
 pub(super) fn tone(state: State) -> Tone {
     match state {
@@ -110,7 +110,7 @@ pub(super) struct Section<'r> {
     pub rows: Vec<Row<'r>>,
 }
 
-/// The groups that have a summary. Where there are many, a digest follows the failures and hazards.
+/// The groups that have a summary. Where they say much, a digest follows the failures and hazards.
 pub(super) fn sections(report: &Report) -> Vec<Section<'_>> {
     let mut sections: Vec<Section> = (report.groups.iter())
         .map(|Group { hosts: names, findings }| Section {
@@ -121,7 +121,8 @@ pub(super) fn sections(report: &Report) -> Vec<Section<'_>> {
         .filter(|section| !section.rows.is_empty())
         .collect();
     let grave = sections.iter().take_while(|section| section.rows[0].tone == Tone::Bad).count();
-    if sections.len() - grave >= MANY_GROUPS {
+    let statements: usize = sections[grave..].iter().flat_map(|section| &section.rows).map(|row| row.heads.len()).sum();
+    if sections.len() - grave > 1 && statements > MANY_STATEMENTS {
         let rows = summary::digest(&report.groups);
         sections.insert(grave, Section { heading: words("Across the fleet"), hosts: None, rows });
     }

@@ -73,13 +73,13 @@ fn many_groups_get_a_digest_after_the_failures() {
     let with = |port: usize| {
         catalog(json!({"File[/a]": {"content": port.to_string(), "notify": "Service[s]"}, "Service[s]": {}}))
     };
-    let (old, news) = (with(0), [1, 2, 3, 4].map(with));
-    let mut nodes: Vec<Node> =
-        ["a", "b", "c", "d"].iter().zip(&news).map(|(name, new)| node(name, &old, new)).collect();
+    let old = with(0);
+    let news: Vec<_> = (1..=21).map(|port| (format!("n{port}"), with(port))).collect();
+    let mut nodes: Vec<Node> = news.iter().map(|(name, new)| node(name, &old, new)).collect();
     nodes[3].new = Side::bare(Outcome::Failed("boom"));
     assert_eq!(
         summary(&review(&nodes, Options::default()))[2..7],
-        ["boom", "Across the fleet", "restarts Service[s] on 3 hosts", "changed File[/a] on 3 hosts", "On a"]
+        ["boom", "Across the fleet", "restarts Service[s] on 20 hosts", "changed File[/a] on 20 hosts", "On n1"]
     );
 }
 

@@ -117,7 +117,7 @@ fn note(note: &Note) -> Row<'_> {
 }
 
 fn hazard(hazard: &Hazard) -> Row<'_> {
-    let fate = if hazard.fails_run { "; the run fails)" } else { ")" };
+    let fate = if hazard.fails_run { "), which fails the run" } else { ")" };
     let head = message(&hazard.message).aside(" (").name(&hazard.rule).aside(fate);
     let labelled = [("On the host: ", &hazard.symptom), ("Fix: ", &hazard.fix)];
     // Further lines are code.
