@@ -9,6 +9,7 @@ use crate::{Action, Change, Detail, Edit, Reach, literal, served};
 use bunraku_catalog::{Data, Layout};
 use bunraku_plan::{Plan, Role};
 use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
 
 /// A change, with what later steps need to know of it.
 pub(crate) struct Found<'s> {
@@ -114,7 +115,11 @@ fn edits(sides: &Sides, old_id: usize, id: usize, bond: Bond, attributes: &[&str
             (Some(old), None) => names_itself(old, &after.title),
             _ => false,
         };
-        if old != new && !(bond == Bond::Identity && is_title_spelt_out) {
+        if RELATIONSHIPS.contains(&name) && is_reordered(old, new) {
+            // Collectors make these lists long, and different on each node.
+            let told = Some("the same references, in another order".to_owned());
+            edits.push(Edit { path: name.to_owned(), detail: Detail::Value { old: told.clone(), new: told } });
+        } else if old != new && !(bond == Bond::Identity && is_title_spelt_out) {
             edits.extend(sides.editor.edits(name, old, new, withheld));
         }
     }
@@ -122,6 +127,11 @@ fn edits(sides: &Sides, old_id: usize, id: usize, bond: Bond, attributes: &[&str
         edits.extend(served::edits(sides, old_id, id));
     }
     edits
+}
+
+fn is_reordered(old: Option<&Data>, new: Option<&Data>) -> bool {
+    let [old, new] = [old, new].map(|value| value.into_iter().flat_map(Data::strings).collect::<Vec<_>>());
+    old != new && BTreeSet::from_iter(old) == BTreeSet::from_iter(new)
 }
 
 /// Sets `within`, and the reach of containers.

@@ -1,7 +1,7 @@
 //! Keeps one copy of each distinct finding, and joins findings that hold for the same nodes into groups.
 
 use crate::model::{Findings, Group, Hazard, NodeReport};
-use bunraku_diff::{Cause, Change, Detail, Edit, Effect, Entry, Note, Sign, Texts};
+use bunraku_diff::{Cause, Change, Detail, Edit, Effect, Entry, Note, Reach, Sign, Texts};
 use bunraku_world::Digest;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -229,7 +229,8 @@ fn findings(mut samples: Vec<Sample>) -> Findings {
 /// Lower comes first.
 fn gravity(findings: &Findings) -> u8 {
     let failure = findings.notes.iter().map(|note| note.kind).filter(|kind| kind.is_failure()).min();
-    let changes_something = !findings.effects.is_empty() || !findings.changes.is_empty();
+    let changes_something =
+        !findings.effects.is_empty() || findings.changes.iter().any(|change| change.reach < Reach::Catalog);
     match failure {
         Some(kind) => kind as u8,
         None if !findings.hazards.is_empty() => 10,

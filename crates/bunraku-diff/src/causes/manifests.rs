@@ -27,7 +27,8 @@ impl<'r> Manifests<'r> {
     }
 
     /// In the nearest edited manifest on the way to the resource, the edit that best fits its change.
-    pub fn edit_behind(&mut self, plan: &Plan, id: usize, found: &Found) -> Option<Cause> {
+    /// Where the change `is_explained` already, only an edit that names the resource or a changed parameter.
+    pub fn edit_behind(&mut self, plan: &Plan, id: usize, found: &Found, is_explained: bool) -> Option<Cause> {
         let resource = plan.resource(id);
         let is_about_it = |edited: &Edited| {
             found.parameters.iter().copied().chain([resource.title.as_str()]).any(|word| edited.text.contains(word))
@@ -45,7 +46,14 @@ impl<'r> Manifests<'r> {
         let own = |scope| if scope == id { found.parameters.as_slice() } else { &[] };
         scopes(plan, id).filter_map(|scope| declaration(plan, scope, own(scope))).find_map(|declared| {
             let distance = |edited: &&Edited| (!is_about_it(edited), edited.line.abs_diff(declared.line.unwrap_or(0)));
-            Some(cause(&declared.file, self.edits(&declared.file).iter().min_by_key(distance)?.line))
+            Some(cause(
+                &declared.file,
+                self.edits(&declared.file)
+                    .iter()
+                    .filter(|edited| !is_explained || is_about_it(edited))
+                    .min_by_key(distance)?
+                    .line,
+            ))
         })
     }
 

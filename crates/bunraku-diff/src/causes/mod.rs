@@ -31,7 +31,7 @@ pub(crate) fn attach(sides: &Sides, found: &mut [Found]) {
             causes.extend(
                 makers.iter().flat_map(|id| nearest_inputs(plan, *id, found, &inputs)).collect::<BTreeSet<_>>(),
             );
-            causes.extend(manifests.edit_behind(plan, id, found));
+            causes.extend(manifests.edit_behind(plan, id, found, !causes.is_empty()));
         }
         if causes.is_empty() {
             causes.clone_from(distant.get_or_insert_with(|| distant_causes(sides, &inputs, &mut manifests)));

@@ -4,7 +4,7 @@ use super::span::{Phrase, Style, count, name};
 use super::visible::conspicuous;
 use super::words::Marked;
 use crate::pcc::NO_NEWLINE;
-use bunraku_diff::{Detail, Edit, Hunk, Line, Parameter, Sign};
+use bunraku_diff::{Detail, Edit, Hunk, Line, MASK_CHANGED, Parameter, Sign};
 use std::collections::BTreeSet;
 
 /// A longer value is cut short in the summary.
@@ -63,6 +63,9 @@ fn hunk_lines(hunk: &Hunk, into: &mut Vec<DiffLine>) {
 }
 
 fn value_lines(label: &str, old: Option<&str>, new: Option<&str>, into: &mut Vec<DiffLine>) {
+    if let Some(remark) = old.filter(|old| Some(*old) == new && !old.contains(MASK_CHANGED)) {
+        return into.push(DiffLine { sign: Some(Sign::Context), phrase: code(label).aside(remark) });
+    }
     let marked = old.zip(new).and_then(|(old, new)| Marked::new(old, new));
     let phrases = marked.map_or_else(|| [old, new].map(|side| side.map(code)), |marked| marked.apart().map(Some));
     for (sign, value) in [Sign::Old, Sign::New].into_iter().zip(phrases) {

@@ -84,6 +84,27 @@ fn many_groups_get_a_digest_after_the_failures() {
 }
 
 #[test]
+fn reordered_references_are_one_change_and_come_after_those_that_act() {
+    let with = |require: [&str; 2], mode| {
+        let service = json!({"require": require.map(|name| format!("Package[{name}]"))});
+        catalog(
+            json!({"Package[a]": {}, "Package[b]": {}, "Package[c]": {}, "Service[s]": service, "File[/a]": {"mode": mode}}),
+        )
+    };
+    let olds = [with(["a", "b"], "0600"), with(["a", "c"], "0600"), with(["a", "b"], "0600")];
+    let news = [with(["b", "a"], "0644"), with(["c", "a"], "0644"), with(["a", "b"], "0644")];
+    let nodes = [0, 1, 2].map(|at| node(["x", "y", "z"][at], &olds[at], &news[at]));
+    assert_eq!(
+        summary(&review(&nodes, Options::default()))[3..],
+        [
+            "On 2 hosts: x, y",
+            "changed Service[s] (no system change by itself)",
+            "require: the same references, in another order"
+        ]
+    );
+}
+
+#[test]
 fn a_change_that_names_one_host_is_the_same_on_that_host() {
     let [old, new] = ["log none\n", "log db.example.org\n"].map(|content| config(content.into()));
     let nodes = ["db.example.org", "web.example.org"].map(|name| node(name, &old, &new));
