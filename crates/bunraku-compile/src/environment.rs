@@ -3,7 +3,7 @@
 use crate::identity::Identity;
 use crate::loader::NodeTable;
 use crate::vm::Vm;
-use crate::{Settings, Shared};
+use crate::{Applier, Settings, Shared};
 use bunraku_catalog::{Catalog, Provenance};
 use bunraku_hiera::{Explanation, Found, Request};
 use bunraku_value::{EcoString, Hash, Level, Map, Result};
@@ -55,10 +55,19 @@ impl Environment {
     }
 
     pub fn compile(&self, world: &dyn World, node: &Node) -> Compilation {
+        self.compile_for(world, node, None)
+    }
+
+    /// With an applier, the `Deferred` values of resources are resolved as well.
+    pub fn compile_for(&self, world: &dyn World, node: &Node, applier: Option<&Applier>) -> Compilation {
         let (vm, outcome) = self.run(world, node, |vm| {
+            vm.applier = applier;
             vm.bind_node()?;
             vm.evaluate_manifests()?;
             vm.finish()?;
+            if applier.is_some() {
+                vm.resolve_parameters()?;
+            }
             vm.export()
         });
         let (catalog, provenance) = match outcome {

@@ -1,5 +1,6 @@
 //! Evaluates Puppet code into a catalog. Reads only through a `World`, and knows nothing of git or the terminal.
 
+mod applier;
 mod builtins;
 mod environment;
 mod eval;
@@ -16,6 +17,7 @@ mod suggest;
 mod variables;
 mod vm;
 
+pub use applier::Applier;
 pub use environment::{Compilation, Environment, Lookup, Node};
 pub use settings::Settings;
 pub use source::Shared;

@@ -32,8 +32,10 @@ impl Vm<'_> {
             ("environment".into(), environment),
             ("trusted".into(), trusted_facts(&node.name, &node.trusted_extensions)),
             ("server_facts".into(), server_facts.into()),
-            ("facts".into(), facts),
         ]);
+        if self.applier.is_none() {
+            top.variables.insert("facts".into(), facts);
+        }
         self.add_initial_resources()
     }
 

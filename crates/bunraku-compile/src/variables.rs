@@ -11,6 +11,15 @@ use bunraku_value::{Error, Map, Result, Value, bail};
 impl Vm<'_> {
     /// `None` when there is no such variable.
     pub fn variable(&mut self, scope: ScopeId, name: &str) -> Result<Option<Value>> {
+        let found = self.bound_variable(scope, name);
+        if self.applier.is_some() && matches!(found, Ok(None)) {
+            self.want_facts();
+            return self.bound_variable(scope, name);
+        }
+        found
+    }
+
+    fn bound_variable(&mut self, scope: ScopeId, name: &str) -> Result<Option<Value>> {
         if name.as_bytes().contains(&b':') {
             return self.qualified_variable(name.strip_prefix("::").unwrap_or(name));
         }

@@ -24,6 +24,7 @@ pub struct Vm<'a> {
     pub settings: &'a Settings,
     pub world: &'a dyn World,
     pub node: &'a Node,
+    pub applier: Option<&'a crate::Applier<'a>>,
     pub hiera: Rc<bunraku_hiera::Session>,
     pub ruby: Rc<bunraku_ruby::Session>,
 
@@ -71,6 +72,7 @@ impl<'a> Vm<'a> {
             identity,
             source: SourceId::default(),
             scope: ScopeId::TOP,
+            applier: None,
             calls: Vec::new(),
             rendering: Rendering::default(),
             unreported: None,

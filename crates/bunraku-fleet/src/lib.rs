@@ -19,6 +19,7 @@ mod side;
 mod text;
 mod walk;
 
+pub use bunraku_compile::Applier;
 pub use cache::Cache;
 pub use code::{Code, Repository};
 pub use inventory::{Candidate, Contents, Facts, Format, Member, Node, Selector, members};
@@ -27,6 +28,6 @@ pub use pair::{Pair, Verdict};
 pub use puppet::{Engine, PuppetTime};
 pub use run::Run;
 pub use schedule::{STACK_SIZE, join, map_in_parallel};
-pub use settings::Options;
+pub use settings::{Options, SYSTEM_MODULES};
 pub use side::{Known, Side};
 pub use text::decode;

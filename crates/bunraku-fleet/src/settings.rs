@@ -10,13 +10,15 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 /// Where Puppet's own packages and Debian's keep the modules that all environments share.
-const SYSTEM_MODULES: &str =
+pub const SYSTEM_MODULES: &str =
     "/etc/puppetlabs/code/modules:/opt/puppetlabs/puppet/modules:/etc/puppet/code/modules:/usr/share/puppet/modules";
 
 /// How to compile. Relative paths in Puppet's settings start at the side's root.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub manifest: Option<String>,
+    /// Code to compile in place of the manifest.
+    pub code: Option<String>,
     /// Folders, separated by colons.
     pub modulepath: Option<String>,
     pub basemodulepath: Option<String>,
@@ -49,8 +51,9 @@ pub(crate) fn settle(options: &Options, files: &Files, world: &dyn World) -> Res
     let modulepath = setting("modulepath", &options.modulepath, default_modulepath)?;
 
     settings.manifest = files.resolve(&manifest).into();
+    settings.code = options.code.as_deref().map(Into::into);
     ensure!(
-        holds_manifest(world, &settings.manifest),
+        settings.code.is_some() || holds_manifest(world, &settings.manifest),
         "found no manifest at `{manifest}`; run bunraku in a Puppet environment, or give --repo or --manifest"
     );
     settings.modulepath.clear();

@@ -10,7 +10,7 @@ use crate::relocate::Roots;
 use crate::run::Run;
 use crate::settings::{self, Options};
 use anyhow::Result;
-use bunraku_compile::{Compilation, Environment, Lookup, Settings};
+use bunraku_compile::{Applier, Compilation, Environment, Lookup, Settings};
 use bunraku_hiera::Request;
 use bunraku_ruby::Pool;
 use bunraku_value::Error;
@@ -92,6 +92,13 @@ impl<'run> Side<'run> {
     /// The node's catalog or failure, from the cache if it is there.
     pub fn outcome(&self, node: &Node) -> Outcome {
         self.load(self.know(node), node)
+    }
+
+    /// The catalog to apply to this host. It is never cached.
+    pub fn local_outcome(&self, name: &str, trusted_extensions: bunraku_value::Map, applier: &Applier) -> Outcome {
+        let node = bunraku_compile::Node { name: name.into(), trusted_extensions, ..Default::default() };
+        let world = self.tree.recorder();
+        self.adopt(self.environment.compile_for(&world, &node, Some(applier)), &world)
     }
 
     /// Compiles the node unless the cache is proved to hold its outcome.

@@ -1,12 +1,15 @@
 //! The command line. Each command has a file of its own.
 
+mod apply;
 mod check;
 mod compile;
 mod config;
 mod diagnostic;
 mod diff;
+mod host;
 mod lookup;
 mod options;
+mod resource;
 mod terminal;
 mod verify;
 
@@ -32,6 +35,10 @@ enum Command {
     Lookup(lookup::Arguments),
     /// Compare bunraku's catalogs with those of the installed Puppet
     Verify(verify::Arguments),
+    /// Make this host match a manifest
+    Apply(apply::Arguments),
+    /// Print the state of this host's resources as a manifest, or set one
+    Resource(resource::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -61,5 +68,7 @@ fn run() -> Result<ExitCode> {
         Command::Check(arguments) => check::run(arguments, &invocation),
         Command::Lookup(arguments) => lookup::run(arguments, &invocation),
         Command::Verify(arguments) => verify::run(arguments, &invocation),
+        Command::Apply(arguments) => apply::run(arguments),
+        Command::Resource(arguments) => resource::run(arguments),
     }
 }

@@ -99,6 +99,7 @@ impl Shared {
         let joined = |folders: &[String]| (!folders.is_empty()).then(|| folders.join(":"));
         Options {
             manifest: self.manifest.clone(),
+            code: None,
             modulepath: joined(&self.modulepath),
             basemodulepath: joined(&self.basemodulepath),
             hiera_config: self.hiera_config.clone(),

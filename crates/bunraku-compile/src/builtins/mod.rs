@@ -7,6 +7,8 @@ mod reflection;
 mod resources;
 mod templates;
 
+pub use reflection::resolve as resolve_deferred;
+
 use crate::hosts::Host;
 use bunraku_functions::{Builtin, Call, Outcome, Overload, Table};
 use std::sync::LazyLock;

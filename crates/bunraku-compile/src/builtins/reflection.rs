@@ -90,7 +90,7 @@ fn call_deferred(host: &mut Host, #[ty("Deferred")] deferred: &Value) -> Result<
 }
 
 /// Runs every deferred call in a value now.
-fn resolve(vm: &mut Vm, value: &Value) -> Result<Value> {
+pub fn resolve(vm: &mut Vm, value: &Value) -> Result<Value> {
     let resolve_all =
         |vm: &mut Vm, values: &[Value]| values.iter().map(|value| resolve(vm, value)).collect::<Result<Vec<_>>>();
     Ok(match value {

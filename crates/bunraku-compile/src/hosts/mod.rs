@@ -66,6 +66,7 @@ impl bunraku_functions::Host for Host<'_, '_> {
     }
 
     fn facts(&mut self) -> Value {
+        self.vm.want_facts();
         self.vm.scopes[ScopeId::TOP].variables.get("facts").cloned().unwrap_or_default()
     }
 

@@ -32,6 +32,7 @@ impl bunraku_ruby::Host for Host<'_, '_> {
     }
 
     fn variables(&mut self, scope: Scope) -> Map {
+        self.vm.want_facts();
         self.vm.visible_variables(self.scope_id(scope))
     }
 

@@ -93,7 +93,12 @@ impl Vm<'_> {
             return Ok(None);
         }
         let Some((_, path)) = self.modules_with(&format!("lib/puppet/type/{name}.rb")).into_iter().next() else {
-            return Ok(None);
+            let supplied = self.applier.and_then(|applier| applier.types.iter().find(|schema| schema.name == name));
+            return Ok(supplied.map(|schema| NativeType {
+                schema: schema.clone(),
+                name: capitalize(name),
+                path: None,
+            }));
         };
         let schema = Arc::new(self.ruby.clone().load_type(&mut self.host(), name, &path)?);
         Ok(Some(NativeType { schema, name: capitalize(name), path: Some(path) }))

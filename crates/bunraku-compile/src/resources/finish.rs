@@ -39,7 +39,7 @@ impl Vm<'_> {
     }
 
     /// Adds the resource's place, and the chain of classes that led to it.
-    pub(super) fn blame(&self, error: Error, id: ResourceId) -> Error {
+    pub fn blame(&self, error: Error, id: ResourceId) -> Error {
         let mut error = self.at_position(error, self.resources[id].declared_at);
         error.trace.extend(std::iter::successors(self.declarer(id), |id| self.declarer(*id)).map(|id| self.frame(id)));
         error

@@ -1,5 +1,6 @@
 //! Runs the program as a user does.
 
+mod apply;
 mod cache;
 mod catalogs;
 mod check;

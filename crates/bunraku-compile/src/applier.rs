@@ -1,0 +1,71 @@
+//! What a compile does besides, when its catalog is about to be applied to this host.
+
+use crate::builtins::resolve_deferred;
+use crate::loader::ResourceType;
+use crate::scope::ScopeId;
+use crate::vm::Vm;
+use bunraku_catalog::TypeSchema;
+use bunraku_value::{Hash, Result, Value};
+use std::sync::Arc;
+
+pub struct Applier<'a> {
+    /// Types for which no module is needed. A module's type of the same name goes first.
+    pub types: Vec<Arc<TypeSchema>>,
+    /// Stands in for `Node::facts`. Gathering is slow, so it is called only once code looks for a fact.
+    pub facts: &'a dyn Fn() -> Hash,
+}
+
+impl Vm<'_> {
+    /// Binds the applier's facts, unless that is done.
+    pub fn want_facts(&mut self) {
+        let variables = &mut self.scopes[ScopeId::TOP].variables;
+        let Some(applier) = self.applier.filter(|_| !variables.contains_key("facts")) else { return };
+        let facts = (applier.facts)();
+        variables.insert("facts".into(), Value::Hash(facts.clone()));
+        for (name, value) in facts.iter() {
+            variables.entry(name.to_string().into()).or_insert_with(|| value.clone());
+        }
+    }
+
+    /// Calls the deferred functions in the parameters of the resources that will be applied.
+    pub fn resolve_parameters(&mut self) -> Result<()> {
+        let applied = self
+            .resources
+            .iter()
+            .filter(|(_, resource)| !resource.is_virtual && matches!(resource.of, ResourceType::Native(_)));
+        let places: Vec<_> =
+            applied.flat_map(|(id, resource)| (0..resource.parameters.len()).map(move |at| (id, at))).collect();
+        for (id, at) in places {
+            let value = self.resources[id].parameters[at].value.borrow().clone();
+            if let Some(resolved) = self.resolved(&value).map_err(|error| self.blame(error, id))? {
+                *self.resources[id].parameters[at].value.borrow_mut() = resolved;
+            }
+        }
+        Ok(())
+    }
+
+    /// `None` if nothing in the value is deferred. The result is sensitive if any argument was.
+    fn resolved(&mut self, value: &Value) -> Result<Option<Value>> {
+        if !holds(value, &|part| matches!(part, Value::Object(object) if object.as_deferred().is_some())) {
+            return Ok(None);
+        }
+        let resolved = match self.within(self.source, ScopeId::TOP, |vm| resolve_deferred(vm, value))? {
+            secret @ Value::Sensitive(_) => secret,
+            plain if holds(value, &|part| matches!(part, Value::Sensitive(_))) => Value::Sensitive(Arc::new(plain)),
+            plain => plain,
+        };
+        Ok(Some(resolved))
+    }
+}
+
+fn holds(value: &Value, is_sought: &dyn Fn(&Value) -> bool) -> bool {
+    let inside = |part| holds(part, is_sought);
+    is_sought(value)
+        || match value {
+            Value::Array(items) => items.iter().any(inside),
+            Value::Hash(entries) => entries.values().any(inside),
+            Value::Sensitive(secret) => inside(secret),
+            Value::Object(object) => object.as_deferred().is_some_and(|(_, arguments)| arguments.iter().any(inside)),
+            _ => false,
+        }
+}

@@ -1,0 +1,100 @@
+use super::{Host, example};
+use crate::support::{Ran, Site};
+use serde_json::{Value, json};
+
+#[test]
+fn the_report_tells_changes_failures_and_skips() {
+    let site = Site::empty();
+    let code = r#"
+      class late { file { "${d}/late": ensure => file } }
+      exec { '/bin/false': } -> class { 'late': }
+      notify { 'hello': }"#;
+    let ran = site.code(code, &["--report", "report.json"]).exits(6).prints("Notice: hello\n");
+    ran.prints("Dependency Exec[/bin/false] has failures: true").tells("Skipping because of failed dependencies");
+    let report: Value = serde_json::from_str(&site.read("report.json")).unwrap();
+    assert_eq!(
+        report["summary"],
+        json!({"total": 3, "changed": 1, "pending": 0, "failed": 1, "skipped": 1, "refreshed": 0})
+    );
+    assert_eq!(report["resources"][0]["events"][0]["source"], "/Stage[main]/Main/Exec[/bin/false]/returns");
+    Ran::from(site.bunraku("apply", &["-e", "exec { '/bin/false': }"]).output().unwrap()).exits(0);
+    site.code("fail('no')", &[]).exits(1).tells("Error: ");
+}
+
+#[test]
+fn tags_choose_what_is_applied() {
+    let site = Site::empty();
+    let code = "class web { notify { 'one': } notify { 'two': tag => 'slow' } } include web
+                notify { 'three': } tidy { \"${d}/x\": }";
+    site.code(code, &["--tags", "web,other", "--skip_tags", "slow"])
+        .exits(2)
+        .prints("Notice: one")
+        .never_says("two")
+        .never_says("three");
+}
+
+#[test]
+fn native_facts_agree_with_facter_and_a_file_overrides_them() {
+    let site = Site::empty();
+    let paths = "os.name os.family os.release.major os.architecture os.distro.codename kernel kernelrelease \
+                 networking.hostname processors.count memory.system.total_bytes identity.user identity.privileged";
+    let code = format!("notice('{paths}'.split(' ').map |$path| {{ [$path, $facts.get($path)] }})");
+    let line = |ran: Ran| ran.exits(0).stdout.lines().next().unwrap().to_owned();
+    let by_facter = line(site.code(&format!("{code} assert_type(String, $facterversion)"), &["--modulepath", "none"]));
+    assert!(by_facter.contains("[kernel, Linux]"), "{by_facter}");
+    let mut without_facter = site.bunraku("apply", &["-e", &code]);
+    site.link("bin/unshare", "/usr/bin/unshare");
+    assert_eq!(line(without_facter.env("PATH", site.path("bin")).output().unwrap().into()), by_facter);
+
+    site.write("facts.yaml", "kernel: Plan9\n");
+    site.code("notice($kernel, $facts['identity']['uid'])", &["--facts", "facts.yaml"]).exits(0).prints("Plan9 0");
+}
+
+#[test]
+fn files_read_back_as_they_are() {
+    let site = Site::empty();
+    site.write("facts.json", "{}").link("link", "it's $gone").write("folder/lines", "one\n");
+    let manifest = example("files/site.pp");
+    for code in [2, 0] {
+        site.apply(&[manifest.to_str().unwrap(), "--facts", "facts.json"]).exits(code);
+    }
+    let path = |name: &str| format!("{}/{name}", site.root());
+    site.resource(&["file", &path("app/app.conf")]).prints("mode    => '0640'").prints("content => '{sha256}");
+    site.resource(&["file", &path("link")]).prints("ensure => 'link'");
+    site.resource(&["file", &path("missing")]).prints("ensure => 'absent'");
+    site.resource(&["file", &path("folder"), "mode=u=rwx,g=r,o="]);
+    let _socket = std::os::unix::net::UnixListener::bind(path("socket")).unwrap();
+    site.resource(&["file", &path("socket"), "mode=0660"]).prints("'0660'");
+    site.resource(&["concat_file", &path("folder/lines")]).prints("concat_fragment");
+    site.resource(&["file_line", "x", &format!("path={}", path("folder/lines")), "line=one"]).prints("'present'");
+}
+
+#[test]
+fn a_service_is_found_and_stopped_by_its_pattern() {
+    let site = Site::empty();
+    site.link("daemon", "/bin/sleep");
+    let code = |state: &str| {
+        format!(
+            r#"service {{ 'scratch': ensure => {state}, provider => base, pattern => "^${{d}}/daemon", start => "${{d}}/daemon 120 &" }}"#
+        )
+    };
+    site.settles(&code("running"));
+    site.settles(&code("stopped"));
+}
+
+#[test]
+fn a_service_with_its_own_commands_starts_restarts_and_stops() {
+    let site = Site::empty();
+    let code = |content: &str, state: &str| {
+        format!(
+            r#"file {{ "${{d}}/conf": content => '{content}' }} ~> service {{ 'scratch':
+                 ensure => {state}, provider => base, status => "test -e ${{d}}/up",
+                 start => "touch ${{d}}/up; echo start >> ${{d}}/calls", stop => "rm ${{d}}/up; echo stop >> ${{d}}/calls" }}"#
+        )
+    };
+    site.settles(&code("one", "running")).prints("ensure changed 'stopped' to 'running'").never_says("Triggered");
+    site.settles(&code("two", "running")).prints("Triggered 'refresh' from 1 event");
+    site.resource(&["service", "scratch", "provider=base", "status=test -e up"]).prints("'running'");
+    site.settles(&code("three", "stopped"));
+    assert_eq!(site.read("calls"), "start\nstop\nstart\nstop\n");
+}
