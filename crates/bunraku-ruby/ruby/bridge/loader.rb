@@ -87,6 +87,9 @@ module Bunraku
         @loaded[path] = [nil, []]
         @loaded[path] = Call.current.once do
           text = File.read(path, encoding: Encoding::UTF_8)
+          # Most of a type's code is for the agent, and none of it runs more than once.
+          next yield(text) if path.include?('/lib/puppet/type/')
+
           Preloaded.prepare(text)
           yield(Patterns.hoist(text)).tap { Source.review(path, text) }
         end

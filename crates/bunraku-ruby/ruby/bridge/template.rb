@@ -6,7 +6,18 @@ module Bunraku
     # Puppet renders inside a method with these local variables, which a template's blocks therefore share.
     OPENING = 'def __render(string = nil, template_source = nil, result = nil, template = nil)'
     PREAMBLE = /\A(?:#.*\n)*/.freeze
-    TAG = /<%(?!#)(?:.*?)(?<!%)%>/m.freeze
+    TAG = /<%(?![#%])(?:.*?)(?<!%)%>/m.freeze
+
+    ONE_OF_ALL = /(?<![\w.@])scope\.to_hash(?=\[[^\]]*\](?!\s*[-+|&]*=[^=~])|\.(?:has_key|key|include)\?)/.freeze
+
+    # Answers for `scope.to_hash` where that is asked for one name, so that not every variable has to cross.
+    module Visible
+      def self.[](name)
+        Bunraku.ask(:variable, :caller, name)&.first if name.is_a?(String) && !name.match?(/::|\A\d+\z/)
+      end
+
+      %i[has_key? key? include?].each { |test| define_singleton_method(test) { |name| !self[name].nil? } }
+    end
 
     @compiled = {}
     @defined = {}
@@ -40,6 +51,7 @@ module Bunraku
         code = text.scrub.scan(TAG).join("\n")
         Preloaded.prepare(code)
         wrapper = Class.new(Puppet::Parser::TemplateWrapper)
+        text = text.gsub(TAG) { |tag| tag.gsub(ONE_OF_ALL, Visible.name) } if code.include?('scope.to_hash')
         source = ERB.new(text, trim_mode: '-').src
         define_render(wrapper, source, path)
         Source.review(path, code, source)
