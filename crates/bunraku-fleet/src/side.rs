@@ -52,7 +52,6 @@ impl<'run> Side<'run> {
         let settings = settings::settle(options, &files, &tree.recorder())?;
         let ruby = bunraku_ruby::Settings {
             ruby: options.ruby.clone(),
-            root: tree.root().into(),
             modulepath: settings.modulepath.clone(),
             puppet_version: settings.puppet_version.as_str().into(),
             ..Default::default()

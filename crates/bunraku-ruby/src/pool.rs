@@ -15,8 +15,6 @@ use std::time::Duration;
 pub struct Settings {
     /// The program to run; by default Puppet's bundled Ruby, or else `ruby` from `PATH`.
     pub ruby: Option<PathBuf>,
-    /// The folder that holds this side's code.
-    pub root: EcoString,
     /// Absolute. `require` searches the `lib` folder of each module in these.
     pub modulepath: Vec<EcoString>,
     /// What `Puppet.version` says, such as `8.10.0`.
@@ -33,7 +31,6 @@ impl Default for Settings {
     fn default() -> Self {
         Settings {
             ruby: None,
-            root: EcoString::new(),
             modulepath: Vec::new(),
             puppet_version: "8.10.0".into(),
             time_limit: Duration::from_secs(30),

@@ -9,8 +9,8 @@ pub fn answer(host: &mut dyn Host, function: Option<&Function>, verb: &str, argu
     Ok(match (verb, arguments) {
         ("variable", [Symbol(which), Str(name)]) => boxed(host.variable(scope(which), name)),
         ("variables", [Symbol(which)]) => host.variables(scope(which)).into(),
-        ("set", [Symbol(which), Str(name), value]) => done(host.set_variable(scope(which), name, value.clone())?),
-        ("rewrite", [Str(name), value]) => done(host.rewrite_variable(name, value.clone())?),
+        ("set", [Symbol(which), Str(name), value]) => host.set_variable(scope(which), name, value.clone()).map(|()| Value::Undef)?,
+        ("rewrite", [Str(name), value]) => host.rewrite_variable(name, value.clone()).map(|()| Value::Undef)?,
         ("function", [Symbol(which), Str(name), Array(arguments), block]) => {
             boxed(host.call_function(scope(which), name, arguments.to_vec(), ruby_block(block))?)
         }
@@ -22,7 +22,10 @@ pub fn answer(host: &mut dyn Host, function: Option<&Function>, verb: &str, argu
         ("type", [Str(source), aliases]) => host.parse_type(source, &strings(aliases))?,
         ("resource", [Str(type_name), Str(title)]) => host.resource(type_name, title).map(resource).into(),
         ("resource_tags", [Str(type_name), Str(title)]) => texts(&host.resource_tags(type_name, title)),
-        ("identity", []) => done(host.identity_seen()),
+        ("identity", []) => {
+ host.identity_seen();
+ Value::Undef
+}
         ("resources", []) => host.resources().into_iter().map(pair).collect::<Vec<_>>().into(),
         ("scope_resource", [Symbol(which)]) => pair(host.scope_resource(scope(which))),
         ("classes", []) => texts(&host.classes()),
@@ -37,7 +40,10 @@ pub fn answer(host: &mut dyn Host, function: Option<&Function>, verb: &str, argu
                 .into()
         }
         ("interpolate", [value]) => host.interpolate(value)?,
-        ("explain", [text]) => done(host.explain(&text.to_string())),
+        ("explain", [text]) => {
+ host.explain(&text.to_string());
+ Value::Undef
+}
         _ => about_values(verb, arguments)?,
     })
 }
@@ -71,10 +77,6 @@ pub fn texts(texts: &[EcoString]) -> Value {
 
 pub fn strings(list: &Value) -> Vec<EcoString> {
     list.as_array().into_iter().flatten().filter_map(Value::as_str).map(EcoString::from).collect()
-}
-
-fn done((): ()) -> Value {
-    Value::Undef
 }
 
 fn boxed(value: Option<Value>) -> Value {

@@ -24,7 +24,6 @@ fn compile_node(files: &[(&str, &str)], node: Node) -> Compilation {
     let tree = Tree::new(folder.path());
     let settings = Settings::new(tree.root(), PuppetVersion::V8);
     let ruby = bunraku_ruby::Settings {
-        root: settings.root.clone(),
         modulepath: settings.modulepath.clone(),
         ..Default::default()
     };
