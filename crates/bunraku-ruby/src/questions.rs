@@ -9,7 +9,9 @@ pub fn answer(host: &mut dyn Host, function: Option<&Function>, verb: &str, argu
     Ok(match (verb, arguments) {
         ("variable", [Symbol(which), Str(name)]) => boxed(host.variable(scope(which), name)),
         ("variables", [Symbol(which)]) => host.variables(scope(which)).into(),
-        ("set", [Symbol(which), Str(name), value]) => host.set_variable(scope(which), name, value.clone()).map(|()| Value::Undef)?,
+        ("set", [Symbol(which), Str(name), value]) => {
+            host.set_variable(scope(which), name, value.clone()).map(|()| Value::Undef)?
+        }
         ("rewrite", [Str(name), value]) => host.rewrite_variable(name, value.clone()).map(|()| Value::Undef)?,
         ("function", [Symbol(which), Str(name), Array(arguments), block]) => {
             boxed(host.call_function(scope(which), name, arguments.to_vec(), ruby_block(block))?)
@@ -23,9 +25,9 @@ pub fn answer(host: &mut dyn Host, function: Option<&Function>, verb: &str, argu
         ("resource", [Str(type_name), Str(title)]) => host.resource(type_name, title).map(resource).into(),
         ("resource_tags", [Str(type_name), Str(title)]) => texts(&host.resource_tags(type_name, title)),
         ("identity", []) => {
- host.identity_seen();
- Value::Undef
-}
+            host.identity_seen();
+            Value::Undef
+        }
         ("resources", []) => host.resources().into_iter().map(pair).collect::<Vec<_>>().into(),
         ("scope_resource", [Symbol(which)]) => pair(host.scope_resource(scope(which))),
         ("classes", []) => texts(&host.classes()),
@@ -41,9 +43,9 @@ pub fn answer(host: &mut dyn Host, function: Option<&Function>, verb: &str, argu
         }
         ("interpolate", [value]) => host.interpolate(value)?,
         ("explain", [text]) => {
- host.explain(&text.to_string());
- Value::Undef
-}
+            host.explain(&text.to_string());
+            Value::Undef
+        }
         _ => about_values(verb, arguments)?,
     })
 }

@@ -23,10 +23,7 @@ fn compile_node(files: &[(&str, &str)], node: Node) -> Compilation {
     }
     let tree = Tree::new(folder.path());
     let settings = Settings::new(tree.root(), PuppetVersion::V8);
-    let ruby = bunraku_ruby::Settings {
-        modulepath: settings.modulepath.clone(),
-        ..Default::default()
-    };
+    let ruby = bunraku_ruby::Settings { modulepath: settings.modulepath.clone(), ..Default::default() };
     let environment =
         Environment::new(settings, Arc::default(), Arc::new(bunraku_ruby::Pool::new(ruby, Arc::default())));
     environment.compile(&tree.recorder(), &node)

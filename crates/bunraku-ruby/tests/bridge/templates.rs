@@ -11,7 +11,10 @@ fn variables_reach_a_template_however_it_asks() {
         ("<%= @a %> <%= \"#@a\" %> a@b.example", "1 1 a@b.example"),
         ("<%= [defined?(@u), @nope, has_variable?('a'), scope.exist?('u')].inspect %>", "[nil, nil, true, true]"),
         ("<%= scope['a'] + scope.lookupvar('::a') + scope.to_hash['a'] %>", "3"),
-        ("<%= %w[a u ::a].map { |name| scope.to_hash.key?(name) } %> scope.to_hash[", "[true, false, false] scope.to_hash["),
+        (
+            "<%= %w[a u ::a].map { |name| scope.to_hash.key?(name) } %> scope.to_hash[",
+            "[true, false, false] scope.to_hash[",
+        ),
         ("<%= scope.to_hash.keys.first %>", "a"),
         ("<%= instance_variable_get('@' + 'a') %>", "1"),
         ("<%= @facts['os'] %> <%= @facts[\"no\"].inspect %> <%= @mtu_br_ex %>", "Debian nil 1500"),
