@@ -6,6 +6,7 @@ pub mod facts;
 mod inspect;
 mod lock;
 mod log;
+mod order;
 mod providers;
 mod refusal;
 mod report;

@@ -4,7 +4,7 @@ use crate::providers::Provider;
 use crate::report::{ResourceReport, Status};
 use crate::step::Step;
 use crate::system::accounts::Accounts;
-use crate::{Level, Log, Report, Settings, refusal, values};
+use crate::{Level, Log, Report, Settings, order, refusal, values};
 use bunraku_catalog::{Catalog, Provenance, capitalize};
 use bunraku_plan::{Plan, Role, Vertex};
 use std::collections::{BTreeSet, HashMap};
@@ -35,7 +35,7 @@ pub fn apply(mut catalog: Catalog, provenance: &Provenance, settings: &Settings,
         blamed: BTreeSet::new(),
         report: Report::default(),
     };
-    plan.sequence().iter().for_each(|vertex| transaction.visit(*vertex));
+    order::sequence(&plan).into_iter().for_each(|vertex| transaction.visit(vertex));
     let report = transaction.report;
     log.say(Level::Notice, "", &format!("Applied catalog in {:.2} seconds", started.elapsed().as_secs_f64()));
     report
@@ -75,9 +75,7 @@ impl Transaction<'_, '_> {
             }
             _ => Signal { failed: received.failed, ..Signal::default() },
         };
-        // What a `File` writes for a concat file of the same path is that one's change too.
-        let concat = crate::providers::concat::writing_through(self.plan, id).map(|id| self.plan.graph().start(id));
-        for link in [vertex].into_iter().chain(concat).flat_map(|from| self.plan.graph().links_from(from)) {
+        for link in order::links_from(self.plan, vertex) {
             let inbox = &mut self.inboxes[link.to.index()];
             inbox.failed.extend(&sent.failed);
             if link.refreshes {

@@ -70,6 +70,21 @@ fn files_read_back_as_they_are() {
 }
 
 #[test]
+fn a_concat_that_writes_through_a_file_refreshes_once_it_is_written() {
+    let site = Site::empty();
+    site.write("facts.json", "{}");
+    let code = r#"
+      concat { "${d}/joined": } ~> exec { "/bin/cp -p ${d}/joined ${d}/seen": refreshonly => true }
+      concat::fragment { 'part': target => "${d}/joined", content => 'text' }
+      file { "${d}/joined": mode => '0600' }"#;
+    for exit in [2, 0] {
+        site.code(code, &["--facts", "facts.json"]).exits(exit);
+    }
+    assert_eq!(site.read("seen"), "text");
+    site.resource(&["file", &format!("{}/seen", site.root())]).prints("'0600'");
+}
+
+#[test]
 fn a_service_is_found_and_stopped_by_its_pattern() {
     let site = Site::empty();
     site.link("daemon", "/bin/sleep");
