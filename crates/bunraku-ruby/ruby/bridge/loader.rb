@@ -13,7 +13,7 @@ module Bunraku
       puppet/resource_api puppet/type puppet/type/file puppet/type/file/group puppet/type/file/mode
       puppet/type/file/owner puppet/util puppet/util/checksums puppet/util/errors puppet/util/execution
       puppet/util/filetype puppet/util/json puppet/util/logging puppet/util/package puppet/util/platform
-      puppet/util/yaml puppet/provider/parsedfile puppet/version
+      puppet/util/yaml puppet/provider/parsedfile puppet/version puppet_x
     ].freeze
     RUBY_FOLDERS = $LOAD_PATH.map { |folder| "#{folder}/" }.freeze
     # The others hold libraries that were installed apart from Ruby, as gems are.

@@ -165,6 +165,9 @@ module Puppet
   end
 end
 
+# Where modules keep the code that they share.
+module PuppetX; end
+
 # A server's own facts are not the node's. These few are the same on any server.
 module Facter
   extend Bunraku::Namespace

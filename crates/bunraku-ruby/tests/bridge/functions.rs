@@ -129,12 +129,13 @@ fn functions_reach_scopes_resources_types_and_libraries() {
           calculator = Puppet::Pops::Types::TypeCalculator
           [closure_scope.findresource('notify[n]')[:message], calculator.instance?(type, 'a'), calculator.infer(1).to_s]
         end";
-    let words = file("modules/other/lib/puppet_x/m/words.rb", "module PuppetX; WORD = 'word'; end");
+    let words = file("modules/other/lib/puppet_x/m/words.rb", "require 'puppet_x'\nPuppetX::WORD = 'word'");
     let side = Side::new(&[modern("reach", body), words]);
     let mut node = side.node().with("Notify[n]", hash([("message", "hello".into())]));
     let reached = node.call("m::reach", [Value::Type(Type::string())]).unwrap();
     assert_eq!(reached, list(["hello".into(), Value::Bool(true), "Integer[1, 1]".into()]));
     assert_eq!(node.variables["set"], "word".into());
+    assert_eq!(node.finish().volatile, None);
 }
 
 #[test]
