@@ -237,7 +237,7 @@ fn reject_repeated_titles(bodies: &[EvaluatedBody]) -> Result<()> {
         return Ok(());
     }
     let mut seen = FxHashSet::default();
-    match bodies.iter().flat_map(|body| &body.titles).find(|title| !seen.insert(*title)) {
+    match bodies.iter().flat_map(|body| &body.titles).filter_map(Value::as_str).find(|title| !seen.insert(*title)) {
         Some(title) => bail!("The title '{title}' has already been used in this resource expression"),
         None => Ok(()),
     }
