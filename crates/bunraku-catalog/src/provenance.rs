@@ -22,6 +22,9 @@ pub struct Provenance {
     pub inputs: Vec<Input>,
     /// For each resource, the class, define instance or node whose body declared it. May be short.
     pub declared_by: Vec<Option<usize>>,
+    /// The resources that the node exports, which its catalog lacks: each reference, with a digest of its parameters.
+    /// The digest may be a secret's: never print it.
+    pub exports: BTreeMap<EcoString, Digest>,
     /// What the file server holds for each of `Catalog::sources`, by URL.
     pub served: BTreeMap<EcoString, Served>,
 }

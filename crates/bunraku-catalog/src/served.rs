@@ -6,7 +6,7 @@ use ecow::EcoString;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
-/// A `puppet:///` URL that a catalog names.
+/// A `puppet://` URL that a catalog names.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Source {
     /// As the catalog spells it: the key of `Provenance::served`.
@@ -16,15 +16,39 @@ pub struct Source {
 }
 
 impl Source {
-    /// The module, and the path below its `files` folder, which may be empty. `None` for any other mount point,
-    /// and for a path that climbs out.
+    /// The module, and the path below its `files` folder, which may be empty. `None` for any other mount point or
+    /// server, and for a path that climbs out.
     pub fn module_path(&self) -> Option<(String, String)> {
-        let path = self.url.strip_prefix("puppet:///")?;
-        let mut parts = path.split('/').filter(|part| !part.is_empty() && *part != ".");
-        if parts.next()? != "modules" || parts.clone().any(|part| part == "..") {
+        let (folder, module, path) = self.in_module().filter(|_| !self.names_server())?;
+        (folder == "files").then_some((module, path))
+    }
+
+    /// The folder of a module that the URL leads to on any server, `files` or `scripts`; the module; and the path below.
+    pub fn in_module(&self) -> Option<(&'static str, String, String)> {
+        let mut parts = self.parts();
+        let folder = match parts.next()? {
+            "modules" => "files",
+            "scripts" => "scripts",
+            _ => return None,
+        };
+        if parts.clone().any(|part| part == "..") {
             return None;
         }
-        Some((parts.next()?.to_owned(), parts.collect::<Vec<_>>().join("/")))
+        Some((folder, parts.next()?.to_owned(), parts.collect::<Vec<_>>().join("/")))
+    }
+
+    /// The mount point, if it is one that the server's own configuration defines.
+    pub fn custom_mount(&self) -> Option<&str> {
+        self.parts().next().filter(|mount| !matches!(*mount, "modules" | "scripts"))
+    }
+
+    pub fn names_server(&self) -> bool {
+        !self.url.starts_with("puppet:///")
+    }
+
+    fn parts(&self) -> impl Iterator<Item = &str> + Clone {
+        let after_server = self.url.strip_prefix("puppet://").unwrap_or_default().split('/').skip(1);
+        after_server.filter(|part| !part.is_empty() && *part != ".")
     }
 }
 
@@ -44,7 +68,7 @@ pub struct ServedFile {
 }
 
 impl Catalog {
-    /// Every `puppet:///` URL that a resource fetches, once each, sorted.
+    /// Every `puppet://` URL that a resource fetches, once each, sorted.
     pub fn sources(&self) -> Vec<Source> {
         let mut recursive_by_url = BTreeMap::<&str, bool>::new();
         for resource in &self.resources {
@@ -56,7 +80,7 @@ impl Catalog {
             }
             let recursive = resource.get("recurse").is_some() && resource.flag("recurse") != Some(false);
             for url in resource.get("source").into_iter().flat_map(|source| source.strings()) {
-                if url.starts_with("puppet:///") {
+                if url.starts_with("puppet://") {
                     *recursive_by_url.entry(url).or_default() |= recursive;
                 }
             }

@@ -60,7 +60,7 @@ impl Environment {
 
     /// With an applier, the `Deferred` values of resources are resolved as well.
     pub fn compile_for(&self, world: &dyn World, node: &Node, applier: Option<&Applier>) -> Compilation {
-        let (vm, outcome) = self.run(world, node, |vm| {
+        let (mut vm, outcome) = self.run(world, node, |vm| {
             vm.applier = applier;
             vm.bind_node()?;
             vm.evaluate_manifests()?;
@@ -72,7 +72,10 @@ impl Environment {
         });
         let (catalog, provenance) = match outcome {
             Ok((catalog, provenance)) => (Ok(catalog), provenance),
-            Err(error) => (Err(error), Provenance::default()),
+            Err(error) => {
+                vm.note_withheld_content();
+                (Err(error), Provenance::default())
+            }
         };
         let (log, secrets) = vm.journal.into_log_and_secrets();
         Compilation { catalog, log, provenance: Provenance { secrets, ..provenance } }

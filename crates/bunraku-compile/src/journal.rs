@@ -68,12 +68,19 @@ impl Vm<'_> {
         self.journal.inputs.insert((self.scopes[self.scope].resource, InputSource::Template { path, digest }));
     }
 
+    /// For a compile that ends without a catalog to tell which content must not be shown.
+    pub fn note_withheld_content(&mut self) {
+        let is_off = |flag: Value| matches!(flag.to_string().as_str(), "false" | "no");
+        let hidden = self.resources.iter().filter(|(_, resource)| resource.get("show_diff").is_some_and(is_off));
+        for content in hidden.filter_map(|(_, resource)| resource.get("content")) {
+            self.journal.note_secrets_in(&content);
+        }
+    }
+
     /// Takes the value of a lookup, and notes where it came from.
     pub fn accept_found(&mut self, found: Found) -> Value {
         self.journal.note_if_sensitive(&found.value);
-        let mut hasher = FxHasher::default();
-        fingerprint(&found.value, &mut hasher);
-        let digest = Digest(u128::from(hasher.finish()).to_le_bytes());
+        let digest = fingerprint([&found.value]);
         for source in found.sources {
             let file = self.world.tree().portable(&source.file).into();
             let input = InputSource::Hiera { key: source.key, file, digest };
@@ -83,15 +90,21 @@ impl Vm<'_> {
     }
 }
 
-/// Only helps to name the cause of a change, so it need not be strong.
-fn fingerprint(value: &Value, hasher: &mut FxHasher) {
+/// Decides only what a report mentions beside its verdict, so it need not be strong.
+pub fn fingerprint<'v>(values: impl IntoIterator<Item = &'v Value>) -> Digest {
+    let mut hasher = FxHasher::default();
+    values.into_iter().for_each(|value| feed(value, &mut hasher));
+    Digest(u128::from(hasher.finish()).to_le_bytes())
+}
+
+fn feed(value: &Value, hasher: &mut FxHasher) {
     std::mem::discriminant(value).hash(hasher);
     match value {
-        Value::Array(items) => items.iter().for_each(|item| fingerprint(item, hasher)),
+        Value::Array(items) => items.iter().for_each(|item| feed(item, hasher)),
         Value::Hash(entries) => {
-            entries.iter().flat_map(|(key, item)| [key, item]).for_each(|part| fingerprint(part, hasher));
+            entries.iter().flat_map(|(key, item)| [key, item]).for_each(|part| feed(part, hasher));
         }
-        Value::Sensitive(inner) => fingerprint(inner, hasher),
+        Value::Sensitive(inner) => feed(inner, hasher),
         Value::Undef | Value::Bool(_) | Value::Int(_) | Value::Str(_) => value.hash(hasher),
         other => other.to_string().hash(hasher),
     }

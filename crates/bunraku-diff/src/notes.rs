@@ -33,7 +33,7 @@ pub(crate) fn failures(old: &Plan, new: &Plan) -> Vec<Note> {
 }
 
 pub(crate) fn unchecked(sides: &Sides, found: &[Found]) -> Vec<Note> {
-    let mut notes = Vec::new();
+    let mut notes = changed_exports(sides);
     let is_compiled = sides.old.provenance().is_some() && sides.new.provenance().is_some();
     if is_compiled && found.is_empty() {
         return notes;
@@ -60,6 +60,14 @@ pub(crate) fn unchecked(sides: &Sides, found: &[Found]) -> Vec<Note> {
     }
     notes.extend(gaps.into_iter().map(|gap| Note::new(NoteKind::NotChecked, gap)));
     notes
+}
+
+fn changed_exports(sides: &Sides) -> Vec<Note> {
+    let Some((old, new)) = sides.old.provenance().zip(sides.new.provenance()) else { return Vec::new() };
+    let references: BTreeSet<_> = old.exports.keys().chain(new.exports.keys()).collect();
+    let changed = references.into_iter().filter(|reference| old.exports.get(*reference) != new.exports.get(*reference));
+    let describe = |reference| format!("the nodes that collect the export {reference}, which changes");
+    changed.map(|reference| Note::new(NoteKind::NotChecked, describe(reference))).collect()
 }
 
 /// Without counts, which would keep nodes from being grouped.

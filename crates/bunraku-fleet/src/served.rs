@@ -1,4 +1,4 @@
-//! Finds the files behind a catalog's `puppet:///modules/` URLs, as the file server would.
+//! Finds the files behind a catalog's `puppet://` URLs, as the file server would.
 
 use bunraku_catalog::{Catalog, Served, ServedFile};
 use bunraku_value::EcoString;
@@ -8,13 +8,14 @@ use std::collections::BTreeMap;
 /// Leaves out a URL that is served from elsewhere, or whose files cannot be read.
 pub(crate) fn resolve(catalog: &Catalog, modulepath: &[EcoString], world: &dyn World) -> BTreeMap<EcoString, Served> {
     let served = catalog.sources().into_iter().filter_map(|source| {
-        let (module, path) = source.module_path()?;
+        let (within, module, path) = source.in_module()?;
         let mut candidates = modulepath.iter().map(|folder| format!("{folder}/{module}"));
         let served = match candidates.find(|module| world.kind(module) == Some(Kind::Folder)) {
-            Some(module) => at(world, format!("{module}/files/{path}").trim_end_matches('/'), source.recursive)?,
+            Some(module) => at(world, format!("{module}/{within}/{path}").trim_end_matches('/'), source.recursive)?,
             None => Served::Missing,
         };
-        Some((source.url, served))
+        // Another server may have what this code lacks.
+        (served != Served::Missing || !source.names_server()).then_some((source.url, served))
     });
     served.collect()
 }

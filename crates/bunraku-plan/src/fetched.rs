@@ -71,9 +71,11 @@ impl<'a> Plan<'a> {
     fn served(&self, resource: &Resource, source: &Data) -> Fetched<'a> {
         let recurses = resource.get("recurse").is_some() && resource.flag("recurse") != Some(false);
         let mut merged: Option<BTreeMap<&str, &ServedFile>> = None;
+        let mut otherwise = Fetched::Missing;
         for url in source.flattened() {
             match self.provenance.zip(url.as_str()).and_then(|(provenance, url)| provenance.served.get(url)) {
-                None => return Fetched::Unknown,
+                // It may not exist, so a change to a later source counts.
+                None => otherwise = Fetched::Unknown,
                 Some(Served::Missing) => {}
                 Some(Served::File(file)) => return Fetched::Files(merged.unwrap_or_else(|| [("", file)].into())),
                 Some(Served::Folder(files)) => {
@@ -88,7 +90,7 @@ impl<'a> Plan<'a> {
                 }
             }
         }
-        merged.map_or(Fetched::Missing, Fetched::Files)
+        merged.map_or(otherwise, Fetched::Files)
     }
 
     fn fetched_fragments(&self, fragments: &[usize]) -> Fetched<'a> {

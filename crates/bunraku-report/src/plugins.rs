@@ -15,8 +15,11 @@ fn kind(path: &str, deferred: &BTreeSet<String>) -> Option<&'static str> {
     if parts[..start].iter().skip(2).any(|part| matches!(*part, "files" | "templates" | "spec")) {
         return None;
     }
-    let if_deferred =
-        |name: &[&str]| deferred.contains(name.join("::").strip_suffix(".rb")?).then_some("deferred function");
+    // A template that the agent renders can call any function.
+    let defers_template = deferred.contains("epp") || deferred.contains("inline_epp");
+    let if_deferred = |name: &[&str]| {
+        (deferred.contains(name.join("::").strip_suffix(".rb")?) || defers_template).then_some("deferred function")
+    };
     match &parts[start..] {
         ["facts.d", _, ..] => Some("external fact"),
         ["lib", "facter", _, ..] => Some("custom fact"),

@@ -28,6 +28,7 @@ pub struct Options {
 pub struct Residue {
     secrets: SharedSecrets,
     deferred_functions: BTreeSet<String>,
+    custom_mounts: BTreeSet<String>,
 }
 
 impl Residue {
@@ -37,7 +38,9 @@ impl Residue {
 
     fn with(secrets: SharedSecrets, catalog: Option<&Catalog>) -> Self {
         let deferred_functions = catalog.map(bunraku_diff::deferred_functions).unwrap_or_default();
-        Residue { secrets, deferred_functions }
+        let sources = catalog.map(Catalog::sources).unwrap_or_default();
+        let custom_mounts = sources.iter().filter_map(|source| Some(source.custom_mount()?.to_owned())).collect();
+        Residue { secrets, deferred_functions, custom_mounts }
     }
 }
 
@@ -53,6 +56,7 @@ struct Gathered {
     grouper: Grouper,
     ignored: BTreeMap<String, usize>,
     deferred_functions: BTreeSet<String>,
+    custom_mounts: BTreeSet<String>,
     /// Of all nodes: what is `Sensitive` on one may be plain text on another.
     secrets: Secrets,
 }
@@ -93,6 +97,7 @@ impl Reviewer {
         let mut gathered = self.lock();
         gathered.secrets.absorb(&residue.secrets);
         gathered.deferred_functions.extend(residue.deferred_functions.iter().cloned());
+        gathered.custom_mounts.extend(residue.custom_mounts.iter().cloned());
     }
 
     /// A node that was selected and never compared.
@@ -131,7 +136,11 @@ impl Reviewer {
 
     /// Groups the nodes, and puts the report's folder in place.
     pub fn finish(self, run: Run) -> Result<Report, Error> {
-        let not_checked = plugins::not_checked(&run.changed_files, &self.lock().deferred_functions);
+        let gathered = self.lock();
+        let mut not_checked = plugins::not_checked(&run.changed_files, &gathered.deferred_functions);
+        let mounts = gathered.custom_mounts.iter();
+        not_checked.extend(mounts.map(|mount| format!("puppet:///{mount}/ (mount point outside the modules)")));
+        drop(gathered);
         self.conclude(run, not_checked)
     }
 

@@ -2,11 +2,12 @@
 
 use super::{Parameter, Resource, ResourceId};
 use crate::IndexMap;
+use crate::journal::fingerprint;
 use crate::loader::{DefinitionKind, ResourceType};
 use crate::source::Position;
 use crate::vm::Vm;
 use bunraku_catalog::{Catalog, Data, Edge, Input, Provenance};
-use bunraku_value::{EcoString, Result, Value, bail};
+use bunraku_value::{EcoString, Result, Value, bail, eco_format};
 use std::borrow::Cow;
 
 impl Vm<'_> {
@@ -46,6 +47,11 @@ impl Vm<'_> {
                 }
                 _ => {}
             }
+        }
+        for (_, export) in self.resources.iter().filter(|(_, resource)| resource.is_exported && resource.is_virtual) {
+            let parts: Vec<Value> =
+                export.parameters.iter().flat_map(|given| [given.name.clone().into(), given.value()]).collect();
+            provenance.exports.insert(eco_format!("{export}"), fingerprint(&parts));
         }
         let inputs = std::mem::take(&mut self.journal.inputs).into_iter();
         provenance.inputs =

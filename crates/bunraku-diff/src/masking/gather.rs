@@ -9,6 +9,9 @@ use rustc_hash::FxHashSet;
 /// The shortest plain value that is taken for a secret because withheld content holds it.
 const SHORTEST_CREDENTIAL: usize = 6;
 
+/// Classes can contain each other, so the way out of them needs an end.
+const DEEPEST_CONTAINER: usize = 32;
+
 /// Whether Puppet itself would keep the parameter's value out of its logs.
 pub(crate) fn is_withheld(resource: &Resource, parameter: &str) -> bool {
     resource.is_sensitive(parameter)
@@ -38,7 +41,7 @@ impl Secrets {
         let mut withheld: [Vec<(usize, &str)>; 2] = Default::default();
         for (side, (bit, (catalog, provenance))) in [OLD, NEW].into_iter().zip(sides).enumerate() {
             for secret in provenance.into_iter().flat_map(|provenance| &provenance.secrets) {
-                secrets.add(secret.as_bytes(), bit);
+                secrets.add_marked(secret.as_bytes(), bit);
             }
             withheld[side] = catalog.map(withheld_parameters).unwrap_or_default();
         }
@@ -55,6 +58,8 @@ impl Secrets {
             let (to_old, to_new) = (across(1, &olds), across(0, &news));
             withheld[0].extend(to_old);
             withheld[1].extend(to_new);
+            secrets.add_changed_ingredients([old, new], &news, &withheld[0], OLD);
+            secrets.add_changed_ingredients([new, old], &olds, &withheld[1], NEW);
         }
         for ((bit, (catalog, _)), mut withheld) in [OLD, NEW].into_iter().zip(sides).zip(withheld) {
             withheld.sort_unstable();
@@ -62,6 +67,35 @@ impl Secrets {
             catalog.iter().for_each(|catalog| secrets.add_catalog(catalog, &withheld, bit));
         }
         secrets
+    }
+
+    /// A class or define whose parameter goes into withheld content would show the content's change as its own.
+    fn add_changed_ingredients(
+        &mut self,
+        [own, other]: [&Catalog; 2],
+        counterparts: &[Option<usize>],
+        withheld: &[(usize, &str)],
+        side: Sides,
+    ) {
+        let mut containers = vec![None; own.resources.len()];
+        own.edges.iter().for_each(|edge| containers[edge.target] = Some(edge.source));
+        for (id, name) in withheld {
+            let Some(content) = own.resources[*id].get(name).and_then(Data::as_bytes) else { continue };
+            let around = std::iter::successors(containers[*id], |id| containers[*id]).take(DEEPEST_CONTAINER);
+            for (container, counterpart) in around.filter_map(|id| Some((id, counterparts[id]?))) {
+                let (ours, theirs) = (&own.resources[container], &other.resources[counterpart]);
+                for (name, value) in ours.parameters.iter().filter(|(name, value)| theirs.get(name) != Some(value)) {
+                    let (mut texts, mut kept) = (Vec::new(), Vec::new());
+                    leaves(value, &mut texts);
+                    theirs.get(name).inspect(|value| leaves(value, &mut kept));
+                    texts.retain(|text| {
+                        text.len() >= SHORTEST_CREDENTIAL && !text.starts_with(b"/") && !kept.contains(text)
+                    });
+                    let inside = texts.iter().filter(|text| memchr::memmem::find(&content, text).is_some());
+                    inside.for_each(|text| self.add(text, side));
+                }
+            }
+        }
     }
 
     fn add_catalog(&mut self, catalog: &Catalog, withheld: &[(usize, &str)], side: Sides) {

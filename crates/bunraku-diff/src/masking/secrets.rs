@@ -20,6 +20,9 @@ pub const MASK_UNCHANGED: &str = "[masked: unchanged]";
 /// The shortest line of a key or certificate that is a secret on its own.
 const SHORTEST_KEY_LINE: usize = 16;
 
+/// The shortest part of a secret, a line or a stretch of Base64, that is sought on its own.
+const SHORTEST_LINE: usize = 8;
+
 /// Whole files are not kept for the length of a run. The lines of their keys are.
 const LONGEST_SHARED: usize = 256;
 
@@ -61,7 +64,7 @@ impl Secrets {
         if trimmed.len() < SHORTEST_SECRET {
             return;
         }
-        for form in encodings(trimmed).into_iter().chain(digests(trimmed)) {
+        for form in encodings(trimmed).into_iter().chain(digests(trimmed)).chain(embedded_base64(trimmed)) {
             self.insert(form.as_bytes(), sides);
         }
         if trimmed.len() != secret.len() {
@@ -69,10 +72,20 @@ impl Secrets {
         }
         // A key is often indented or rewrapped on its way into a file.
         let is_base64 = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/=".contains(byte);
-        for line in trimmed.split(|byte| *byte == b'\n').map(<[u8]>::trim_ascii) {
-            if line.len() >= SHORTEST_KEY_LINE && line.iter().all(is_base64) && line.iter().any(u8::is_ascii_digit) {
+        let is_pem = trimmed.starts_with(b"-----BEGIN ");
+        for line in lines(trimmed).filter(|line| line.len() >= SHORTEST_SECRET && line.iter().all(is_base64)) {
+            if is_pem || line.len() >= SHORTEST_KEY_LINE && line.iter().any(u8::is_ascii_digit) {
                 self.insert(line, sides);
             }
+        }
+    }
+
+    /// Adds a secret that the code marked as one. Unless it is a whole file, each of its lines is a secret too.
+    pub(crate) fn add_marked(&mut self, secret: &[u8], sides: Sides) {
+        self.add(secret, sides);
+        if secret.len() <= LONGEST_SHARED {
+            let telling = lines(secret).filter(|line| line.len() >= SHORTEST_LINE && !line.starts_with(b"-----"));
+            telling.for_each(|line| self.insert(line, sides));
         }
     }
 
@@ -175,6 +188,19 @@ pub(crate) fn masks_in(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
+fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.split(|byte| *byte == b'\n').map(<[u8]>::trim_ascii)
+}
+
+/// What Base64 makes of the secret alone when other text goes before or after it, as in `user:password`.
+fn embedded_base64(secret: &[u8]) -> impl Iterator<Item = String> {
+    let shifts = if (SHORTEST_LINE..=LONGEST_SHARED).contains(&secret.len()) { 0..3 } else { 0..0 };
+    shifts.map(|shift: usize| {
+        let encoded = BASE64_STANDARD_NO_PAD.encode([&[0; 2][..shift], secret].concat());
+        encoded[(shift * 8).div_ceil(6)..(shift + secret.len()) * 8 / 6].to_owned()
+    })
+}
+
 /// As JSON, Puppet, Ruby, a shell, a URL, XML and a tag would spell the secret.
 fn encodings(secret: &[u8]) -> Vec<String> {
     if secret.len() > LONGEST_ENCODED {
@@ -199,14 +225,17 @@ fn encodings(secret: &[u8]) -> Vec<String> {
     let json = backslashed.replace('"', "\\\"").replace('\n', r"\n").replace('\r', r"\r").replace('\t', r"\t");
     vec![
         json.replace('$', r"\$"),
+        json.replace("#$", r"\#$").replace("#{", r"\#{").replace("#@", r"\#@"),
         json,
         backslashed.replace('\'', r"\'"),
         text.replace('\'', "''"),
         text.replace('\'', r"'\''"),
         escape("_-.,:+/@", |letter, into| into.extend(['\\', letter])),
         escape("_-.~", percent),
+        escape("_-.~* ", percent).replace(' ', "+"),
         text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;"),
         text.to_lowercase(),
+        text.to_uppercase(),
     ]
 }
 

@@ -41,6 +41,11 @@ pub fn review([old, new]: &[Version; 2], arguments: &Arguments, reviewer: &Revie
         if shared.facts.is_none() && pair.differ_below("facts") {
             notices.push("The change edits facts/. Both sides were compiled with the same facts.".to_owned());
         }
+        let puppetfiles = [&pair.old, &pair.new].map(|side| std::fs::read(side.root().join("Puppetfile")).ok());
+        if puppetfiles[0] != puppetfiles[1] {
+            notices
+                .push("The change edits the Puppetfile, which is not deployed: its effect is not checked.".to_owned());
+        }
         let puppet_version = match (&old_options.puppet_version, &new_options.puppet_version) {
             (old, new) if old == new => new.to_string(),
             (old, new) => format!("{old} to {new}"),

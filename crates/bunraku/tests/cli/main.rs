@@ -11,6 +11,7 @@ mod corpus;
 mod diff;
 mod eyaml;
 mod facts;
+mod hidden_changes;
 mod lookup;
 mod puppet_engine;
 mod random_edits;
