@@ -3,7 +3,7 @@
 use crate::Settings;
 use crate::providers::{PROVIDERS, Provider, Query};
 use crate::system::accounts::Accounts;
-use crate::values::literal;
+use crate::values::code;
 use anyhow::{Context, Result, bail};
 use bunraku_catalog::{Data, Resource};
 
@@ -35,7 +35,7 @@ pub fn manifest(resource: &Resource) -> String {
     let mut parameters: Vec<_> = resource.parameters.iter().collect();
     parameters.sort_by_key(|(name, _)| (*name != "ensure", *name));
     let width = parameters.iter().map(|(name, _)| name.len()).max().unwrap_or_default();
-    let lines = parameters.iter().map(|(name, value)| format!("  {:width$} => {},\n", name.as_str(), literal(value)));
-    let title = literal(&Data::Str(resource.title.clone()));
+    let lines = parameters.iter().map(|(name, value)| format!("  {:width$} => {},\n", name.as_str(), code(value)));
+    let title = code(&Data::Str(resource.title.clone()));
     format!("{} {{ {title}:\n{}}}\n", resource.type_name.to_lowercase(), lines.collect::<String>())
 }

@@ -1,11 +1,13 @@
 //! Every reason not to start a run.
 
 use crate::providers::Provider;
+use crate::values::without_secrets;
 use crate::{Level, Log, Settings};
 use bunraku_catalog::{Resource, is_metaparameter};
 use bunraku_check::{Finding, Side};
 use bunraku_plan::{FailureKind, Plan, Role};
-use std::collections::BTreeMap;
+use std::cell::LazyCell;
+use std::collections::{BTreeMap, HashSet};
 
 const TWO_OWNERS: [&str; 2] = ["edited-managed-file", "concat-and-file"];
 const WARNINGS: [&str; 3] = ["conflicting-edits", "purged-folder", "auth-rule-shadowed"];
@@ -15,8 +17,15 @@ pub(crate) fn refuses(plan: &Plan, settings: &Settings, log: &mut Log) -> bool {
     let mut reasons = failures(plan);
     reasons.extend(unappliable(plan, settings));
     let check = bunraku_check::Settings { confdir: settings.confdir.clone(), ..Default::default() };
+    let left_out = LazyCell::new(|| left_out(plan, settings));
     for finding in bunraku_check::check(Side { plan, root: settings.root.as_deref() }, &check).findings {
-        if TWO_OWNERS.contains(&finding.rule) && !settings.allow_two_owners {
+        let applied = finding.resources.iter().filter(|place| !left_out.contains(&place.resource)).count();
+        if applied == 0 {
+            continue;
+        }
+        // A `File` writes its concat's fragments even when the concat is left out.
+        let both_write = applied == finding.resources.len() || finding.rule == "concat-and-file";
+        if TWO_OWNERS.contains(&finding.rule) && both_write && !settings.allow_two_owners {
             reasons.push(format!("{}\n  To apply it all the same, give --allow-two-owners.", describe(&finding)));
         } else if TWO_OWNERS.contains(&finding.rule) || WARNINGS.contains(&finding.rule) {
             log.say(Level::Warning, "", &describe(&finding));
@@ -24,6 +33,14 @@ pub(crate) fn refuses(plan: &Plan, settings: &Settings, log: &mut Log) -> bool {
     }
     reasons.iter().for_each(|reason| log.say(Level::Error, "", reason));
     !reasons.is_empty()
+}
+
+/// The resources of which the tags select nothing. A finding may name a container in place of what it holds.
+fn left_out(plan: &Plan, settings: &Settings) -> HashSet<String> {
+    let selected = plan.managed().filter(|(_, resource)| settings.selects(resource));
+    let used: HashSet<_> = selected.flat_map(|(id, _)| plan.ancestors(id).chain([id])).collect();
+    let unused = plan.catalog().resources.iter().enumerate().filter(|(id, _)| !used.contains(id));
+    unused.filter(|(_, resource)| !settings.selects(resource)).map(|(_, resource)| resource.to_string()).collect()
 }
 
 fn describe(finding: &Finding) -> String {
@@ -38,11 +55,22 @@ fn located(resource: &Resource) -> String {
     }
 }
 
+fn reason(resource: &Resource, complaint: &str) -> String {
+    format!("{}: {}", located(resource), without_secrets(resource, complaint))
+}
+
+/// Whether the complaint is about an attribute whose value the plan has rejected already.
+fn is_repeated(plan: &Plan, id: usize, complaint: &str) -> bool {
+    plan.failures().iter().filter(|failure| failure.resource == id).any(|failure| {
+        matches!(&failure.kind, FailureKind::InvalidValue { parameter } if complaint.contains(&format!("`{parameter}`")))
+    })
+}
+
 fn failures(plan: &Plan) -> Vec<String> {
     let fatal = plan.failures().iter().filter(|failure| failure.stops_run());
     let reasons = fatal.map(|failure| match failure.kind {
         FailureKind::Cycle(_) => format!("Found a {}", failure.message),
-        _ => format!("{}: {}", located(plan.resource(failure.resource)), failure.message),
+        _ => reason(plan.resource(failure.resource), &failure.message),
     });
     reasons.collect()
 }
@@ -66,8 +94,10 @@ fn unappliable(plan: &Plan, settings: &Settings) -> Vec<String> {
         if let Some(name) = resource.text("provider").filter(|name| !provider.variants.contains(name)) {
             complaints.push(format!("cannot apply the provider '{name}'"));
         }
-        (provider.validate)(resource, plan.name(id), &mut complaints);
-        reasons.extend(complaints.iter().map(|complaint| format!("{}: {complaint}", located(resource))));
+        let mut invalid = Vec::new();
+        (provider.validate)(resource, plan.name(id), &mut invalid);
+        complaints.extend(invalid.into_iter().filter(|complaint| !is_repeated(plan, id, complaint)));
+        reasons.extend(complaints.iter().map(|complaint| reason(resource, complaint)));
     }
     let types = without_provider.iter();
     reasons.extend(

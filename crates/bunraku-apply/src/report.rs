@@ -93,7 +93,7 @@ impl Report {
             let text = serde_json::to_string(&document)? + "\n";
             let place = Place::followed(&std::path::absolute(path)?)?;
             anyhow::ensure!(place.stat()?.is_none_or(|found| found.is_file()), "it is not a regular file");
-            place.stage(&mut text.as_bytes(), Access { mode: 0o600, owner: None, group: None })?.commit()
+            place.stage(&mut text.as_bytes(), Access { mode: 0o600, owner: None, group: None }, None)?.commit()
         };
         write().with_context(|| format!("cannot write the report {}", path.display()))
     }

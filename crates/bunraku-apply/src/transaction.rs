@@ -1,6 +1,6 @@
 //! One run: walks the plan's sequence, and carries refreshes and failures along its links.
 
-use crate::providers::Provider;
+use crate::providers::{Provider, concat};
 use crate::report::{ResourceReport, Status};
 use crate::step::Step;
 use crate::system::accounts::Accounts;
@@ -35,6 +35,7 @@ pub fn apply(mut catalog: Catalog, provenance: &Provenance, settings: &Settings,
         blamed: BTreeSet::new(),
         report: Report::default(),
     };
+    concat::orphans(&plan).into_iter().for_each(|fragment| transaction.warn_of_orphan(fragment));
     order::sequence(&plan).into_iter().for_each(|vertex| transaction.visit(vertex));
     let report = transaction.report;
     log.say(Level::Notice, "", &format!("Applied catalog in {:.2} seconds", started.elapsed().as_secs_f64()));
@@ -64,6 +65,17 @@ struct Transaction<'a, 'log> {
 }
 
 impl Transaction<'_, '_> {
+    fn warn_of_orphan(&mut self, id: usize) {
+        let fragment = self.plan.resource(id);
+        let sought = match fragment.text("target") {
+            Some(target) => format!("path or title '{target}'"),
+            None => "this fragment's tag".into(),
+        };
+        let message = format!("Target Concat_file with {sought} not found in the catalog");
+        let source = format!("{}/{fragment}", self.container_path(id));
+        self.log.say(Level::Warning, &source, &values::without_secrets(fragment, &message));
+    }
+
     fn visit(&mut self, vertex: Vertex) {
         let id = vertex.resource();
         let received = std::mem::take(&mut self.inboxes[vertex.index()]);

@@ -1,6 +1,9 @@
 //! Reading parameters, and showing values as Puppet's log does.
 
+use crate::log::REDACTED;
 use bunraku_catalog::{Catalog, Data, Resource};
+use bunraku_value::puppet_quote;
+use std::cmp::Reverse;
 
 pub(crate) trait Parameters {
     /// A string, number or boolean as text; of an array, its first.
@@ -37,22 +40,63 @@ pub(crate) fn list(items: impl IntoIterator<Item = impl Into<Data>>) -> Data {
     Data::Array(items.into_iter().map(Into::into).collect())
 }
 
-/// A value in Puppet's language, on one line.
+/// A value as Puppet's log shows it, on one line.
 pub(crate) fn literal(value: &Data) -> String {
+    spelled(value, puppet_quote)
+}
+
+/// Code that evaluates to the value. The log's form does not, as it leaves backslashes single.
+pub(crate) fn code(value: &Data) -> String {
+    spelled(value, |text| match text.contains(|letter| letter < ' ') {
+        true => puppet_quote(text),
+        false => format!("'{}'", text.replace('\\', r"\\").replace('\'', r"\'")),
+    })
+}
+
+fn spelled(value: &Data, quote: fn(&str) -> String) -> String {
     match value {
         Data::Null => "undef".into(),
-        Data::Str(text) => bunraku_value::puppet_quote(text),
-        Data::Bytes(bytes) => literal(&String::from_utf8_lossy(bytes).as_ref().into()),
-        Data::Array(items) => format!("[{}]", items.iter().map(literal).collect::<Vec<_>>().join(", ")),
+        Data::Str(text) => quote(text),
+        Data::Bytes(bytes) => quote(&String::from_utf8_lossy(bytes)),
+        Data::Array(items) => {
+            format!("[{}]", items.iter().map(|item| spelled(item, quote)).collect::<Vec<_>>().join(", "))
+        }
         Data::Map(entries) => {
-            let entry = |(key, value): (_, &Data)| format!("{} => {}", literal(&Data::Str(key)), literal(value));
-            format!(
-                "{{ {} }}",
-                entries.iter().map(|(key, value)| entry((key.clone(), value))).collect::<Vec<_>>().join(", ")
-            )
+            let entries = entries.iter().map(|(key, value)| format!("{} => {}", quote(key), spelled(value, quote)));
+            format!("{{ {} }}", entries.collect::<Vec<_>>().join(", "))
         }
         scalar => scalar.scalar_text().unwrap_or_default().into(),
     }
+}
+
+/// A message about a resource, without the values of its sensitive attributes. The log's own filter passes over
+/// short secrets; here they are sought too, as whole words.
+pub(crate) fn without_secrets(resource: &Resource, message: &str) -> String {
+    let values = resource.sensitive_parameters.iter().filter_map(|name| resource.get(name));
+    let texts: Vec<_> = values.flat_map(texts_in).collect();
+    let mut secrets: Vec<_> = texts.iter().map(|text| text.trim()).filter(|text| !text.is_empty()).collect();
+    secrets.sort_by_key(|secret| Reverse(secret.len()));
+    secrets.into_iter().fold(message.into(), |message, secret| without_word(&message, secret))
+}
+
+fn texts_in(value: &Data) -> Vec<String> {
+    match value {
+        Data::Array(items) => items.iter().flat_map(texts_in).collect(),
+        Data::Map(entries) => entries.iter().flat_map(|(_, item)| texts_in(item)).collect(),
+        scalar => words(scalar),
+    }
+}
+
+fn without_word(text: &str, word: &str) -> String {
+    let (mut masked, mut done) = (String::new(), 0);
+    for (start, _) in text.match_indices(word) {
+        let end = start + word.len();
+        if !text[..start].ends_with(char::is_alphanumeric) && !text[end..].starts_with(char::is_alphanumeric) {
+            masked.extend([&text[done..start], REDACTED]);
+            done = end;
+        }
+    }
+    masked + &text[done..]
 }
 
 /// Removes the `Sensitive` wrappers inside values, and marks the parameters that had any.

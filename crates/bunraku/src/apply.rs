@@ -97,7 +97,11 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let given_facts = arguments.facts.as_deref().map(read_facts).transpose()?;
     let _lock = arguments.host.lock(&settings)?;
 
-    let least = if arguments.verbose || arguments.test { Level::Info } else { Level::Notice };
+    let least = match (arguments.host.debug, arguments.verbose || arguments.test) {
+        (true, _) => Level::Debug,
+        (false, true) => Level::Info,
+        (false, false) => Level::Notice,
+    };
     let show = |entry: &Entry| host::show(entry, least);
     let mut log = Log::new(&show);
     let name = arguments.certname.clone().unwrap_or_else(|| facts::fqdn().to_lowercase());

@@ -12,6 +12,14 @@ pub struct Host {
     #[arg(long)]
     pub noop: bool,
 
+    /// Undo an earlier --noop
+    #[arg(long, overrides_with = "noop")]
+    no_noop: bool,
+
+    /// Also log what has the level `info` or `debug`
+    #[arg(long, short)]
+    pub debug: bool,
+
     /// Show how the content of files changes
     #[arg(long, alias = "show_diff")]
     show_diff: bool,

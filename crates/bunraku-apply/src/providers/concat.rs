@@ -7,7 +7,7 @@ use crate::system::place::Place;
 use crate::values::Parameters;
 use anyhow::{Context, Result, bail, ensure};
 use bunraku_catalog::Resource;
-use bunraku_plan::{FailureKind, Plan};
+use bunraku_plan::{FailureKind, Plan, Role};
 use serde_json::{Value, json};
 use std::collections::HashSet;
 use std::path::Path;
@@ -45,6 +45,13 @@ fn validate(resource: &Resource, _: &str, complaints: &mut Vec<String>) {
 pub(crate) fn writing_through(plan: &Plan, file: usize) -> Option<usize> {
     let concat = plan.find("Concat_file", &plan.path(file)?)?;
     (plan.assembly(concat)?.declared_file == Some(file)).then_some(concat)
+}
+
+/// The fragments that no concat file takes.
+pub(crate) fn orphans(plan: &Plan) -> Vec<usize> {
+    let assemblies = plan.managed().filter_map(|(id, _)| plan.assembly(id));
+    let taken: HashSet<_> = assemblies.flat_map(|assembly| &assembly.fragments).collect();
+    (0..plan.catalog().resources.len()).filter(|id| plan.role(*id) == Role::Fragment && !taken.contains(id)).collect()
 }
 
 fn apply(step: &mut Step) -> Result<()> {

@@ -8,8 +8,9 @@ use crate::system::process::{self, Identity, Program, Ran};
 use crate::values::{self, Parameters};
 use anyhow::{Context, Result, bail, ensure};
 use bunraku_catalog::{Data, Resource};
+use std::io;
 use std::os::unix::process::CommandExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 pub(super) static PROVIDER: Provider = Provider {
@@ -101,7 +102,21 @@ fn execute(step: &mut Step) -> Result<()> {
     Ok(())
 }
 
+/// As in Puppet, a file that the kernel cannot execute is taken for a shell script without its `#!` line.
 fn run(step: &Step, attribute: &str, command: &Data) -> Result<Ran> {
+    let program = prepare(step, attribute, command, Program::new)?;
+    match program.run() {
+        Err(error) if error.downcast_ref().and_then(io::Error::raw_os_error) == Some(libc::ENOEXEC) => {
+            prepare(step, attribute, command, |script| Program::new("/bin/sh").with([script]))?.run()
+        }
+        outcome => outcome,
+    }
+}
+
+/// How to start an executable file.
+type Launcher = fn(PathBuf) -> Program;
+
+fn prepare(step: &Step, attribute: &str, command: &Data, launch: Launcher) -> Result<Program> {
     let resource = step.resource;
     let settings = resource.words("environment");
     let path = resource.get("path").map(|_| resource.words("path").join(":"));
@@ -111,7 +126,7 @@ fn run(step: &Step, attribute: &str, command: &Data) -> Result<Ran> {
 
     let mut program = match command.as_str() {
         Some(script) if resource.is("provider", "shell") => Program::shell(script),
-        _ => program(command, search_path, resource.is_sensitive(attribute))?,
+        _ => program(command, search_path, resource.is_sensitive(attribute), launch)?,
     };
     program.command.env_remove("HOME").env_remove("USER").env_remove("LOGNAME").envs(environment);
     if let Some(folder) = resource.text("cwd") {
@@ -123,11 +138,11 @@ fn run(step: &Step, attribute: &str, command: &Data) -> Result<Ran> {
     }
     let seconds = number(resource, "timeout").unwrap_or(DEFAULT_TIMEOUT);
     program.timeout = Duration::try_from_secs_f64(seconds).ok().filter(|timeout| !timeout.is_zero());
-    program.run()
+    Ok(program)
 }
 
 /// The `posix` provider: the program must exist, and a shell is used only for a line that needs one.
-fn program(command: &Data, search_path: &str, is_secret: bool) -> Result<Program> {
+fn program(command: &Data, search_path: &str, is_secret: bool, launch: Launcher) -> Result<Program> {
     let words: Vec<String> = match command.as_str() {
         Some(line) => line.split_ascii_whitespace().map(Into::into).collect(),
         None => values::words(command),
@@ -146,7 +161,7 @@ fn program(command: &Data, search_path: &str, is_secret: bool) -> Result<Program
     Ok(match command.as_str() {
         Some(line) if line.contains(|letter| SHELL_SYNTAX.contains(letter)) => Program::shell(line),
         _ => {
-            let mut program = Program::new(found).with(words.iter().skip(1));
+            let mut program = launch(found).with(words.iter().skip(1));
             program.command.arg0(name);
             program
         }

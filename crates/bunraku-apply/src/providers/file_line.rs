@@ -37,7 +37,7 @@ fn validate(resource: &Resource, _: &str, complaints: &mut Vec<String>) {
     {
         complaints.push(format!("`{REPLACE_ALL}` needs `multiple` and `replace` to be true"));
     }
-    if resource.word("line").is_some_and(|line| line.contains('\n')) {
+    if resource.word("line").is_some_and(|line| line.contains('\n') || line.ends_with('\r')) {
         complaints.push("`line` holds a line break, so it would be added again on every run".into());
     }
 }

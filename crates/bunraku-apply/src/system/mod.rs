@@ -4,3 +4,5 @@ pub(crate) mod accounts;
 pub(crate) mod ldap;
 pub(crate) mod place;
 pub(crate) mod process;
+mod signals;
+mod xattrs;

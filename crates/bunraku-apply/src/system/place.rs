@@ -1,5 +1,6 @@
 //! A name in an open folder. Every change is made relative to that folder, so no link swapped in later can redirect it.
 
+use super::xattrs;
 use anyhow::{Context, Result, bail, ensure};
 use rustix::fs::{self as at, AtFlags, FileType, Gid, Mode, OFlags, Uid};
 use rustix::io::Errno;
@@ -231,13 +232,17 @@ impl Place {
         }
     }
 
-    pub fn stage(&self, content: &mut dyn Read, access: Access) -> Result<Staged<'_>> {
+    /// The new file gets the ACL and the other extended attributes of `model`.
+    pub fn stage(&self, content: &mut dyn Read, access: Access, model: Option<&Place>) -> Result<Staged<'_>> {
         let staged = self.vacant_stage()?;
         let mut write = || {
             let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL | OFlags::CLOEXEC;
             let mut file = File::from(at::openat(self.folder()?, &staged.name, flags, Mode::RUSR | Mode::WUSR)?);
             io::copy(content, &mut file)?;
             std::os::unix::fs::fchown(&file, access.owner, access.group)?;
+            if let Some(model) = model {
+                xattrs::copy(&model.open()?, &file)?;
+            }
             at::fchmod(&file, Mode::from_raw_mode(access.mode as _))?;
             anyhow::Ok(file.sync_all()?)
         };
@@ -252,10 +257,11 @@ impl Place {
         Ok(staged)
     }
 
-    /// Replaces a file's content, and keeps its owner and mode.
+    /// Replaces a file's content, and keeps its owner, mode and extended attributes.
     pub fn rewrite(&self, mut content: &[u8]) -> Result<()> {
-        let access = self.stat()?.map_or(Access { mode: 0o644, owner: None, group: None }, Stat::access);
-        self.stage(&mut content, access)?.commit()
+        let old = self.stat()?;
+        let access = old.map_or(Access { mode: 0o644, owner: None, group: None }, Stat::access);
+        self.stage(&mut content, access, old.map(|_| self))?.commit()
     }
 }
 

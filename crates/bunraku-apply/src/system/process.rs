@@ -1,5 +1,6 @@
 //! Runs other programs.
 
+use super::signals::Relay;
 use anyhow::{Context, Result, bail, ensure};
 use rustix::process::{Pid, Signal, kill_process_group};
 use std::ffi::OsStr;
@@ -97,12 +98,15 @@ impl Program {
         self.command.stdout(output.try_clone()?).stderr(output.try_clone()?).process_group(0);
         self.command.stdin(if self.input.is_some() { Stdio::piped() } else { Stdio::null() });
         let name = self.command.get_program().display().to_string();
+        let mut relay = Relay::new();
         let mut child = self.command.spawn().with_context(|| format!("Could not run {name}"))?;
+        relay.pass_to(Pid::from_child(&child));
         if let Some((mut pipe, input)) = child.stdin.take().zip(self.input) {
             // A program that leaves its input unread says why by its status.
             let _ = pipe.write_all(input.as_bytes());
         }
         let status = wait(child, self.timeout)?;
+        drop(relay);
         output.seek(SeekFrom::Start(output.metadata()?.len().saturating_sub(OUTPUT_LIMIT)))?;
         let mut bytes = Vec::new();
         output.take(OUTPUT_LIMIT).read_to_end(&mut bytes)?;

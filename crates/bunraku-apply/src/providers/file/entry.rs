@@ -112,7 +112,7 @@ impl Entry<'_> {
         match (&self.shape, &self.content) {
             (Shape::Link(target), _) if replaces && place.target()?.as_os_str() != target.as_os_str() => {
                 let [old, new] = [&place.target()?, target].map(|path| path.display().to_string());
-                changes.insert(0, Change::new("target", old, new));
+                changes.insert(0, Change::new("target", old, new).secret(step.resource.is_sensitive("ensure")));
                 step.change_all(changes, |_| place.stage_link(target, wanted.owner, wanted.group)?.commit())
             }
             (_, Some(content)) if replaces && found.is_file() && !content.is_at(seen)? => {
@@ -120,7 +120,7 @@ impl Entry<'_> {
                 let change = Change::new("content", checksum(&mut seen.open()?)?, content.checksum()?);
                 changes.insert(0, change.secret(is_secret));
                 self.show_diff(step, seen, found, content)?;
-                step.change_all(changes, |step| self.write(step, &place, &wanted, Some(found)))
+                step.change_all(changes, |step| self.write(step, &place, &wanted, Some((seen, found))))
             }
             (shape, content) => {
                 if *shape == Shape::Present && content.is_some() && !found.is_file() {
@@ -228,7 +228,10 @@ impl Entry<'_> {
             let bits = wanted.bits(found.mode, found.is_folder());
             if bits != found.mode {
                 let [from, to] = [found.mode, bits].map(|bits| format!("{bits:04o}"));
-                let symbolic = wanted.mode.as_ref().filter(|text| text.contains(['-', '+', '=']));
+                let symbolic = wanted
+                    .mode
+                    .as_ref()
+                    .filter(|text| text.contains(['-', '+', '=']) && !resource.is_sensitive("mode"));
                 let message = symbolic.map(|text| format!("mode changed '{from}' to '{to}' ({text})"));
                 wanted.changes.push(message.into_iter().fold(Change::new("mode", from, to), Change::saying));
             }
@@ -237,15 +240,16 @@ impl Entry<'_> {
     }
 
     /// What is not declared is kept from the `old` file.
-    fn write(&self, step: &Step, place: &Place, wanted: &Wanted, old: Option<Stat>) -> Result<()> {
+    fn write(&self, step: &Step, place: &Place, wanted: &Wanted, old: Option<(&Place, Stat)>) -> Result<()> {
+        let (model, old) = old.unzip();
         let access = Access {
             mode: wanted.bits(old.map_or(0o644, |old| old.mode), false),
             owner: wanted.owner.or(old.map(|old| old.owner)),
             group: wanted.group.or(old.map(|old| old.group)),
         };
         let staged = match &self.content {
-            Some(content) => place.stage(&mut content.reader()?, access)?,
-            None => place.stage(&mut std::io::empty(), access)?,
+            Some(content) => place.stage(&mut content.reader()?, access, model)?,
+            None => place.stage(&mut std::io::empty(), access, model)?,
         };
         if let Some(command) = step.resource.text("validate_cmd").filter(|_| self.content.is_some()) {
             let mark = step.resource.text("validate_replacement").unwrap_or("%");
@@ -312,5 +316,5 @@ fn back_up(step: &Step, place: &Place) -> Result<()> {
         }
         _ => return Ok(()),
     };
-    Place::new(&copy)?.stage(&mut place.open()?, access)?.commit().context("Could not back up")
+    Place::new(&copy)?.stage(&mut place.open()?, access, suffix.map(|_| place))?.commit().context("Could not back up")
 }

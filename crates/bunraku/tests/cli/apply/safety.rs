@@ -2,7 +2,10 @@
 
 use super::{Host, wait_until};
 use crate::support::{Ran, Site, paths_under, snapshot};
+use rustix::fs::{XattrFlags, getxattr, setxattr};
+use rustix::process::{Pid, Signal, kill_process};
 use std::os::unix::fs::{MetadataExt, lchown};
+use std::os::unix::process::ExitStatusExt;
 use std::process::Stdio;
 
 #[test]
@@ -120,4 +123,96 @@ fn secrets_reach_the_host_but_neither_the_log_nor_the_report() {
         .never_says("sha256");
     assert!(!site.read("../var/last_run_report.json").to_lowercase().contains("hunter"));
     assert_eq!([site.read("whole"), site.read("deferred")], ["hunter2", "HUNTER2"]);
+}
+
+#[test]
+fn a_short_secret_is_not_named_by_a_failure() {
+    let site = Site::empty();
+    site.write("there", "");
+    let code = r#"
+      file { "${d}/new": ensure => file, owner => Sensitive('qzj') }
+      file { "${d}/there": group => Sensitive('qzj') }
+      exec { 'user': command => '/bin/true', user => Sensitive('qzj') }
+      exec { 'cwd': command => '/bin/true', cwd => Sensitive('/qz') }"#;
+    site.code(code, &[]).exits(4).tells("Could not find user [redacted]").never_says("qzj").never_says("/qz");
+    site.code("service { 'x': provider => Sensitive('qzj') }", &[]).exits(1).never_says("qzj");
+}
+
+#[test]
+fn a_replaced_file_keeps_its_acl_and_gains_none() {
+    const ACL: &str = "system.posix_acl_access";
+    // Version 2, then tag, rights and id: the owner and user 65534 may read and write, and the group may not.
+    let entries =
+        [(0x01, 6, u32::MAX), (0x02, 6, 65534), (0x04, 0, u32::MAX), (0x10, 6, u32::MAX), (0x20, 0, u32::MAX)];
+    let words = entries.into_iter().flat_map(|(tag, rights, id)| [tag | rights << 16, id]);
+    let acl: Vec<u8> = [2].into_iter().chain(words).flat_map(u32::to_le_bytes).collect();
+    let site = Site::empty();
+    let set = |file, name: &str, value: &[u8]| setxattr(site.path(file), name, value, XattrFlags::empty()).unwrap();
+    let get = |file, name: &str| {
+        let mut value = [0; 256];
+        getxattr(site.path(file), name, &mut value[..]).ok().map(|length| value[..length].to_vec())
+    };
+    for file in ["line", "auth.conf", "whole"] {
+        site.write(file, "# old\n");
+        set(file, ACL, &acl);
+        set(file, "user.origin", b"kept");
+    }
+    site.write("shared/plain", "");
+    set("shared", "system.posix_acl_default", &acl);
+    site.settles(
+        r#"file_line { 'a': path => "${d}/line", line => 'new'; 'b': path => "${d}/shared/plain", line => 'new' }
+           puppet_auth { 'x': path => '/x', allow => 'a' }
+           file { "${d}/whole": content => 'new', backup => '.old' }"#,
+    );
+    for file in ["line", "auth.conf", "whole", "whole.old"] {
+        assert_eq!([get(file, ACL), get(file, "user.origin")], [Some(acl.clone()), Some(b"kept".into())], "{file}");
+    }
+    assert_eq!(get("shared/plain", ACL), None);
+}
+
+#[test]
+fn a_signal_reaches_the_command_and_the_lock_is_held_until_it_ends() {
+    let script =
+        "trap 'touch told; for i in $(seq 600); do test -e release || sleep 0.1; done; touch ended; exit' TERM INT
+                  touch started; for i in $(seq 600); do sleep 0.1; done";
+    for signal in [Signal::TERM, Signal::INT] {
+        let site = Site::empty();
+        site.write("script", script);
+        let code = "exec { '/bin/sh script': } exec { '/bin/touch next': }";
+        let apply = site.bunraku("apply", &["-e", code]);
+        // A shell starts its background jobs with SIGINT ignored, and these tests may be one.
+        let mut run = site.program("env");
+        run.arg("--default-signal").arg(apply.get_program()).args(apply.get_args());
+        let mut run = run.stdout(Stdio::null()).spawn().unwrap();
+        wait_until(|| site.path("started").exists());
+        kill_process(Pid::from_child(&run), signal).unwrap();
+        wait_until(|| site.path("told").exists());
+        site.code("notify { 'second': }", &[]).exits(1).tells("another run is in progress");
+        site.write("release", "");
+        assert_eq!(run.wait().unwrap().signal(), Some(signal.as_raw()));
+        assert!(site.path("ended").exists() && !site.path("next").exists());
+    }
+}
+
+#[test]
+fn two_owners_are_refused_only_if_the_tags_select_both() {
+    let site = Site::empty();
+    let code = r#"
+      file { "${d}/a": content => "a\n" } file_line { 'b': path => "${d}/a", line => 'b' } notify { 'n': }"#;
+    site.code(code, &["--tags", "file,file_line"]).exits(1).tells("--allow-two-owners");
+    site.code(code, &["--tags", "notify"]).exits(2).never_says("File_line");
+    site.code(code, &["--skip-tags", "file_line"]).exits(2).tells("Warning: ");
+    assert_eq!(site.read("a"), "a\n");
+}
+
+#[test]
+fn a_bad_value_is_refused_once() {
+    let site = Site::empty();
+    for (code, attribute) in [
+        (r#"file { "${d}/a": mode => '999' }"#, "mode"),
+        (r#"file_line { 'a': path => "${d}/a", line => "a\r" }"#, "`line`"),
+    ] {
+        let told = site.code(code, &[]).exits(1).stderr;
+        assert_eq!(told.lines().filter(|line| line.contains(attribute)).count(), 1, "{told}");
+    }
 }

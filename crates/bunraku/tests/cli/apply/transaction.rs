@@ -113,3 +113,46 @@ fn a_service_with_its_own_commands_starts_restarts_and_stops() {
     site.settles(&code("three", "stopped"));
     assert_eq!(site.read("calls"), "start\nstop\nstart\nstop\n");
 }
+
+#[test]
+fn backslashes_survive_the_round_trip() {
+    let site = Site::empty();
+    for (name, text) in [(r"a\\b", r"one\\two\'"), (r"it\'s\", r"ends\"), ("lines", "\\\\ \\n $x \"\n")] {
+        site.write(name, text).link(&format!("link-{name}"), text.trim_end());
+        let printed = site.resource(&["concat_file", &format!("{}/{name}", site.root())]).stdout;
+        site.resource(&["file", &format!("{}/link-{name}", site.root())]);
+        site.remove(name).code(&printed, &[]).exits(2);
+        assert_eq!(site.read(name), text);
+    }
+}
+
+#[test]
+fn a_script_without_an_interpreter_line_runs_in_the_shell() {
+    let site = Site::empty();
+    site.settles(
+        r#"file { "${d}/script": content => 'echo "$1 $A" > out', mode => '0755' }
+           -> exec { "${d}/script one": environment => 'A=two', cwd => $d, creates => "${d}/out" }"#,
+    );
+    assert_eq!(site.read("out"), "one two\n");
+}
+
+#[test]
+fn a_fragment_without_its_file_is_warned_of() {
+    let site = Site::empty();
+    let code = r#"
+      concat_file { "${d}/there": }
+      concat_fragment { 'taken': target => "${d}/there", content => 'a'; 'lost': target => 'nowhere', content => 'b' }"#;
+    site.code(code, &[])
+        .exits(2)
+        .tells("Concat_fragment[lost]: Target Concat_file with path or title 'nowhere' not found in the catalog")
+        .never_says("Concat_fragment[taken]");
+}
+
+#[test]
+fn debug_shows_more_and_the_last_of_noop_and_no_noop_holds() {
+    let site = Site::empty();
+    let code = "debug('in detail') notify { 'n': }";
+    site.code(code, &["--no-noop", "--noop"]).exits(0).never_says("in detail");
+    site.code(code, &["--noop", "--no-noop"]).exits(2);
+    site.code("notify { 'in detail': loglevel => debug }", &["--debug"]).exits(2).prints("Debug: in detail");
+}
