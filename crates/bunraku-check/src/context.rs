@@ -34,7 +34,8 @@ impl<'s> Context<'s> {
         let resource = self.plan.resource(id);
         let declared = self.wrapper(id).unwrap_or(resource);
         let file = declared.file.as_ref().map(Into::into);
-        Place { resource: resource.to_string(), file, line: declared.line, note: String::new() }
+        let wrapper = self.wrapper(id).map(Resource::to_string).unwrap_or_default();
+        Place { resource: resource.to_string(), file, line: declared.line, note: String::new(), wrapper }
     }
 
     /// At the line of one parameter, where the compile recorded it.

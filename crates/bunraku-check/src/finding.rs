@@ -56,12 +56,16 @@ pub struct Place {
     pub line: Option<u32>,
     /// Its part in the finding; may be empty.
     pub note: String,
+    /// The module's define that only wraps it, which is what the user wrote; may be empty.
+    #[serde(skip)]
+    pub(crate) wrapper: String,
 }
 
 impl Finding {
     /// Visits each text that comes from the catalog.
     pub fn each_text(&mut self, visit: &mut dyn FnMut(&mut String)) {
-        let places = self.resources.iter_mut().flat_map(|place| [&mut place.resource, &mut place.note]);
+        let places =
+            self.resources.iter_mut().flat_map(|place| [&mut place.resource, &mut place.note, &mut place.wrapper]);
         places.chain([&mut self.message, &mut self.symptom, &mut self.fix, &mut self.aspect]).for_each(visit);
     }
 

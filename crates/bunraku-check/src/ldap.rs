@@ -30,23 +30,39 @@ pub(crate) fn global_confs<'p>(plan: &Plan<'p>) -> Vec<GlobalConf<'p>> {
 
 impl GlobalConf<'_> {
     pub fn sets(&self, attribute: &str) -> bool {
-        self.attributes.iter().any(|(name, _)| name.eq_ignore_ascii_case(attribute))
+        self.value(attribute).is_some()
+    }
+
+    pub fn value(&self, attribute: &str) -> Option<&Data> {
+        self.attributes.iter().find(|(name, _)| name.eq_ignore_ascii_case(attribute)).map(|(_, value)| *value)
     }
 
     /// The same settings as Puppet code, with one resource for each attribute. A certificate and its key stay
     /// together, as slapd takes a new pair only in one modification.
     pub fn one_resource_per_key(&self) -> String {
-        let is_pair = |name: &str| TLS_PAIR.iter().all(|half| self.sets(half)) && TLS_PAIR.contains(&name);
+        self.resources(TLS_PAIR.iter().all(|half| self.sets(half)))
+    }
+
+    /// For a host that has one half of the pair, where a hash of both would be partly set.
+    pub fn one_resource_per_key_unpaired(&self) -> String {
+        self.resources(false)
+    }
+
+    /// The certificate comes first and its key next, as slapd refuses other TLS settings without them.
+    fn resources(&self, keeps_pair: bool) -> String {
+        let half = |name: &str| TLS_PAIR.iter().position(|half| half.eq_ignore_ascii_case(name));
+        let mut singles: Vec<_> =
+            self.attributes.iter().filter(|(name, _)| !keeps_pair || half(name).is_none()).collect();
+        singles.sort_by_key(|(name, _)| half(name).unwrap_or(TLS_PAIR.len()));
         let entry = |name: &str, value: &Data| format!("{} => {}", quoted(name), self.literal(value));
         let mut resources = Vec::new();
-        for (name, value) in self.attributes.iter().filter(|(name, _)| !is_pair(name)) {
+        for (name, value) in singles {
             let is_list = value.flattened().count() > 1;
             resources
                 .push((*name, if is_list { format!("{{ {} }}", entry(name, value)) } else { self.literal(value) }));
         }
-        let pair: Vec<_> =
-            self.attributes.iter().filter(|(name, _)| is_pair(name)).map(|(name, value)| entry(name, value)).collect();
-        if !pair.is_empty() {
+        if keeps_pair {
+            let pair: Vec<_> = TLS_PAIR.iter().filter_map(|name| Some(entry(name, self.value(name)?))).collect();
             resources.insert(0, ("TLSCertificate", format!("{{ {} }}", pair.join(", "))));
         }
         resources
@@ -67,7 +83,9 @@ impl GlobalConf<'_> {
     }
 }
 
-const TLS_PAIR: [&str; 2] = ["TLSCertificateFile", "TLSCertificateKeyFile"];
+pub(crate) const CERTIFICATE: &str = "TLSCertificateFile";
+pub(crate) const KEY: &str = "TLSCertificateKeyFile";
+const TLS_PAIR: [&str; 2] = [CERTIFICATE, KEY];
 
 fn quoted(text: &str) -> String {
     format!("'{}'", text.replace('\\', r"\\").replace('\'', r"\'"))

@@ -60,7 +60,8 @@ impl FromStr for Silence {
 
 impl Silence {
     pub(crate) fn covers(&self, finding: &Finding) -> bool {
-        let mut resources = finding.resources.iter().filter_map(|place| split_reference(&place.resource));
+        let references = finding.resources.iter().flat_map(|place| [place.resource.as_str(), place.wrapper.as_str()]);
+        let mut resources = references.filter_map(split_reference);
         self.rule.is_none_or(|rule| rule == finding.rule)
             && resources.any(|(type_name, title)| {
                 matches_stars(&self.type_name, &type_name.to_ascii_lowercase()) && matches_stars(&self.title, title)

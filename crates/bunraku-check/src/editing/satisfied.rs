@@ -3,9 +3,9 @@
 use super::claims::{Claim, claims};
 use super::file_line::FileLine;
 use super::targets::openstack_file;
-use super::{Content, auth_conf};
+use super::{Content, auth_conf, links};
 use crate::context::is_absent;
-use bunraku_catalog::Data;
+use bunraku_catalog::{Data, Resource};
 use bunraku_plan::{Plan, path};
 
 pub(crate) fn is_satisfied(plan: &Plan, id: usize, file: &str, content: &Content) -> bool {
@@ -35,12 +35,13 @@ pub(crate) fn is_satisfied(plan: &Plan, id: usize, file: &str, content: &Content
             })
         }
         "Augeas" => holds_all(&|claim| {
-            let section = path::below(file, &claim.section).unwrap_or_default();
+            let node = links::followed(plan, &claim.section);
+            let section = path::below(file, &node).unwrap_or_default();
             // Lenses differ in whether quotes belong to the value.
             let found = if section.is_empty() {
                 plain_value(content, &claim.key)
             } else {
-                ini_value(content, section, &claim.key)
+                section_lines(content, section).find_map(|line| value_after(line.strip_prefix(&claim.key)?))
             }?;
             claim.value.clone().filter(|wanted| unquoted(wanted) == unquoted(found)).or(Some(found.into()))
         }),
@@ -48,10 +49,9 @@ pub(crate) fn is_satisfied(plan: &Plan, id: usize, file: &str, content: &Content
         "Mount" => has_entry(&["device", "fstype", "options"]),
         "Sshkey" | "Ssh_authorized_key" => has_entry(&["key"]),
         "Sshd_config_subsystem" => has_entry(&["command"]),
-        "Ini_setting" => holds_all(&|claim| ini_value(content, &claim.section, &claim.key).map(Into::into)),
-        other if openstack_file(other).is_some() => {
-            holds_all(&|claim| ini_value(content, &claim.section, &claim.key).map(Into::into))
-        }
+        _ if is_inifile(editor) => holds_all(&|claim| {
+            section_lines(content, &claim.section).find_map(|line| ini_value(editor, line, &claim.key)).map(Into::into)
+        }),
         _ if claims.is_empty() => is_absent(editor) && !content.contains(plan.name(id)),
         _ => holds_all(&|claim| {
             let found = unquoted(plain_value(content, &claim.key)?);
@@ -60,16 +60,42 @@ pub(crate) fn is_satisfied(plan: &Plan, id: usize, file: &str, content: &Content
     }
 }
 
+/// The line as the editor leaves it, if it holds the claimed setting with another value.
+pub(crate) fn rewritten(editor: &Resource, claim: &Claim, line: &str) -> Option<String> {
+    let wanted = claim.value.as_deref()?;
+    let found = match editor.type_name.as_str() {
+        "Augeas" | "Puppet_auth" => None,
+        _ if is_inifile(editor) => ini_value(editor, line, &claim.key).filter(|found| *found != wanted),
+        _ if !claim.section.is_empty() => None,
+        _ => plain_value(line, &claim.key).filter(|found| !items(unquoted(found)).eq(items(unquoted(wanted)))),
+    }?;
+    Some(format!("{}{wanted}", line.trim_end().strip_suffix(found)?))
+}
+
+fn is_inifile(editor: &Resource) -> bool {
+    editor.type_name == "Ini_setting" || openstack_file(&editor.type_name).is_some()
+}
+
 fn settings_lines(content: &str) -> impl Iterator<Item = &str> {
     content.lines().map(str::trim).filter(|line| !line.starts_with(['#', ';']))
 }
 
-fn ini_value<'c>(content: &'c str, section: &str, key: &str) -> Option<&'c str> {
+fn section_lines<'c>(content: &'c str, section: &str) -> impl Iterator<Item = &'c str> {
     let mut current = "";
-    settings_lines(content).find_map(|line| {
+    settings_lines(content).filter(move |line| {
         current = line.strip_prefix('[').and_then(|line| line.strip_suffix(']')).unwrap_or(current);
-        value_after(line.strip_prefix(key)?).filter(|_| current == section)
+        current == section
     })
+}
+
+/// To the inifile module, a key is all that precedes the separator, spaces included.
+fn ini_value<'l>(editor: &Resource, line: &'l str, key: &str) -> Option<&'l str> {
+    let rest = line.trim_start().strip_prefix(key)?;
+    let value = match editor.text("key_val_separator").unwrap_or("=").trim() {
+        "" => rest.strip_prefix([' ', '\t']),
+        separator => rest.trim_start().strip_prefix(separator),
+    };
+    value.map(str::trim)
 }
 
 /// In a file of `key value`, `key = value` or `key: value` lines.

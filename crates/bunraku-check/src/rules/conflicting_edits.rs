@@ -2,10 +2,10 @@
 
 use super::Rule;
 use crate::context::Context;
-use crate::editing::claims;
 use crate::editing::file_line::FileLine;
+use crate::editing::{Edit, claims, rewritten};
 use crate::{Finding, Severity, ldap};
-use bunraku_catalog::Data;
+use bunraku_catalog::{Data, Resource};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 
@@ -14,6 +14,7 @@ pub(super) static RULE: Rule = Rule { name: "conflicting-edits", page: include_s
 fn find(context: &Context) -> Vec<Finding> {
     let mut findings = settings(context);
     findings.extend(lines(context));
+    findings.extend(lines_against_settings(context));
     findings.extend(directory_attributes(context));
     findings
 }
@@ -27,14 +28,17 @@ fn finding(context: &Context, first: usize, second: usize, subject: &str) -> Fin
         .fix("Remove one of the two, or make them agree.")
 }
 
+fn acts_now_and_then(editor: &Resource) -> bool {
+    editor.get("onlyif").is_some() || editor.flag("refreshonly") == Some(true)
+}
+
 fn settings(context: &Context) -> Vec<Finding> {
     let mut first_claims = FxHashMap::default();
     let (mut seen, mut reported) = (FxHashSet::default(), FxHashSet::default());
     let mut findings = Vec::new();
     for edit in context.edits.iter().filter(|edit| seen.insert(edit.editor)) {
         let editor = context.plan.resource(edit.editor);
-        // These act only now and then.
-        if editor.get("onlyif").is_some() || editor.flag("refreshonly") == Some(true) {
+        if acts_now_and_then(editor) {
             continue;
         }
         // An Augeas node's path starts with its file's.
@@ -80,6 +84,43 @@ fn lines(context: &Context) -> Vec<Finding> {
                 if reported.insert(second) {
                     findings.push(finding(context, first, second, &format!("a line of {file}")));
                 }
+            }
+        }
+    }
+    findings
+}
+
+/// A `file_line` that puts its line back, each time that another type has changed the value in it.
+fn lines_against_settings(context: &Context) -> Vec<Finding> {
+    let plan = context.plan;
+    let is_line = |edit: &&Edit| plan.resource(edit.editor).type_name == "File_line";
+    let (lines, others): (Vec<&Edit>, Vec<&Edit>) = context.edits.iter().partition(is_line);
+    let mut findings = Vec::new();
+    for edit in lines {
+        let rivals = others.iter().filter(|other| other.path == edit.path).map(|other| other.editor);
+        let claimed: Vec<_> = rivals
+            .filter(|id| !acts_now_and_then(plan.resource(*id)))
+            .flat_map(|id| claims(plan, id).into_iter().map(move |claim| (id, claim)))
+            .collect();
+        if claimed.is_empty() {
+            continue;
+        }
+        let keeper = FileLine::new(plan.resource(edit.editor));
+        let Some(line) = keeper.wanted() else { continue };
+        for (id, claim) in &claimed {
+            let changed = |claim| rewritten(plan.resource(*id), claim, line);
+            // With its line kept in another section, the `file_line` is content.
+            let is_kept = || {
+                claimed.iter().any(|(_, other)| {
+                    other.key == claim.key
+                        && other.section != claim.section
+                        && other.value.is_some()
+                        && changed(other).is_none()
+                })
+            };
+            if changed(claim).is_some_and(|changed| keeper.displaces(&changed)) && !is_kept() {
+                let subject = format!("`{}` in {}", claim.key, edit.path);
+                findings.push(finding(context, edit.editor.min(*id), edit.editor.max(*id), &subject));
             }
         }
     }

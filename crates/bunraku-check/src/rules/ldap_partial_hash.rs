@@ -2,7 +2,7 @@
 
 use super::Rule;
 use crate::context::Context;
-use crate::ldap::global_confs;
+use crate::ldap::{CERTIFICATE, KEY, global_confs};
 use crate::{Finding, Severity};
 
 pub(super) static RULE: Rule = Rule { name: "ldap-partial-hash", page: include_str!("ldap_partial_hash.md"), find };
@@ -17,6 +17,10 @@ fn find(context: &Context) -> Vec<Finding> {
         let (set, missing): (Vec<&str>, Vec<&str>) = conf.attributes.iter().map(|(name, _)| *name).partition(is_set);
         let Some(innocent) = set.first().filter(|_| !missing.is_empty()) else { continue };
         let (set, missing) = (set.join(", "), missing.join(", "));
+        let resources = match is_set(&CERTIFICATE) == is_set(&KEY) {
+            true => conf.one_resource_per_key(),
+            false => conf.one_resource_per_key_unpaired(),
+        };
         let mut finding = RULE
             .finding(Severity::ResourceFails, format!("{} has a hash that is partly set: it adds {missing} to {set}", conf.resource))
             .at(context.place_of(conf.id, "value"))
@@ -24,7 +28,7 @@ fn find(context: &Context) -> Vec<Finding> {
             .symptom(format!(
                 "The provider adds every key again, so every run fails on olc{innocent} with `Type or value exists (20)` or `Inappropriate matching (18)`, and {missing} is never set."
             ))
-            .fix(format!("Declare one resource for each key:{}", conf.one_resource_per_key()));
+            .fix(format!("Declare one resource for each key:{resources}"));
         finding
             .resources
             .extend(setter(innocent).map(|earlier| context.place(earlier.id).noting(format!("sets {innocent} first"))));

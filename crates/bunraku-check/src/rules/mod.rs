@@ -5,6 +5,7 @@ use crate::{Finding, SettingsError, Severity};
 
 mod auth_rule_shadowed;
 mod auth_rule_unsavable;
+mod blocked_path;
 mod concat_and_file;
 mod concat_order;
 mod conflicting_edits;
@@ -16,16 +17,19 @@ mod exec_every_run;
 mod invalid_value;
 mod ldap_array_value;
 mod ldap_partial_hash;
+mod ldap_refused_value;
+mod ldap_tls_order;
 mod ldap_unreadable_value;
 mod missing_source;
 mod purged_folder;
 mod refreshed_every_run;
 
-pub static RULES: [&Rule; 17] = [
+pub static RULES: [&Rule; 20] = [
     &dependency_cycle::RULE,
     &invalid_value::RULE,
     &dangling_reference::RULE,
     &duplicate_path::RULE,
+    &blocked_path::RULE,
     &missing_source::RULE,
     &concat_order::RULE,
     &edited_managed_file::RULE,
@@ -39,6 +43,8 @@ pub static RULES: [&Rule; 17] = [
     &ldap_array_value::RULE,
     &ldap_partial_hash::RULE,
     &ldap_unreadable_value::RULE,
+    &ldap_refused_value::RULE,
+    &ldap_tls_order::RULE,
 ];
 
 pub struct Rule {

@@ -5,7 +5,7 @@ use crate::context::{Context, is_absent};
 use crate::editing::{Content, is_satisfied};
 use crate::{Finding, Severity};
 use bunraku_catalog::Data;
-use bunraku_plan::path;
+use bunraku_plan::{Plan, Role, path};
 use rustc_hash::FxHashSet;
 
 pub(super) static RULE: Rule = Rule { name: "purged-folder", page: include_str!("purged_folder.md"), find };
@@ -32,12 +32,23 @@ fn find(context: &Context) -> Vec<Finding> {
             _ => continue,
         };
         // One path that survives is enough to hold an exec back.
-        let folders: Option<Vec<usize>> = created.iter().map(|file| plan.purged_by(&path::clean(file))).collect();
+        let rests_on_creates =
+            resource.type_name == "Exec" && resource.get("unless").or(resource.get("onlyif")).is_none();
+        let remover = |file: &&str| {
+            let file = path::clean(file);
+            plan.purged_by(&file).or_else(|| absent_file(plan, &file).filter(|_| rests_on_creates))
+        };
+        let folders: Option<Vec<usize>> = created.iter().map(remover).collect();
         if let Some((folder, file)) = folders.unwrap_or_default().into_iter().zip(created).next() {
             findings.push(finding(context, id, folder, file));
         }
     }
     findings
+}
+
+fn absent_file(plan: &Plan, file: &str) -> Option<usize> {
+    plan.find("File", file)
+        .filter(|id| plan.role(*id) == Role::Managed && !plan.is_noop(*id) && is_absent(plan.resource(*id)))
 }
 
 fn finding(context: &Context, creator_id: usize, folder_id: usize, file: &str) -> Finding {
@@ -50,13 +61,14 @@ fn finding(context: &Context, creator_id: usize, folder_id: usize, file: &str) -
         ),
         _ => (Severity::NeverSettles, "creates", "Every run removes the file and creates it again."),
     };
-    let role = if is_absent(folder) { "removes the folder" } else { "purges the folder" };
+    let removed = if context.plan.path(folder_id) == Some(path::clean(file)) { "file" } else { "folder" };
+    let role = format!("{} the {removed}", if is_absent(folder) { "removes" } else { "purges" });
     RULE.finding(severity, format!("{creator} {verb} {file}, but {folder} {role}"))
         .at(context.place(creator_id).noting(format!("{verb} the file")))
         .at(context.place(folder_id).noting(role))
         .symptom(symptom)
         .fix(match is_absent(folder) {
-            true => format!("Remove {creator}, or stop removing the folder."),
+            true => format!("Remove {creator}, or stop removing the {removed}."),
             false => "Declare a `file` without content for the path, or add its name to the folder's `ignore`.".into(),
         })
 }

@@ -185,3 +185,86 @@ fn a_file_beside_a_concat_must_agree_with_it() {
         );
     }
 }
+
+#[test]
+fn an_edit_follows_declared_links() {
+    for (link, edited, expected) in [
+        (r#"File[/d/l] {"ensure": "link", "target": "/d/a"}"#, "/d/l", "edited-managed-file"),
+        (r#"File[/e/l] {"ensure": "link", "target": "../d/a"}"#, "/e/l", "edited-managed-file"),
+        (r#"File[/l] {"ensure": "/d"}"#, "/l/a", "edited-managed-file"),
+        (r#"File[/d] {"ensure": "link", "target": "/e"}"#, "/d/a", "edited-managed-file"),
+        (r#"File[/d/l] {"ensure": "link", "target": "/d/b"}"#, "/d/l", ""),
+        (r#"File[/d/l] {"ensure": "absent", "target": "/d/a"}"#, "/d/b", ""),
+        (r#"File[/l] {"ensure": "link", "target": "m/n"}"#, "/l", ""),
+    ] {
+        let lines = |content: &str| {
+            format!(
+                "File[/d/a] {{\"content\": {content:?}}}\n{link}\nFile_line[b] {{\"path\": {edited:?}, \"line\": \"b\"}}"
+            )
+        };
+        assert_eq!(found(&lines("a")), expected, "{link}");
+        assert_eq!(found(&lines("b")), "", "{link}");
+    }
+}
+
+#[test]
+fn a_file_line_conflicts_with_a_setting_that_it_replaces() {
+    let ini = |section: &str, value: u8| {
+        format!(
+            "Ini_setting[{section}] {{\"path\": \"/f\", \"section\": \"{section}\", \"setting\": \"k\", \"value\": {value}}}\n"
+        )
+    };
+    let sysctl = r#"Sysctl[k] {"target": "/f", "value": "2"}"#;
+    for (line, setting, expected) in [
+        (r#""k = 1", "match": "^k""#, ini("s", 2), "conflicting-edits"),
+        (r#""k=1", "match": "^k=""#, sysctl.into(), "conflicting-edits"),
+        (r#""k=2", "match": "^k""#, ini("s", 2), ""),
+        (r#""key = 1", "match": "^key""#, ini("s", 2), ""),
+        (r#""k = 1", "match": "^k", "replace": false"#, ini("s", 2), ""),
+        (r#""k = 1", "match": "^k""#, ini("s", 2) + &ini("t", 1), ""),
+    ] {
+        let lines = format!("File_line[a] {{\"path\": \"/f\", \"line\": {line}}}\n{setting}");
+        assert_eq!(found(&lines), expected, "{lines}");
+    }
+}
+
+#[test]
+fn an_ini_key_ends_at_the_separator() {
+    for (line, rest, expected) in [
+        ("k v = 2", r#""setting": "k", "ensure": "absent""#, ""),
+        ("k v = 2", r#""setting": "k v", "ensure": "absent""#, "edited-managed-file"),
+        ("k 2", r#""setting": "k", "value": "2", "key_val_separator": " ""#, ""),
+        ("k: 2", r#""setting": "k", "value": "2", "key_val_separator": ": ""#, ""),
+        ("k: 2", r#""setting": "k", "value": "2""#, "edited-managed-file"),
+    ] {
+        let editor = format!("Ini_setting[a] {{\"path\": \"/f\", \"section\": \"s\", {rest}}}");
+        assert_eq!(found(&format!("File[/f] {{\"content\": \"[s]\\n{line}\"}}\n{editor}")), expected, "{rest}");
+    }
+}
+
+#[test]
+fn an_absent_file_undoes_the_exec_that_creates_it() {
+    for (ensure, guards, expected) in [
+        ("absent", r#""creates": "/f""#, "purged-folder"),
+        ("file", r#""creates": "/f""#, ""),
+        ("absent", r#""creates": ["/f", "/stamp"]"#, ""),
+        ("absent", r#""creates": "/f", "unless": "/bin/installed""#, ""),
+    ] {
+        let lines = format!("File[/f] {{\"ensure\": \"{ensure}\"}}\nExec[/bin/make] {{{guards}}}");
+        assert_eq!(found(&lines), expected, "{lines}");
+    }
+}
+
+#[test]
+fn a_file_needs_a_folder_above_it() {
+    for (above, below, expected) in [
+        (r#""ensure": "absent", "force": true"#, r#""content": "a""#, "blocked-path"),
+        (r#""content": "a""#, r#""ensure": "directory""#, "blocked-path"),
+        (r#""ensure": "absent""#, r#""content": "a""#, ""),
+        (r#""ensure": "present""#, r#""content": "a""#, ""),
+        (r#""content": "a""#, r#""ensure": "absent""#, ""),
+        (r#""ensure": "absent", "force": true"#, r#""mode": "0644""#, ""),
+    ] {
+        assert_eq!(found(&format!("File[/d] {{{above}}}\nFile[/d/f] {{{below}}}")), expected, "{above} {below}");
+    }
+}

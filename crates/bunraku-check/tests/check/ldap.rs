@@ -59,3 +59,49 @@ fn the_fix_shows_no_sensitive_value() {
     let findings = check(Side { plan: &Plan::new(&catalog, None), root: None }, &Settings::default()).findings;
     assert!(findings[0].fix.ends_with("{ 'Security' => [..., ...] } }"), "{}", findings[0].fix);
 }
+
+#[test]
+fn slapd_refuses_some_names_and_numbers() {
+    for (title, value, expected) in [
+        ("Threads", r#""010""#, "ldap-refused-value"),
+        ("a", r#"{"IdleTimeout": "abc"}"#, "ldap-refused-value"),
+        ("IdleTimeout", r#""0""#, ""),
+        ("SizeLimit", r#""unlimited""#, ""),
+        ("olcSizeLimit", r#""10""#, "ldap-refused-value"),
+        ("a", r#"{"olcSizeLimit": "10"}"#, "ldap-refused-value"),
+        ("olcSizeLimit", r#"{"SizeLimit": "10"}"#, ""),
+    ] {
+        assert_eq!(found(&conf(title, value)), expected, "{title} {value}");
+    }
+}
+
+#[test]
+fn the_certificate_goes_before_other_tls_settings() {
+    let certificate = conf("TLSCertificateFile", r#""/c""#);
+    for name in ["TLSCertificateKeyFile", "TLSProtocolMin", "tlsciphersuite"] {
+        let setting = conf(name, r#""x""#);
+        let (early, late) = (format!("{setting}{certificate}"), format!("{certificate}{setting}"));
+        assert_eq!(found(&early), "ldap-tls-order", "{name}");
+        assert_eq!(found(&late) + &found(&setting) + &found_between(&certificate, &early), "", "{name}");
+    }
+}
+
+#[test]
+fn a_certificate_and_its_key_change_together() {
+    let apart = |certificate, key| conf("TLSCertificateFile", certificate) + &conf("TLSCertificateKeyFile", key);
+    let old = apart(r#""/c""#, r#""/k""#);
+    assert_eq!(found_between(&old, &apart(r#""/c2""#, r#""/k2""#)), "ldap-tls-order");
+    assert_eq!(found_between(&old, &apart(r#""/c2""#, r#""/k""#)), "");
+    assert_eq!(found_between(&old, &conf("a", r#"{"TLSCertificateKeyFile": "/k2", "TLSCertificateFile": "/c2"}"#)), "");
+}
+
+#[test]
+fn the_fix_for_half_a_pair_has_the_certificate_first() {
+    let hash = r#"{"TLSProtocolMin": "3.3", "TLSCertificateKeyFile": "/k", "TLSCertificateFile": "/c"}"#;
+    let lines = conf("first", r#"{"TLSCertificateFile": "/c"}"#) + &conf("all", hash);
+    let expected = "Declare one resource for each key:
+openldap_global_conf { 'TLSCertificateFile': value => '/c' }
+openldap_global_conf { 'TLSCertificateKeyFile': value => '/k' }
+openldap_global_conf { 'TLSProtocolMin': value => '3.3' }";
+    assert_eq!(checked(&lines, &Settings::default()).findings[0].fix, expected);
+}

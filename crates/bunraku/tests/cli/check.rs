@@ -192,3 +192,12 @@ fn the_hazards_corpus_has_findings_on_its_bad_nodes_only() {
     let diff = site.run("diff ../old ../new").exits(1).prints("(ldap-partial-hash)");
     assert_eq!(diff.stdout.lines().filter(|line| line.starts_with("hazard")).count(), 1);
 }
+
+#[test]
+fn a_silence_may_name_the_define_that_the_user_wrote() {
+    let site = Site::new();
+    site.write("manifests/site.pp", "concat { '/x/a': }\nfile_line { 'b': path => '/x/a', line => 'b' }\n");
+    let check = "check --modulepath /usr/share/puppet/modules --silence edited-managed-file";
+    site.run(&format!("{check}:Concat[/x/a]")).exits(0);
+    site.run(&format!("{check}:Concat[/x/b]")).exits(2);
+}
