@@ -217,7 +217,7 @@ impl Exchange<'_> {
         for turn in 0..self.turns.len() {
             let step = self.receive(host)?;
             let (recorded, answer) = &self.turns[turn];
-            if step.body != recorded.body {
+            if !step.says_the_same_as(recorded) {
                 return Err(self.lost(host, "it behaved differently when it was run again with the same inputs"));
             }
             if step.reads != recorded.reads {

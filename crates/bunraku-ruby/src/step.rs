@@ -127,6 +127,13 @@ impl Step {
         digest_of(&(&self.body, &self.libraries, &self.misses, &self.fills, &self.logs))
     }
 
+    /// Equal data can differ in its bytes, which also tell whether two equal strings happen to be one object.
+    pub fn says_the_same_as(&self, other: &Step) -> bool {
+        // Values are equal whatever the order within their hashes; their text is not.
+        let content = |step: &Step| Reader::plain(&step.body).ok().map(|message| (message.inspect(), message));
+        self.body == other.body || content(self).is_some_and(|ours| Some(ours) == content(other))
+    }
+
     pub fn is_portable(&self) -> bool {
         self.root.is_none()
     }

@@ -172,3 +172,19 @@ fn a_later_run_needs_no_ruby() {
         assert_eq!(side.pool.requests() > 0, needs_ruby);
     }
 }
+
+#[test]
+fn a_replay_that_breaks_off_accepts_the_same_question_with_other_objects_shared() {
+    // Ruby may share equal strings on one run and not on the next. The thread's variable stands in for that chance.
+    let body = "def f
+                  word = 'a'.dup
+                  again = Thread.main.thread_variable?(:ran)
+                  Thread.main.thread_variable_set(:ran, true)
+                  call_function('include', word, again ? word.dup : word)
+                  closure_scope['x']
+                end";
+    let side = Side::new(&[modern("f", body)]);
+    for x in [1, 2] {
+        assert_eq!(side.node().with("x", x).call("m::f", []).unwrap(), x.into());
+    }
+}
