@@ -19,5 +19,5 @@ pub use provenance::{Input, InputSource, Provenance};
 pub use read::ReadError;
 pub use reference::{capitalize, split_reference};
 pub use schema::{METAPARAMETERS, TitleCapture, TitlePattern, TitleRule, TypeSchema, is_metaparameter};
-pub use served::{Served, ServedFile, Source};
+pub use served::{Served, ServedEntry, ServedFile, Source};
 pub use write::Layout;

@@ -1,10 +1,10 @@
 //! What a compile knows beyond its catalog.
 
-use crate::{Served, TypeSchema};
+use crate::{Served, ServedEntry, ServedFile, TypeSchema};
 use bunraku_world::Digest;
 use ecow::EcoString;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 /// A bare catalog file has none. Resources are named by their position in `Catalog::resources`.
@@ -27,6 +27,14 @@ pub struct Provenance {
     pub exports: BTreeMap<EcoString, Digest>,
     /// What the file server holds for each of `Catalog::sources`, by URL.
     pub served: BTreeMap<EcoString, Served>,
+    /// The links, folders and modes there: by URL, then by the path below it, which is empty for its own.
+    pub served_entries: BTreeMap<EcoString, BTreeMap<EcoString, ServedEntry>>,
+    /// The content of the served files that some resource withholds. Of a large one, its digest as text.
+    pub withheld_files: BTreeSet<Vec<u8>>,
+    /// The sources' mount points that the server's own configuration defines.
+    pub custom_mounts: BTreeSet<EcoString>,
+    /// The modules' files that a resource's `Deferred` calls read: by the parameter, and the name that they are given.
+    pub deferred_files: BTreeMap<usize, BTreeMap<(EcoString, EcoString), ServedFile>>,
 }
 
 impl Provenance {

@@ -67,6 +67,18 @@ pub struct ServedFile {
     pub digest: Digest,
 }
 
+/// What the file server tells of a path besides its content.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ServedEntry {
+    /// As in `ServedFile`.
+    pub path: EcoString,
+    pub is_folder: bool,
+    /// A symbolic link's target.
+    pub link: Option<EcoString>,
+    /// Known only where some resource has `source_permissions`.
+    pub mode: Option<u32>,
+}
+
 impl Catalog {
     /// Every `puppet://` URL that a resource fetches, once each, sorted.
     pub fn sources(&self) -> Vec<Source> {

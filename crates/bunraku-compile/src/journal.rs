@@ -10,6 +10,9 @@ use bunraku_world::Digest;
 use rustc_hash::{FxHashSet, FxHasher};
 use std::hash::{Hash, Hasher};
 
+/// A shorter secret is in too many arguments by chance.
+const SHORTEST_HASHED: usize = 4;
+
 #[derive(Default)]
 pub struct Journal {
     log: Vec<(Level, String)>,
@@ -44,6 +47,27 @@ impl Journal {
         }
     }
 
+    /// No report could recognise a salted hash by its secret.
+    pub fn note_if_hash_of_secret(&mut self, arguments: &[Value], result: &Value) {
+        let Value::Str(result) = result else { return };
+        if self.secrets.is_empty() || !looks_like_hash(result) {
+            return;
+        }
+        let is_hashed = |secret: &EcoString, text: &str| {
+            secret.len() >= SHORTEST_HASHED && text.contains(secret.as_str()) && !result.contains(secret.as_str())
+        };
+        let brings_secret = |argument: &Value| match argument {
+            Value::Sensitive(_) => true,
+            Value::Str(text) => {
+                !text.contains(result.as_str()) && self.secrets.iter().any(|secret| is_hashed(secret, text))
+            }
+            _ => false,
+        };
+        if arguments.iter().any(brings_secret) {
+            self.note_secret(result.clone());
+        }
+    }
+
     fn note_secrets_in(&mut self, value: &Value) {
         match value {
             Value::Str(text) => self.note_secret(text.clone()),
@@ -60,6 +84,15 @@ impl Journal {
     pub fn into_log_and_secrets(self) -> (Vec<(Level, String)>, Vec<EcoString>) {
         (self.log, self.secrets.into_iter().collect())
     }
+}
+
+/// One word, in the form of `crypt` or `{SSHA}`, or with a long run of mixed letters and digits.
+fn looks_like_hash(text: &str) -> bool {
+    let is_scrambled = |run: &[u8]| run.len() >= 12 && run.iter().any(u8::is_ascii_digit);
+    (16..=512).contains(&text.len())
+        && (text.starts_with(['$', '{'])
+            || text.as_bytes().split(|byte| !byte.is_ascii_alphanumeric()).any(is_scrambled))
+        && !text.trim_end().contains(char::is_whitespace)
 }
 
 impl Vm<'_> {

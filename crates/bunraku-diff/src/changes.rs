@@ -58,8 +58,13 @@ fn paired<'s>(sides: &Sides<'s>, relations: &Relations, old_id: usize, id: usize
     let roles = [sides.old.role(old_id), sides.new.role(id)];
     let parameters = literal::differing(sides, old_id, id);
     let marks = literal::marks(before, after);
-    let mut attributes =
-        if roles.contains(&Role::Managed) { sides.old.differences(old_id, sides.new, id) } else { Vec::new() };
+    let mut attributes = Vec::new();
+    if roles.contains(&Role::Managed) {
+        attributes = sides.old.differences(old_id, sides.new, id);
+        attributes.extend(served::other_differences(sides, old_id, id));
+        attributes.sort_unstable();
+        attributes.dedup();
+    }
     attributes.retain(|name| !sides.hiding.hides(&[before, after], Some(name)));
     if sides.editor.any_order {
         attributes.retain(|name| parameters.contains(name) || before.get(name).is_none() || *name == "source");
@@ -123,9 +128,7 @@ fn edits(sides: &Sides, old_id: usize, id: usize, bond: Bond, attributes: &[&str
             edits.extend(sides.editor.edits(name, old, new, withheld));
         }
     }
-    if attributes.contains(&"source") || attributes.contains(&"content") {
-        edits.extend(served::edits(sides, old_id, id));
-    }
+    edits.extend(served::edits(sides, old_id, id, attributes));
     edits
 }
 

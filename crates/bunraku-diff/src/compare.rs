@@ -3,7 +3,7 @@
 use crate::edits::Editor;
 use crate::hiding::Hiding;
 use crate::pairing::Pairing;
-use crate::{Change, Effect, Entry, IgnoreRule, Note, NoteKind, Reach, Secrets, Texts};
+use crate::{Change, Effect, Entry, Excerpted, IgnoreRule, Note, NoteKind, Reach, Secrets, Texts};
 use crate::{causes, changes, effects, leftovers, literal, notes, order, relations};
 use bunraku_plan::Plan;
 use std::collections::BTreeMap;
@@ -19,6 +19,8 @@ pub struct Comparison {
     pub notes: Vec<Note>,
     /// For each rule that hid something, how many changes.
     pub ignored: BTreeMap<String, usize>,
+    /// In clear, for `Secrets::add_excerpts`.
+    pub excerpted: Vec<Excerpted>,
 }
 
 /// What every step works on.
@@ -44,7 +46,7 @@ pub fn compare(
     let reverted = hiding.revert(old.catalog(), new.catalog());
     let reverted = reverted.as_ref().map(|catalog| Plan::new(catalog, new.provenance()));
     let shown = reverted.as_ref().unwrap_or(new);
-    let editor = Editor { secrets, any_order };
+    let editor = Editor { secrets, any_order, excerpted: Default::default() };
     let sides = Sides { old, new: shown, roots, pairing: Pairing::new(old, shown), editor, hiding: &hiding };
 
     // No rule hides a failure.
@@ -75,5 +77,13 @@ pub fn compare(
     changes.sort_by(|a, b| a.resource.cmp(&b.resource));
     effects.sort_by(|a, b| (a.kind, &a.resource).cmp(&(b.kind, &b.resource)));
     let acts = fate_changes || !effects.is_empty() || changes.iter().any(|change| change.reach == Reach::Machine);
-    Comparison { acts, entries, changes, effects, notes, ignored: hiding.counts() }
+    Comparison {
+        acts,
+        entries,
+        changes,
+        effects,
+        notes,
+        ignored: hiding.counts(),
+        excerpted: sides.editor.excerpted.take(),
+    }
 }

@@ -1,11 +1,12 @@
 //! Where two values differ, by path.
 
-use crate::masking::{Secrets, is_sensitive, whole};
-use crate::spelling::{binary, is_text, literal};
+use crate::masking::{Excerpted, Secrets, is_sensitive, whole};
+use crate::spelling::{binary, is_text, literal, short_digest};
 use crate::{Detail, Edit, lines};
 use bunraku_catalog::{Data, Layout, Map};
 use rustc_hash::FxHashMap;
 use similar::{Algorithm, DiffTag};
+use std::cell::RefCell;
 
 /// A `Map` is searched linearly, and users' hashes can be large.
 pub(crate) fn by_key(map: Option<&Map>) -> FxHashMap<&str, &Data> {
@@ -31,6 +32,7 @@ pub(crate) fn same(old: &Data, new: &Data, any_order: bool) -> bool {
 pub(crate) struct Editor<'s> {
     pub secrets: &'s Secrets,
     pub any_order: bool,
+    pub excerpted: RefCell<Vec<Excerpted>>,
 }
 
 impl Editor<'_> {
@@ -119,6 +121,13 @@ impl Editor<'_> {
         }
     }
 
+    /// Tells bytes by their size and digest. A node that withholds them has `known_as` among its secrets.
+    pub fn binary(&self, bytes: &[u8], known_as: &[u8]) -> String {
+        let digest = Some(short_digest(bytes));
+        self.excerpted.borrow_mut().push(Excerpted { text: known_as.to_vec(), masked: Vec::new(), digest });
+        binary(bytes)
+    }
+
     /// One difference, not looked into further. A file's content is shown by lines even when it has only one.
     pub fn detail(&self, old: Option<&Data>, new: Option<&Data>, is_content: bool) -> Detail {
         if [old, new].into_iter().flatten().any(is_sensitive) {
@@ -131,11 +140,16 @@ impl Editor<'_> {
                 if sides.iter().any(|side| self.secrets.contains(side) || self.secrets.occur_in(side)) {
                     return withheld_detail(old, new);
                 }
-                return Detail::Value { old: old.map(|_| binary(&before)), new: new.map(|_| binary(&after)) };
+                let [old, new] =
+                    [(old, before), (new, after)].map(|(side, bytes)| side.map(|_| self.binary(&bytes, &bytes)));
+                return Detail::Value { old, new };
             }
             let has_lines = sides.iter().any(|side| side.trim_ascii_end().contains(&b'\n'));
             if (is_content || has_lines) && !sides.iter().any(|side| self.secrets.contains(side)) {
-                return Detail::Text { hunks: lines::hunks(&before, &after, self.secrets) };
+                let hunks = lines::hunks(&before, &after, self.secrets);
+                let excerpted = |text: Vec<u8>| Excerpted { masked: self.secrets.spans(&text), text, digest: None };
+                self.excerpted.borrow_mut().extend([before, after].map(excerpted));
+                return Detail::Text { hunks };
             }
         }
         if let Some((old, new)) = old.zip(new).filter(|_| bytes(old).is_some() && bytes(old) == bytes(new)) {

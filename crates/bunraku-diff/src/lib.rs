@@ -25,6 +25,6 @@ mod spelling;
 
 pub use compare::{Comparison, compare};
 pub use ignore::{IgnoreRule, IgnoreRuleError};
-pub use masking::{MASK_CHANGED, MASK_UNCHANGED, SHORTEST_SECRET, Secrets, SharedSecrets};
+pub use masking::{Excerpted, MASK_CHANGED, MASK_UNCHANGED, RawSecrets, SHORTEST_SECRET, Secrets, withheld_sources};
 pub use model::*;
-pub use notes::{deferred_functions, run_failures};
+pub use notes::{deferred_functions, lasting_failures, run_failures};

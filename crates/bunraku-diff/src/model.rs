@@ -208,6 +208,8 @@ pub enum NoteKind {
     StillBroken,
     NotCompared,
     Fixed,
+    /// The agent's run fails in this way on both sides.
+    RunStillFails,
     Warning,
     NotChecked,
 }

@@ -20,6 +20,11 @@ pub fn run_failures(plan: &Plan) -> Vec<Note> {
     plan.failures().iter().map(|failure| Note::new(NoteKind::RunFails, describe(plan, failure))).collect()
 }
 
+/// What a comparison of this catalog with itself would say.
+pub fn lasting_failures(plan: &Plan) -> Vec<Note> {
+    failures(plan, plan)
+}
+
 pub(crate) fn failures(old: &Plan, new: &Plan) -> Vec<Note> {
     let [before, after] =
         [old, new].map(|plan| plan.failures().iter().map(|failure| describe(plan, failure)).collect::<BTreeSet<_>>());
@@ -28,7 +33,7 @@ pub(crate) fn failures(old: &Plan, new: &Plan) -> Vec<Note> {
         notes.extend(before.iter().map(|text| Note::new(NoteKind::Fixed, text)));
     }
     let lasting = after.intersection(&before);
-    notes.extend(lasting.map(|text| Note::new(NoteKind::Warning, format!("The run fails on both sides: {text}"))));
+    notes.extend(lasting.map(|text| Note::new(NoteKind::RunStillFails, text)));
     notes
 }
 

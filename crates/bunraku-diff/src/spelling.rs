@@ -4,6 +4,9 @@ use crate::masking::{lossless, masks_in};
 use bunraku_catalog::{Data, Map};
 use sha2::{Digest, Sha256};
 
+/// How much of its SHA-256 tells binary content.
+pub(crate) const SHOWN_DIGITS: usize = 16;
+
 pub(crate) fn literal(value: &Data) -> String {
     match value {
         Data::Null => "undef".to_owned(),
@@ -60,5 +63,9 @@ pub(crate) fn is_text(bytes: &[u8]) -> bool {
 
 pub(crate) fn binary(bytes: &[u8]) -> String {
     let unit = if bytes.len() == 1 { "byte" } else { "bytes" };
-    format!("binary, {} {unit}, sha256 {:.16x}", bytes.len(), Sha256::digest(bytes))
+    format!("binary, {} {unit}, sha256 {}", bytes.len(), short_digest(bytes))
+}
+
+pub(crate) fn short_digest(bytes: &[u8]) -> String {
+    format!("{:.SHOWN_DIGITS$x}", Sha256::digest(bytes))
 }

@@ -5,6 +5,7 @@
 
 mod cache;
 mod code;
+mod deferred;
 mod inventory;
 mod outcome;
 mod pair;

@@ -3,7 +3,6 @@
 use crate::inventory::Contents;
 use crate::relocate::Roots;
 use bunraku_catalog::{Catalog, Provenance, Resource};
-use bunraku_report::Residue;
 use bunraku_value::{Error, ErrorKind, Level, Location};
 use bunraku_world::World;
 use serde::{Deserialize, Serialize};
@@ -53,7 +52,6 @@ pub struct Frame {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Summary {
     pub contents: Contents,
-    pub residue: Residue,
     pub is_empty: bool,
 }
 
@@ -66,8 +64,7 @@ impl Outcome {
     /// `None` for a failure.
     pub fn summary(&self) -> Option<Summary> {
         let catalog = self.catalog.as_ref().ok()?;
-        let residue = Residue::of(catalog, Some(&self.provenance));
-        Some(Summary { contents: Contents::of(catalog), residue, is_empty: self.is_empty() })
+        Some(Summary { contents: Contents::of(catalog), is_empty: self.is_empty() })
     }
 
     /// Whether there is a catalog, and it holds nothing but what would contain other resources.

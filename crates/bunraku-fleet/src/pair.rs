@@ -22,6 +22,8 @@ type Modules = BTreeMap<EcoString, String>;
 pub struct Pair<'run> {
     pub old: Side<'run>,
     pub new: Side<'run>,
+    /// Whether git has had a hand in neither side's files.
+    has_true_modes: bool,
 }
 
 pub enum Verdict {
@@ -35,8 +37,9 @@ pub enum Verdict {
 
 impl<'run> Pair<'run> {
     pub fn open(run: &'run Run, old: (&Code, &Options), new: (&Code, &Options)) -> Result<Self> {
+        let has_true_modes = old.0.is_folder() && new.0.is_folder();
         let (old, new) = join(|| Side::open(run, old.0, old.1, "old"), || Side::open(run, new.0, new.1, "new"));
-        Ok(Pair { old: old.context("on the old side")?, new: new.context("on the new side")? })
+        Ok(Pair { old: old.context("on the old side")?, new: new.context("on the new side")?, has_true_modes })
     }
 
     pub fn verdict(&self, node: &Node) -> Verdict {
@@ -58,6 +61,9 @@ impl<'run> Pair<'run> {
             for outcome in &mut outcomes {
                 outcome.relocate(&homes, self.new.home());
             }
+        }
+        if !self.has_true_modes {
+            outcomes.iter_mut().for_each(|outcome| crate::served::reduce_modes(&mut outcome.provenance));
         }
         Box::new(outcomes)
     }

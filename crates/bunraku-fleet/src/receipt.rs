@@ -106,6 +106,10 @@ impl Receipt {
         calls.is_some_and(|calls| calls.iter().all(holds))
     }
 
+    pub(crate) fn residue_key(&self) -> Digest {
+        Digest::of_parts([b"residue".as_slice(), &self.outcome.0])
+    }
+
     /// `None` when the entry has been evicted or damaged.
     pub(crate) fn outcome(&self, side: &Side) -> Option<Outcome> {
         side.cache()?.get(self.outcome)

@@ -1,35 +1,149 @@
 //! Finds the files behind a catalog's `puppet://` URLs, as the file server would.
 
-use bunraku_catalog::{Catalog, Served, ServedFile};
+use crate::code::normalize;
+use bunraku_catalog::{Catalog, Provenance, Served, ServedEntry, ServedFile};
 use bunraku_value::EcoString;
-use bunraku_world::{Kind, World};
+use bunraku_world::{Kind, Link, World};
+use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
+use std::path::Path;
 
-/// Leaves out a URL that is served from elsewhere, or whose files cannot be read.
-pub(crate) fn resolve(catalog: &Catalog, modulepath: &[EcoString], world: &dyn World) -> BTreeMap<EcoString, Served> {
-    let served = catalog.sources().into_iter().filter_map(|source| {
-        let (within, module, path) = source.in_module()?;
-        let mut candidates = modulepath.iter().map(|folder| format!("{folder}/{module}"));
-        let served = match candidates.find(|module| world.kind(module) == Some(Kind::Folder)) {
-            Some(module) => at(world, format!("{module}/{within}/{path}").trim_end_matches('/'), source.recursive)?,
-            None => Served::Missing,
-        };
-        // Another server may have what this code lacks.
-        (served != Served::Missing || !source.names_server()).then_some((source.url, served))
-    });
-    served.collect()
+/// A larger file that is withheld is known by its digest.
+const LARGEST_SECRET: usize = 1 << 20;
+
+type Entries = BTreeMap<EcoString, ServedEntry>;
+
+/// The modules of one side, as one node reads them.
+#[derive(Clone, Copy)]
+pub(crate) struct Modules<'a> {
+    pub modulepath: &'a [EcoString],
+    pub world: &'a dyn World,
 }
 
-fn at(world: &dyn World, path: &str, recursive: bool) -> Option<Served> {
-    let file =
-        |path: &str| Some(ServedFile { digest: world.digest(path).ok()??, path: world.tree().portable(path).into() });
-    Some(match world.kind(path) {
+impl Modules<'_> {
+    pub fn folder(self, module: &str) -> Option<String> {
+        let mut candidates = self.modulepath.iter().map(|folder| format!("{folder}/{module}"));
+        candidates.find(|module| self.world.kind(module) == Some(Kind::Folder))
+    }
+
+    pub fn file(self, path: &str) -> Option<ServedFile> {
+        Some(ServedFile { digest: self.world.digest(path).ok()??, path: self.world.tree().portable(path).into() })
+    }
+}
+
+/// Leaves out a URL that is served from elsewhere, or whose files cannot be read.
+pub(crate) fn resolve(catalog: &Catalog, modules: Modules, provenance: &mut Provenance) {
+    let copying_modes = catalog.resources.iter().filter(|resource| resource.get("source_permissions").is_some());
+    let with_modes: FxHashSet<&str> =
+        copying_modes.filter_map(|resource| resource.get("source")).flat_map(|urls| urls.strings()).collect();
+    for source in catalog.sources() {
+        provenance.custom_mounts.extend(source.custom_mount().map(EcoString::from));
+        let Some((within, module, path)) = source.in_module() else { continue };
+        let path = modules.folder(&module).map(|module| format!("{module}/{within}/{path}"));
+        let path = path.as_deref().map(|path| path.trim_end_matches('/'));
+        let served = path.map_or(Some(Served::Missing), |path| content(modules, path, source.recursive));
+        // Another server may have what this code lacks.
+        let Some(served) = served.filter(|served| *served != Served::Missing || !source.names_server()) else {
+            continue;
+        };
+        if let Some(path) = path.filter(|_| served != Served::Missing) {
+            let mut survey =
+                Survey { world: modules.world, with_modes: with_modes.contains(&*source.url), entries: Entries::new() };
+            survey.start(path, source.recursive);
+            if !survey.entries.is_empty() {
+                provenance.served_entries.insert(source.url.clone(), survey.entries);
+            }
+        }
+        provenance.served.insert(source.url, served);
+    }
+    for served in bunraku_diff::withheld_sources(catalog).into_iter().filter_map(|url| provenance.served.get(url)) {
+        let files = match served {
+            Served::Missing => Vec::new(),
+            Served::File(file) => vec![file],
+            Served::Folder(files) => files.values().collect(),
+        };
+        provenance.withheld_files.extend(files.into_iter().map(|file| secret(modules.world, file)));
+    }
+}
+
+fn content(modules: Modules, path: &str, recursive: bool) -> Option<Served> {
+    Some(match modules.world.kind(path) {
         None => Served::Missing,
-        Some(Kind::File) => Served::File(file(path)?),
+        Some(Kind::File) => Served::File(modules.file(path)?),
         Some(Kind::Folder) => {
-            let names = if recursive { crate::walk::files_under(world, path) } else { Vec::new() };
-            let files = names.into_iter().map(|name| file(&format!("{path}/{name}")).map(|file| (name, file)));
+            let names = if recursive { crate::walk::files_under(modules.world, path) } else { Vec::new() };
+            let files = names.into_iter().map(|name| modules.file(&format!("{path}/{name}")).map(|file| (name, file)));
             Served::Folder(files.collect::<Option<_>>()?)
         }
     })
+}
+
+fn secret(world: &dyn World, file: &ServedFile) -> Vec<u8> {
+    let content = world.file(&file.path).ok().flatten().filter(|content| content.bytes.len() <= LARGEST_SECRET);
+    content.map_or_else(|| file.digest.to_string().into_bytes(), |content| content.bytes.clone())
+}
+
+/// Git keeps no more of a mode than whether a file can be run. The rest comes from whoever checked it out.
+pub(crate) fn reduce_modes(provenance: &mut Provenance) {
+    for entry in provenance.served_entries.values_mut().flat_map(BTreeMap::values_mut) {
+        entry.mode = entry.mode.map(|mode| if entry.is_folder || mode & 0o100 != 0 { 0o755 } else { 0o644 });
+    }
+}
+
+/// Gathers what one source has besides content.
+struct Survey<'a> {
+    world: &'a dyn World,
+    with_modes: bool,
+    entries: Entries,
+}
+
+impl Survey<'_> {
+    fn start(&mut self, path: &str, recursive: bool) {
+        let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
+        let is_folder = self.world.kind(path) == Some(Kind::Folder);
+        self.note("", path, is_folder, self.world.links(folder).iter().find(|link| link.name == name));
+        if is_folder && recursive {
+            self.descend("", path);
+        }
+    }
+
+    /// Enters no link, and so ends.
+    fn descend(&mut self, prefix: &str, folder: &str) {
+        let (children, links) = (self.world.list(folder), self.world.links(folder));
+        let is_link = |name: &EcoString| links.binary_search_by(|link| link.name.cmp(name)).is_ok();
+        for link in links.iter() {
+            let path = format!("{folder}/{}", link.name);
+            self.note(
+                &format!("{prefix}{}", link.name),
+                &path,
+                self.world.kind(&path) == Some(Kind::Folder),
+                Some(link),
+            );
+        }
+        for (name, kind) in children.iter().filter(|(name, _)| !is_link(name)) {
+            let path = format!("{folder}/{name}");
+            self.note(&format!("{prefix}{name}"), &path, *kind == Kind::Folder, None);
+            if *kind == Kind::Folder {
+                self.descend(&format!("{prefix}{name}/"), &path);
+            }
+        }
+    }
+
+    fn note(&mut self, below: &str, path: &str, is_folder: bool, link: Option<&Link>) {
+        let mode = self.with_modes.then(|| self.world.mode(path)).flatten();
+        if is_folder || link.is_some() || mode.is_some() {
+            let path = self.world.tree().portable(path);
+            let link = link.map(|link| self.target(path, link));
+            self.entries.insert(below.into(), ServedEntry { path: path.into(), is_folder, link, mode });
+        }
+    }
+
+    /// A checkout rewrites a target that is absolute or leaves the tree, so these are told by where they lead.
+    fn target(&self, path: &str, link: &Link) -> EcoString {
+        let reached = normalize(&Path::new(path).with_file_name("").join(&link.target));
+        if link.target.is_relative() && !reached.starts_with("..") {
+            return link.target.to_string_lossy().as_ref().into();
+        }
+        self.world.tree().portable(&normalize(&link.origin.join(&link.target)).to_string_lossy()).into()
+    }
 }

@@ -12,6 +12,7 @@ use crate::settings::{self, Options};
 use anyhow::Result;
 use bunraku_compile::{Applier, Compilation, Environment, Lookup, Settings};
 use bunraku_hiera::Request;
+use bunraku_report::Residue;
 use bunraku_ruby::Pool;
 use bunraku_value::Error;
 use bunraku_world::{Call, Digest, Record, Tree, World};
@@ -115,6 +116,17 @@ impl<'run> Side<'run> {
         known.outcome.or_else(|| known.receipt?.outcome(self)).unwrap_or_else(|| self.compile(node).0)
     }
 
+    /// What a catalog that stays as it is gives to a report. It is made when first asked for, and kept in the cache.
+    pub fn residue(&self, known: Known, node: &Node) -> Option<Residue> {
+        let place = self.cache().zip(known.receipt.as_ref().map(Receipt::residue_key));
+        place.and_then(|(cache, key)| cache.get(key)).or_else(|| {
+            let outcome = self.load(known, node);
+            let residue = Residue::of(outcome.catalog.as_ref().ok()?, Some(&outcome.provenance));
+            place.inspect(|(cache, key)| cache.put(*key, &residue));
+            Some(residue)
+        })
+    }
+
     /// The outcome that another engine gives. Its reads are unknown, so it is never cached.
     pub(crate) fn outcome_by(
         &self,
@@ -202,7 +214,9 @@ impl<'run> Side<'run> {
     fn adopt(&self, compilation: Compilation, world: &dyn World) -> Outcome {
         let Compilation { mut catalog, log, mut provenance } = compilation;
         if let Ok(catalog) = &mut catalog {
-            provenance.served = crate::served::resolve(catalog, &self.settings().modulepath, world);
+            let modules = crate::served::Modules { modulepath: &self.settings().modulepath, world };
+            crate::served::resolve(catalog, modules, &mut provenance);
+            crate::deferred::resolve(catalog, modules, &mut provenance);
             for file in catalog.resources.iter_mut().filter_map(|resource| resource.file.as_mut()) {
                 if let Some(relative) = Some(self.tree.portable(file)).filter(|relative| relative.len() < file.len()) {
                     *file = relative.into();

@@ -44,7 +44,7 @@ impl<'a> Plan<'a> {
         match resource.get("source") {
             Some(_) if !matches!(self.role(id), Role::Managed | Role::Fragment) => Fetched::Nothing,
             Some(source) if matches!(resource.type_name.as_str(), "File" | "Concat_fragment") => {
-                self.static_checksums(resource).unwrap_or_else(|| self.served(resource, source))
+                self.static_checksums(id).unwrap_or_else(|| self.served(resource, source))
             }
             // In other types `source` can be anything, such as a network.
             Some(source) if source.strings().any(|url| url.starts_with("puppet://")) => self.served(resource, source),
@@ -52,11 +52,16 @@ impl<'a> Plan<'a> {
         }
     }
 
-    fn static_checksums(&self, resource: &Resource) -> Option<Fetched<'a>> {
+    /// What a static catalog says of a resource's source, with each entry's path below the resource's.
+    pub fn static_entries(&self, id: usize) -> impl Iterator<Item = (&'a str, &'a Data)> {
+        self.static_metadata.get(self.resource(id).title.as_str()).into_iter().flatten().map(|entry| {
+            (entry.get("relative_path").and_then(Data::as_str).filter(|path| *path != ".").unwrap_or_default(), *entry)
+        })
+    }
+
+    fn static_checksums(&self, id: usize) -> Option<Fetched<'a>> {
         let mut checksums = BTreeMap::new();
-        for entry in self.static_metadata.get(resource.title.as_str())? {
-            let path =
-                entry.get("relative_path").and_then(Data::as_str).filter(|path| *path != ".").unwrap_or_default();
+        for (path, entry) in self.static_entries(id) {
             let content = match entry.get("type").and_then(Data::as_str) {
                 // A folder's checksum is its time on the server.
                 Some("directory") => entry.get("type"),
@@ -125,7 +130,7 @@ pub(crate) fn static_metadata(catalog: &Catalog) -> FxHashMap<&str, Vec<&Data>> 
 }
 
 /// Whether `ignore` and `recurselimit` let a recursive `File` reach this path below it.
-pub(crate) fn is_within_recursion(folder: &Resource, relative: &str) -> bool {
+pub fn is_within_recursion(folder: &Resource, relative: &str) -> bool {
     let limit = folder.get("recurselimit").and_then(|limit| limit.scalar_text()?.parse::<usize>().ok());
     let mut patterns = folder.get("ignore").into_iter().flat_map(Data::strings);
     limit.is_none_or(|limit| relative.split('/').count() <= limit)

@@ -22,7 +22,7 @@ mod validate;
 
 pub use concat::Assembly;
 pub use failure::{Failure, FailureKind};
-pub use fetched::Fetched;
+pub use fetched::{Fetched, is_within_recursion};
 pub use graph::{Graph, Link, Reason, Vertex};
 pub use plan::{Identity, Plan, Role};
 pub use refresh::{Reaction, Refreshes};

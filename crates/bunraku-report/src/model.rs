@@ -1,7 +1,7 @@
 //! What a report holds. These types are the JSON schema: see `docs/reports.md`.
 
 use crate::pcc::Views;
-use bunraku_diff::{Change, Effect, Entry, Note, Presence, texts};
+use bunraku_diff::{Change, Effect, Entry, Excerpted, Note, Presence, texts};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -158,6 +158,8 @@ pub(crate) struct NodeReport {
     pub ignored: BTreeMap<String, usize>,
     #[serde(flatten)]
     pub findings: Findings,
+    #[serde(skip)]
+    pub excerpted: Vec<Excerpted>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -166,6 +168,8 @@ pub struct NodeLine {
     pub state: State,
     /// The node is broken on the old side, and not on the new.
     pub fixed: bool,
+    /// The agent's run fails on both sides, for a reason that the change neither brings nor removes.
+    pub run_still_fails: bool,
     pub engine: Engine,
     pub added: usize,
     pub removed: usize,

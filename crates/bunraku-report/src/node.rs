@@ -4,7 +4,7 @@ use crate::Options;
 use crate::model::{Engine, Findings, Hazard, NodeReport, State};
 use bunraku_catalog::{Catalog, Provenance};
 use bunraku_check::{Checked, Finding};
-use bunraku_diff::{Comparison, Note, NoteKind, Secrets, Texts};
+use bunraku_diff::{Comparison, Note, NoteKind, RawSecrets, Secrets, Texts};
 use bunraku_plan::Plan;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -63,8 +63,8 @@ pub struct Node<'a> {
 }
 
 impl Node<'_> {
-    pub(crate) fn secrets(&self) -> Secrets {
-        Secrets::gather([self.old, self.new].map(|side| (side.catalog(), side.provenance)))
+    pub(crate) fn secrets(&self) -> RawSecrets {
+        RawSecrets::gather([self.old, self.new].map(|side| (side.catalog(), side.provenance)))
     }
 
     pub(crate) fn review(&self, secrets: &Secrets, options: &Options) -> NodeReport {
@@ -75,7 +75,9 @@ impl Node<'_> {
         let note = |kind, text: &str| Note::new(kind, secrets.mask_message(text.trim_end()));
         let notes = &mut report.findings.notes;
         match (self.old.outcome, self.new.outcome) {
-            (Outcome::Catalog(_), Outcome::Catalog(_)) if self.engine == Engine::Untouched => {}
+            (Outcome::Catalog(_), Outcome::Catalog(new)) if self.engine == Engine::Untouched => {
+                notes.extend(bunraku_diff::lasting_failures(&Plan::new(new, self.new.provenance)));
+            }
             (Outcome::Catalog(old), Outcome::Catalog(new)) => {
                 let plans = [Plan::new(old, self.old.provenance), Plan::new(new, self.new.provenance)];
                 let roots = [self.old.root, self.new.root];
@@ -146,17 +148,22 @@ impl NodeReport {
             resources: 0,
             ignored: BTreeMap::new(),
             findings: Findings::default(),
+            excerpted: Vec::new(),
         }
     }
 
+    pub fn run_still_fails(&self) -> bool {
+        self.findings.notes.iter().any(|note| note.kind == NoteKind::RunStillFails)
+    }
+
     fn take(&mut self, comparison: Comparison) {
-        let Comparison { acts, entries, changes, effects, notes, ignored } = comparison;
+        let Comparison { acts, entries, changes, effects, notes, ignored, excerpted } = comparison;
         if acts {
             self.state = State::CoreDiff;
         } else if !entries.is_empty() || !changes.is_empty() {
             self.state = State::Diff;
         }
-        self.ignored = ignored;
+        (self.ignored, self.excerpted) = (ignored, excerpted);
         self.findings = Findings { notes, hazards: Vec::new(), effects, changes, entries };
     }
 

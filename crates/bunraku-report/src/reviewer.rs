@@ -6,7 +6,9 @@ use crate::model::{self, Engine, NodeLine, NodeReport, Report, Run, SCHEMA_VERSI
 use crate::pcc::Views;
 use crate::{Error, Node, plugins};
 use bunraku_catalog::{Catalog, Provenance};
-use bunraku_diff::{IgnoreRule, Presence, Secrets, SharedSecrets, Texts};
+use bunraku_diff::{Excerpted, IgnoreRule, Note, Presence, RawSecrets, Secrets, Texts};
+use bunraku_plan::Plan;
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -26,21 +28,28 @@ pub struct Options {
 /// Holds secrets in clear.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Residue {
-    secrets: SharedSecrets,
+    secrets: RawSecrets,
     deferred_functions: BTreeSet<String>,
     custom_mounts: BTreeSet<String>,
+    /// Why the agent's run fails, masked.
+    failures: Vec<Note>,
 }
 
 impl Residue {
     pub fn of(catalog: &Catalog, provenance: Option<&Provenance>) -> Self {
-        Residue::with(Secrets::shared_by_unchanged(catalog, provenance), Some(catalog))
+        let mut residue = Residue::with(RawSecrets::of_unchanged(catalog, provenance), Some(catalog), provenance);
+        residue.failures = bunraku_diff::lasting_failures(&Plan::new(catalog, provenance));
+        if !residue.failures.is_empty() {
+            let secrets = Secrets::from(&residue.secrets);
+            residue.failures.each_text(&mut |text| secrets.mask_text(text));
+        }
+        residue
     }
 
-    fn with(secrets: SharedSecrets, catalog: Option<&Catalog>) -> Self {
+    fn with(secrets: RawSecrets, catalog: Option<&Catalog>, provenance: Option<&Provenance>) -> Self {
         let deferred_functions = catalog.map(bunraku_diff::deferred_functions).unwrap_or_default();
-        let sources = catalog.map(Catalog::sources).unwrap_or_default();
-        let custom_mounts = sources.iter().filter_map(|source| Some(source.custom_mount()?.to_owned())).collect();
-        Residue { secrets, deferred_functions, custom_mounts }
+        let custom_mounts = provenance.iter().flat_map(|known| &known.custom_mounts).map(String::from).collect();
+        Residue { secrets, deferred_functions, custom_mounts, failures: Vec::new() }
     }
 }
 
@@ -58,7 +67,8 @@ struct Gathered {
     deferred_functions: BTreeSet<String>,
     custom_mounts: BTreeSet<String>,
     /// Of all nodes: what is `Sensitive` on one may be plain text on another.
-    secrets: Secrets,
+    secrets: RawSecrets,
+    excerpted: FxHashSet<Excerpted>,
 }
 
 impl Reviewer {
@@ -72,13 +82,14 @@ impl Reviewer {
     /// Compares a node's two sides and writes its files. Nothing of the catalogs is kept.
     /// For `Engine::Untouched`, give the old side twice.
     pub fn add(&self, node: &Node) -> Result<State, Error> {
-        let secrets = node.secrets();
+        let raw_secrets = node.secrets();
+        let secrets = Secrets::from(&raw_secrets);
         let report = node.review(&secrets, &self.options);
         if let Some(staging) = &self.staging {
             staging.write_pages(&report)?;
             staging.write_sides(node, &secrets)?;
         }
-        self.absorb(&Residue::with(secrets.shared(), node.new.catalog()));
+        self.absorb(&Residue::with(raw_secrets, node.new.catalog(), node.new.provenance));
         self.record(report)
     }
 
@@ -90,7 +101,9 @@ impl Reviewer {
     /// A node that compiles and was proved untouched, when its catalog is not needed.
     pub fn add_untouched(&self, name: &str, residue: &Residue) -> Result<State, Error> {
         self.absorb(residue);
-        self.record(NodeReport::plain(name, State::Noop, Engine::Untouched))
+        let mut report = NodeReport::plain(name, State::Noop, Engine::Untouched);
+        report.findings.notes.clone_from(&residue.failures);
+        self.record(report)
     }
 
     fn absorb(&self, residue: &Residue) {
@@ -107,19 +120,20 @@ impl Reviewer {
         self.record(report)
     }
 
-    fn record(&self, report: NodeReport) -> Result<State, Error> {
+    fn record(&self, mut report: NodeReport) -> Result<State, Error> {
         let count = |presence| report.findings.entries.iter().filter(|entry| entry.presence == presence).count();
         let line = NodeLine {
             host: report.host.clone(),
             state: report.state,
             fixed: report.fixed,
+            run_still_fails: report.run_still_fails(),
             engine: report.engine,
             added: count(Presence::OnlyNew),
             removed: count(Presence::OnlyOld),
             modified: count(Presence::Both),
             diff: self.options.node_views.then(|| Views::of(&report)),
         };
-        let (state, ignored) = (report.state, report.ignored.clone());
+        let (state, ignored, excerpted) = (report.state, report.ignored.clone(), std::mem::take(&mut report.excerpted));
         let keyed = Keyed::of(report);
         let mut gathered = self.lock();
         if let Some(earlier) = gathered.nodes.insert(line.host.clone(), line) {
@@ -127,6 +141,7 @@ impl Reviewer {
         }
         ignored.into_iter().for_each(|(rule, count)| *gathered.ignored.entry(rule).or_default() += count);
         gathered.grouper.add(keyed);
+        gathered.excerpted.extend(excerpted);
         Ok(state)
     }
 
@@ -145,16 +160,19 @@ impl Reviewer {
     }
 
     fn conclude(self, run: Run, not_checked: Vec<String>) -> Result<Report, Error> {
-        let Gathered { nodes, grouper, ignored, secrets, .. } =
+        let Gathered { nodes, mut grouper, ignored, secrets, excerpted, .. } =
             self.gathered.into_inner().unwrap_or_else(PoisonError::into_inner);
         let mut nodes: Vec<NodeLine> = nodes.into_values().collect();
-        let mut groups = grouper.finish();
-        if nodes.len() > 1 && !secrets.is_empty() {
+        if nodes.len() > 1 && !secrets.is_empty() && (self.staging.is_some() || !grouper.is_empty()) {
+            let mut secrets = Secrets::from(&secrets);
+            self.staging.iter().try_for_each(|staging| staging.mask_sides_again(&nodes, &secrets))?;
+            secrets.add_excerpts(&excerpted);
             let mask = &mut |text: &mut String| secrets.mask_text(text);
-            groups.iter_mut().for_each(|group| group.findings.each_text(mask));
+            grouper.each_text(mask);
             nodes.iter_mut().for_each(|node| node.diff.each_text(mask));
-            self.staging.iter().try_for_each(|staging| staging.mask_again(&nodes, &secrets))?;
+            self.staging.iter().try_for_each(|staging| staging.mask_pages_again(&nodes, &secrets))?;
         }
+        let groups = grouper.finish();
         let exit_code = model::exit_code(&nodes);
         let mut report = Report { schema_version: SCHEMA_VERSION, run, exit_code, not_checked, ignored, nodes, groups };
         if let Some(staging) = self.staging {

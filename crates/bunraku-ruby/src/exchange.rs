@@ -267,6 +267,7 @@ impl Exchange<'_> {
             Some(context) => context.note_fills(step, self.live),
             None => step.reads.iter().for_each(|read| host.world().depend(&read.path, read.question)),
         }
+        step.secrets.iter().for_each(|text| host.secret(text));
         for log in &step.logs {
             host.log(Level::from_name(&log.level).unwrap_or(Level::Warning), log.message.clone(), log.once.as_deref());
         }

@@ -75,6 +75,9 @@ pub trait Host {
     /// With `once`, the message is dropped if one with that key was already logged for this node.
     fn log(&mut self, level: Level, message: String, once: Option<&str>);
 
+    /// Ruby code has made this text `Sensitive`.
+    fn secret(&mut self, text: &str);
+
     /// The places of the Puppet function calls in progress, this call first.
     fn call_stack(&self) -> Vec<Location>;
 

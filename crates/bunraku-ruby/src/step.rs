@@ -21,6 +21,8 @@ pub struct Step {
     pub misses: Vec<EcoString>,
     pub fills: Vec<Fill>,
     pub logs: Vec<Log>,
+    /// The texts that were made `Sensitive`.
+    pub secrets: Vec<EcoString>,
     /// The tree's root, if the step spells it out and so is good for no other.
     root: Option<EcoString>,
     /// Of all the above.
@@ -106,6 +108,7 @@ impl Step {
                 let once = once.is_truthy().then(|| once.to_string());
                 self.logs.push(Log { level: level.clone(), message: message.to_string(), once });
             }
+            ("secret", [Value::Str(text)]) => self.secrets.push(text.clone()),
             ("stateful", _) => marks.stateful = true,
             ("patch", [Value::Str(path)]) => {
                 marks.patches.push(world.digest(path).ok().flatten().unwrap_or_else(|| Digest::of(path.as_bytes())));
@@ -124,7 +127,7 @@ impl Step {
 
     /// The digest of what the step says and does, without the files that it came from.
     pub fn effect(&self) -> Digest {
-        digest_of(&(&self.body, &self.libraries, &self.misses, &self.fills, &self.logs))
+        digest_of(&(&self.body, &self.libraries, &self.misses, &self.fills, &self.logs, &self.secrets))
     }
 
     /// Equal data can differ in its bytes, which also tell whether two equal strings happen to be one object.

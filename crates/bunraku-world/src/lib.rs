@@ -1,11 +1,13 @@
 //! The interface through which a compile reads its inputs. Knows nothing of Puppet.
 
 mod commands;
+mod links;
 mod record;
 mod recorder;
 mod tree;
 
 pub use commands::Commands;
+pub use links::Link;
 pub use record::{Call, Command, Question, Read, Reads, Record};
 pub use recorder::Recorder;
 pub use tree::Tree;
@@ -115,6 +117,12 @@ pub trait World {
 
     /// The digest of a file that is not needed in memory. `None` when there is no such file.
     fn digest(&self, path: &str) -> io::Result<Option<Digest>>;
+
+    /// The symbolic links among a folder's entries, dangling ones too, sorted by name.
+    fn links(&self, folder: &str) -> Arc<[Link]>;
+
+    /// The permission bits of what a path leads to.
+    fn mode(&self, path: &str) -> Option<u32>;
 
     /// The files themselves. Nothing asked of them directly is recorded.
     fn tree(&self) -> &Tree;

@@ -17,16 +17,22 @@ pub enum Question {
     Holders,
     /// The value of the environment variable that the path names.
     Environment,
+    /// The symbolic links in a folder, and their targets.
+    Links,
+    /// The permission bits.
+    Mode,
 }
 
 impl Question {
-    pub(crate) const ALL: [Question; 6] = [
+    pub(crate) const ALL: [Question; 8] = [
         Question::Kind,
         Question::Content,
         Question::Listing,
         Question::Data,
         Question::Holders,
         Question::Environment,
+        Question::Links,
+        Question::Mode,
     ];
 }
 

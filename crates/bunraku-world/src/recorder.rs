@@ -1,7 +1,7 @@
 //! One node's view of a tree.
 
 use crate::tree::Entry;
-use crate::{Call, Digest, File, Kind, Output, Question, Record, Tree, World};
+use crate::{Call, Digest, File, Kind, Link, Output, Question, Record, Tree, World};
 use ecow::EcoString;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::RefCell;
@@ -104,6 +104,14 @@ impl World for Recorder<'_> {
 
     fn digest(&self, path: &str) -> io::Result<Option<Digest>> {
         self.ask(path, Question::Content, Tree::digest)
+    }
+
+    fn links(&self, folder: &str) -> Arc<[Link]> {
+        self.ask(folder, Question::Links, |tree, entry| tree.links(entry).clone())
+    }
+
+    fn mode(&self, path: &str) -> Option<u32> {
+        self.ask(path, Question::Mode, Tree::mode)
     }
 
     fn tree(&self) -> &Tree {

@@ -1,6 +1,6 @@
 //! The files of one side, each looked at once and shared by all threads.
 
-use crate::{Commands, Digest, File, Kind, Question, Read, Recorder};
+use crate::{Commands, Digest, File, Kind, Link, Question, Read, Recorder};
 use ecow::EcoString;
 use rustc_hash::FxHashMap;
 use std::io::{self, BufReader, Read as _};
@@ -34,6 +34,8 @@ pub(crate) struct Entry {
     placed_digest: OnceLock<Digest>,
     listing: OnceLock<(Listing, Digest)>,
     holders: OnceLock<Arc<[EcoString]>>,
+    links: OnceLock<Arc<[Link]>>,
+    mode: OnceLock<Option<u32>>,
 }
 
 impl Tree {
@@ -106,10 +108,12 @@ impl Tree {
         }
         let path = EcoString::from(portable);
         let mut entries = self.entries.write().unwrap_or_else(PoisonError::into_inner);
-        let (kind, file, digest, placed_digest, listing, holders) = Default::default();
+        let (kind, file, digest, placed_digest, listing, holders, links, mode) = Default::default();
         entries
             .entry(path.clone())
-            .or_insert_with(|| Arc::new(Entry { path, kind, file, digest, placed_digest, listing, holders }))
+            .or_insert_with(|| {
+                Arc::new(Entry { path, kind, file, digest, placed_digest, listing, holders, links, mode })
+            })
             .clone()
     }
 
@@ -125,6 +129,13 @@ impl Tree {
             Question::Environment => {
                 std::env::var_os(entry.path.as_str()).map(|value| Digest::of(value.as_encoded_bytes()))
             }
+            Question::Links => {
+                let links = self.links(entry).iter();
+                Some(Digest::of_parts(
+                    links.flat_map(|link| [link.name.as_bytes(), link.target.as_os_str().as_encoded_bytes()]),
+                ))
+            }
+            Question::Mode => self.mode(entry).map(|mode| Digest(u128::from(mode).to_le_bytes())),
             Question::Content | Question::Data => match self.digest(entry) {
                 Ok(digest) => digest.map(|digest| self.with_real_place(entry, digest)),
                 Err(error) => Some(Digest::of_parts(["unreadable", &error.to_string()])),
@@ -146,6 +157,14 @@ impl Tree {
 
     pub(crate) fn kind(&self, entry: &Entry) -> Option<Kind> {
         *entry.kind.get_or_init(|| kind_at(&self.on_disk(entry)))
+    }
+
+    pub(crate) fn links<'a>(&self, entry: &'a Entry) -> &'a Arc<[Link]> {
+        entry.links.get_or_init(|| crate::links::find(&self.on_disk(entry), !self.aliases.is_empty()))
+    }
+
+    pub(crate) fn mode(&self, entry: &Entry) -> Option<u32> {
+        *entry.mode.get_or_init(|| Some(self.on_disk(entry).metadata().ok()?.mode() & 0o7777))
     }
 
     pub(crate) fn file(&self, entry: &Entry) -> io::Result<Option<Arc<File>>> {

@@ -145,6 +145,10 @@ impl bunraku_ruby::Host for Host<'_, '_> {
         }
     }
 
+    fn secret(&mut self, text: &str) {
+        self.vm.journal.note_secret(text.into());
+    }
+
     fn call_stack(&self) -> Vec<Location> {
         self.vm.calls.iter().rev().map(|call| self.vm.locate(*call)).collect()
     }

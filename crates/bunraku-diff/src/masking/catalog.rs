@@ -1,6 +1,6 @@
 //! A whole catalog, fit to publish.
 
-use super::{Secrets, is_withheld, whole};
+use super::{Secrets, is_withheld, whole, withholds_source};
 use crate::pairing::by_title;
 use bunraku_catalog::{Catalog, Data, Map, Resource};
 use ecow::{EcoString, eco_format};
@@ -23,9 +23,8 @@ impl Secrets {
                 resource.title = eco_format!("{} ({id})", resource.title);
             }
         }
-        let hides_content = |resource: &Resource| is_withheld(resource, "content") || resource.is_sensitive("source");
-        let hidden =
-            originals().filter(|(id, resource)| hides_content(resource) || counterpart(*id).is_some_and(hides_content));
+        let hidden = originals()
+            .filter(|(id, resource)| withholds_source(resource) || counterpart(*id).is_some_and(withholds_source));
         let hidden: FxHashSet<&str> = hidden.map(|(_, resource)| resource.title.as_str()).collect();
         let metadata = |of: fn(&Catalog) -> &Map| {
             let masked = |(title, entry): (&EcoString, &Data)| {

@@ -1,10 +1,13 @@
 //! What counts as a secret.
 
-use super::secrets::{NEW, OLD, Secrets, Sides};
+use super::secrets::lines;
 use super::values::is_sensitive;
+use super::{NEW, OLD, SHORTEST_SECRET, Sides};
 use crate::pairing::by_title;
 use bunraku_catalog::{Catalog, Data, Provenance, Resource};
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 /// The shortest plain value that is taken for a secret because withheld content holds it.
 const SHORTEST_CREDENTIAL: usize = 6;
@@ -24,6 +27,19 @@ pub(crate) fn is_withheld(resource: &Resource, parameter: &str) -> bool {
         }
 }
 
+/// Whether that holds for the files that the resource fetches.
+pub(crate) fn withholds_source(resource: &Resource) -> bool {
+    is_withheld(resource, "content") || resource.is_sensitive("source")
+}
+
+/// The URLs of those files.
+pub fn withheld_sources(catalog: &Catalog) -> Vec<&str> {
+    let hidden = HiddenConcats::of(catalog);
+    let sources = catalog.resources.iter().filter_map(|resource| Some((resource, resource.get("source")?)));
+    let withheld = sources.filter(|(resource, _)| withholds_source(resource) || hidden.include(resource));
+    withheld.flat_map(|(_, urls)| urls.strings()).collect()
+}
+
 pub(crate) fn is_credential_name(name: &str) -> bool {
     let last = name.as_bytes().rsplit(|byte| matches!(byte, b'_' | b'-' | b'.' | b':')).next().unwrap_or_default();
     let singular = last.strip_suffix(b"s").or(last.strip_suffix(b"S")).unwrap_or(last);
@@ -34,14 +50,51 @@ pub(crate) fn is_credential_name(name: &str) -> bool {
         || singular.eq_ignore_ascii_case(b"key")
 }
 
-impl Secrets {
+/// Secrets as they were found, in clear. They are cheap to gather, store and join; `Secrets` can seek them.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct RawSecrets(BTreeMap<Vec<u8>, Known>);
+
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Known {
+    pub sides: Sides,
+    /// Whether the code made it `Sensitive`, rather than kept it from a diff.
+    pub is_marked: bool,
+}
+
+impl RawSecrets {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = (&[u8], Known)> {
+        self.0.iter().map(|(secret, known)| (secret.as_slice(), *known))
+    }
+
+    /// Takes another node's, but for those so short that they would be every other value.
+    pub fn absorb(&mut self, other: &RawSecrets) {
+        let telling = other.iter().filter(|(secret, _)| secret.trim_ascii().len() >= SHORTEST_SECRET);
+        telling.for_each(|(secret, known)| self.insert(secret, known));
+    }
+
+    /// Those of a node whose two sides are this one catalog.
+    pub fn of_unchanged(catalog: &Catalog, provenance: Option<&Provenance>) -> Self {
+        let mut secrets = RawSecrets::gather([(Some(catalog), provenance), (None, None)]);
+        secrets.0.values_mut().for_each(|known| known.sides = OLD | NEW);
+        secrets
+    }
+
     /// Those of a node's old and new side.
     pub fn gather(sides: [(Option<&Catalog>, Option<&Provenance>); 2]) -> Self {
-        let mut secrets = Secrets::default();
+        let mut secrets = RawSecrets::default();
         let mut withheld: [Vec<(usize, &str)>; 2] = Default::default();
         for (side, (bit, (catalog, provenance))) in [OLD, NEW].into_iter().zip(sides).enumerate() {
             for secret in provenance.into_iter().flat_map(|provenance| &provenance.secrets) {
-                secrets.add_marked(secret.as_bytes(), bit);
+                secrets.insert(secret.as_bytes(), Known { sides: bit, is_marked: true });
+                secrets.add_settings(secret.as_bytes(), bit);
+            }
+            for content in provenance.into_iter().flat_map(|provenance| &provenance.withheld_files) {
+                secrets.add(content, bit);
+                secrets.add_settings(content, bit);
             }
             withheld[side] = catalog.map(withheld_parameters).unwrap_or_default();
         }
@@ -67,6 +120,22 @@ impl Secrets {
             catalog.iter().for_each(|catalog| secrets.add_catalog(catalog, &withheld, bit));
         }
         secrets
+    }
+
+    fn insert(&mut self, secret: &[u8], Known { sides, is_marked }: Known) {
+        match self.0.get_mut(secret) {
+            Some(known) => *known = Known { sides: known.sides | sides, is_marked: known.is_marked || is_marked },
+            None => drop(self.0.insert(secret.to_vec(), Known { sides, is_marked })),
+        }
+    }
+
+    fn add(&mut self, secret: &[u8], sides: Sides) {
+        self.insert(secret, Known { sides, is_marked: false });
+    }
+
+    /// What a secret text sets a credential to is a secret on its own.
+    fn add_settings(&mut self, text: &[u8], sides: Sides) {
+        lines(text).filter_map(credential_set_by).for_each(|value| self.add(value.as_bytes(), sides));
     }
 
     /// A class or define whose parameter goes into withheld content would show the content's change as its own.
@@ -108,7 +177,10 @@ impl Secrets {
         if texts.is_empty() {
             return;
         }
-        texts.iter().for_each(|text| self.add(text, side));
+        for text in &texts {
+            self.add(text, side);
+            self.add_settings(text, side);
+        }
 
         // A password that goes into withheld content is as secret in the class parameter that it came from.
         let mut credentials = Vec::new();
@@ -124,20 +196,44 @@ impl Secrets {
     }
 }
 
+/// The value in a line such as `db_password = "value"` or `token: value`.
+fn credential_set_by(line: &[u8]) -> Option<&str> {
+    let is_frame = |letter: char| letter.is_whitespace() || "'\">,;".contains(letter);
+    let (name, value) = std::str::from_utf8(line).ok()?.split_once(['=', ':'])?;
+    let (name, value) = (name.trim_matches(is_frame).rsplit(' ').next()?, value.trim_matches(is_frame));
+    // A `key` is as often a plain word.
+    let is_word =
+        || name.to_ascii_lowercase().contains("key") && !value.contains(|letter: char| letter.is_ascii_digit());
+    let is_credential = value.len() >= SHORTEST_CREDENTIAL && is_credential_name(name) && !is_word();
+    (is_credential && !value.starts_with('/') && !value.contains(char::is_whitespace)).then_some(value)
+}
+
+/// The names of the concat files that withhold their content.
+struct HiddenConcats<'c>(FxHashSet<&'c str>);
+
+impl<'c> HiddenConcats<'c> {
+    fn of(catalog: &'c Catalog) -> Self {
+        let is_hidden = |resource: &&Resource| resource.type_name == "Concat_file" && is_withheld(resource, "content");
+        let files = catalog.resources.iter().filter(is_hidden);
+        HiddenConcats(files.flat_map(|file| Self::names(file).chain([file.title.as_str()])).collect())
+    }
+
+    fn names(resource: &Resource) -> impl Iterator<Item = &str> {
+        ["path", "target", "tag"].into_iter().filter_map(|name| resource.get(name)).flat_map(Data::strings)
+    }
+
+    fn include(&self, resource: &Resource) -> bool {
+        resource.type_name == "Concat_fragment" && Self::names(resource).any(|name| self.0.contains(name))
+    }
+}
+
 fn withheld_parameters(catalog: &Catalog) -> Vec<(usize, &str)> {
-    let is_hidden_concat =
-        |resource: &&Resource| resource.type_name == "Concat_file" && is_withheld(resource, "content");
-    let names = |resource| {
-        let texts = ["path", "target", "tag"].into_iter().filter_map(move |name| Resource::get(resource, name));
-        texts.flat_map(Data::strings)
-    };
-    let concats = catalog.resources.iter().filter(is_hidden_concat);
-    let hidden_targets: FxHashSet<&str> = concats.flat_map(|file| names(file).chain([file.title.as_str()])).collect();
+    let hidden = HiddenConcats::of(catalog);
     let mut withheld = Vec::new();
     for (id, resource) in catalog.resources.iter().enumerate() {
         let own = resource.parameters.keys().filter(|name| is_withheld(resource, name));
         withheld.extend(own.map(|name| (id, name.as_str())));
-        if resource.type_name == "Concat_fragment" && names(resource).any(|name| hidden_targets.contains(name)) {
+        if hidden.include(resource) {
             withheld.push((id, "content"));
         }
     }

@@ -1,16 +1,27 @@
 //! Keeps secrets out of every output: finds them in a node's catalogs, then masks them wherever they occur.
 
 mod catalog;
+mod dictionary;
+mod excerpts;
+mod forms;
 mod gather;
 mod secrets;
+mod skeleton;
 mod values;
 
-pub(crate) use gather::{is_credential_name, is_withheld};
-pub use secrets::{MASK_CHANGED, MASK_UNCHANGED, SHORTEST_SECRET, Secrets, SharedSecrets};
+pub use excerpts::Excerpted;
+pub use gather::{RawSecrets, withheld_sources};
+pub(crate) use gather::{is_credential_name, is_withheld, withholds_source};
+pub use secrets::{MASK_CHANGED, MASK_UNCHANGED, SHORTEST_SECRET, Secrets};
 pub(crate) use secrets::{masks_in, replace};
 pub(crate) use values::{holds_mask, is_kept, is_sensitive, whole};
 
 use std::fmt::Write;
+
+/// Which sides of a diff hold a secret, as bits.
+type Sides = u8;
+const OLD: Sides = 1;
+const NEW: Sides = 2;
 
 /// Bytes as text, with those that are not UTF-8 written as `\xE9`.
 pub(crate) fn lossless(bytes: &[u8]) -> String {
@@ -28,20 +39,32 @@ impl Secrets {
     /// Masks an error or a log. An error quotes source lines, and these may spell out a secret that the compile
     /// stopped short of.
     pub fn mask_message(&self, message: &str) -> String {
-        let mut masked = String::with_capacity(message.len());
-        let mut rest = message;
-        while let Some(start) = rest.find("Sensitive") {
-            let call = &rest[start + "Sensitive".len()..];
-            let argument = call.strip_prefix(".new").unwrap_or(call).strip_prefix('(').map(str::trim_start);
-            let literal = argument.and_then(|argument| Some((argument, quoted_length(argument)?)));
-            let (kept, skipped) = literal.map_or((call, 0), |(argument, length)| (argument, length));
-            masked.extend([&rest[..rest.len() - kept.len()], if skipped > 0 { MASK_CHANGED } else { "" }]);
-            rest = &kept[skipped..];
-        }
-        masked.push_str(rest);
+        let mask_line = |line: &str| {
+            let line =
+                mask_literals(line, "Sensitive", |rest| rest.strip_prefix(".new").unwrap_or(rest).strip_prefix('('));
+            match line.contains("show_diff") {
+                true => mask_literals(&line, "content", |rest| rest.trim_start().strip_prefix("=>")),
+                false => line,
+            }
+        };
+        let mut masked = message.split_inclusive('\n').map(mask_line).collect();
         self.mask_text(&mut masked);
         masked
     }
+}
+
+/// Masks each quoted string that follows `word` and whatever `skip` takes off.
+fn mask_literals(code: &str, word: &str, skip: fn(&str) -> Option<&str>) -> String {
+    let mut masked = String::with_capacity(code.len());
+    let mut rest = code;
+    while let Some(start) = rest.find(word) {
+        let after = &rest[start + word.len()..];
+        let literal = skip(after).map(str::trim_start).and_then(|text| Some((text, quoted_length(text)?)));
+        let (kept, skipped) = literal.unwrap_or((after, 0));
+        masked.extend([&rest[..rest.len() - kept.len()], if skipped > 0 { MASK_CHANGED } else { "" }]);
+        rest = &kept[skipped..];
+    }
+    masked + rest
 }
 
 /// The length of the quoted string that a text starts with. One that is not closed ends with its line.

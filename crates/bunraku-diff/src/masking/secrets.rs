@@ -1,15 +1,9 @@
 //! A set of secrets, and where they occur in a text.
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD_NO_PAD;
-use bunraku_catalog::{Catalog, Provenance};
-use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
-use sha2::Digest;
+use super::dictionary::Dictionary;
+use super::{NEW, OLD, RawSecrets, Sides, forms, skeleton};
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::Arc;
 
 /// The shortest secret, in bytes, that is masked inside other text. A shorter one is masked where it is a whole value.
 pub const SHORTEST_SECRET: usize = 4;
@@ -20,143 +14,136 @@ pub const MASK_UNCHANGED: &str = "[masked: unchanged]";
 /// The shortest line of a key or certificate that is a secret on its own.
 const SHORTEST_KEY_LINE: usize = 16;
 
-/// The shortest part of a secret, a line or a stretch of Base64, that is sought on its own.
-const SHORTEST_LINE: usize = 8;
+/// The shortest skeleton, and the shortest line of a secret, that is sought on its own.
+const SHORTEST_PART: usize = 8;
 
-/// Whole files are not kept for the length of a run. The lines of their keys are.
-const LONGEST_SHARED: usize = 256;
+/// The shortest secret that is sought inside Base64.
+const SHORTEST_EMBEDDED: usize = 6;
 
-/// Nobody escapes a whole file for a URL or a shell.
-const LONGEST_ENCODED: usize = 8192;
-
-/// Which sides of a diff hold a secret, as bits.
-pub(crate) type Sides = u8;
-pub(crate) const OLD: Sides = 1;
-pub(crate) const NEW: Sides = 2;
+/// A longer secret is a whole file.
+const LONGEST_PASSWORD: usize = 256;
 
 pub(crate) fn mask(unchanged: bool) -> &'static str {
     if unchanged { MASK_UNCHANGED } else { MASK_CHANGED }
 }
 
-/// One node's secrets, in clear, in a form that can be stored.
-#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct SharedSecrets(BTreeMap<Vec<u8>, Sides>);
-
+/// Every secret, in each form in which it is sought.
 #[derive(Clone, Default)]
 pub struct Secrets {
-    /// Every secret and each of its encodings.
-    known: FxHashMap<Arc<[u8]>, Sides>,
-    by_prefix: FxHashMap<[u8; SHORTEST_SECRET], Vec<Arc<[u8]>>>,
+    exact: Dictionary<SHORTEST_SECRET>,
+    skeletons: Dictionary<SHORTEST_PART>,
+}
+
+impl From<&RawSecrets> for Secrets {
+    fn from(raw: &RawSecrets) -> Self {
+        let mut secrets = Secrets::default();
+        for (secret, known) in raw.iter() {
+            secrets.add(secret, known.sides);
+            if known.is_marked && secret.len() <= LONGEST_PASSWORD {
+                let telling = lines(secret).filter(|line| line.len() >= SHORTEST_PART && !line.starts_with(b"-----"));
+                telling.for_each(|line| secrets.exact.insert(line, known.sides));
+            }
+        }
+        secrets
+    }
 }
 
 impl Secrets {
     pub fn is_empty(&self) -> bool {
-        self.known.is_empty()
+        self.exact.is_empty()
     }
 
-    /// Adds a secret, and the forms in which code usually passes one on.
-    pub(crate) fn add(&mut self, secret: &[u8], sides: Sides) {
+    fn add(&mut self, secret: &[u8], sides: Sides) {
         let trimmed = secret.trim_ascii();
         if trimmed.is_empty() || masks_in(trimmed).any(|mask| mask.len() == trimmed.len()) {
             return;
         }
-        self.insert(trimmed, sides);
+        self.exact.insert(trimmed, sides);
         if trimmed.len() < SHORTEST_SECRET {
             return;
         }
-        for form in encodings(trimmed).into_iter().chain(digests(trimmed)).chain(embedded_base64(trimmed)) {
-            self.insert(form.as_bytes(), sides);
+        self.add_skeleton(trimmed, sides);
+        let is_password = trimmed.len() <= LONGEST_PASSWORD;
+        let mut spellings = if is_password { forms::escaped(trimmed) } else { Vec::new() };
+        for original in [trimmed, secret].into_iter().skip(usize::from(trimmed.len() == secret.len())) {
+            spellings.extend(forms::checksums(original));
+            if is_password {
+                spellings.extend(forms::of_password(original).into_iter().chain([forms::base64(original)]));
+            }
         }
-        if trimmed.len() != secret.len() {
-            digests(secret).iter().for_each(|form| self.insert(form.as_bytes(), sides));
+        spellings.iter().for_each(|form| self.exact.insert(form.as_bytes(), sides));
+        // Base64 is often wrapped.
+        for form in forms::embedded_base64(trimmed).filter(|_| trimmed.len() >= SHORTEST_EMBEDDED) {
+            self.add_skeleton(form.as_bytes(), sides);
+            if is_password {
+                self.exact.insert(form.as_bytes(), sides);
+            }
         }
-        // A key is often indented or rewrapped on its way into a file.
+        // A key's lines are often given a prefix on their way into a file.
         let is_base64 = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/=".contains(byte);
         let is_pem = trimmed.starts_with(b"-----BEGIN ");
         for line in lines(trimmed).filter(|line| line.len() >= SHORTEST_SECRET && line.iter().all(is_base64)) {
             if is_pem || line.len() >= SHORTEST_KEY_LINE && line.iter().any(u8::is_ascii_digit) {
-                self.insert(line, sides);
+                self.exact.insert(line, sides);
             }
         }
     }
 
-    /// Adds a secret that the code marked as one. Unless it is a whole file, each of its lines is a secret too.
-    pub(crate) fn add_marked(&mut self, secret: &[u8], sides: Sides) {
-        self.add(secret, sides);
-        if secret.len() <= LONGEST_SHARED {
-            let telling = lines(secret).filter(|line| line.len() >= SHORTEST_LINE && !line.starts_with(b"-----"));
-            telling.for_each(|line| self.insert(line, sides));
-        }
+    fn add_skeleton(&mut self, secret: &[u8], sides: Sides) {
+        self.skeletons.insert(&skeleton::of(secret), sides);
     }
 
-    fn insert(&mut self, secret: &[u8], sides: Sides) {
-        if let Some(seen_on) = self.known.get_mut(secret) {
-            *seen_on |= sides;
-            return;
-        }
-        let secret = Arc::<[u8]>::from(secret);
-        if let Some(prefix) = secret.first_chunk() {
-            self.by_prefix.entry(*prefix).or_default().push(secret.clone());
-        }
-        self.known.insert(secret, sides);
-    }
-
-    /// Those that are sought on other nodes too.
-    pub fn shared(&self) -> SharedSecrets {
-        let is_shared = |secret: &[u8]| (SHORTEST_SECRET..=LONGEST_SHARED).contains(&secret.len());
-        let shared = self.known.iter().filter(|(secret, _)| is_shared(secret));
-        SharedSecrets(shared.map(|(secret, sides)| (secret.to_vec(), *sides)).collect())
-    }
-
-    /// What [`Secrets::shared`] gives for a node whose two sides are this one catalog.
-    pub fn shared_by_unchanged(catalog: &Catalog, provenance: Option<&Provenance>) -> SharedSecrets {
-        let mut shared = Secrets::gather([(Some(catalog), provenance), (None, None)]).shared();
-        shared.0.values_mut().for_each(|sides| *sides = OLD | NEW);
-        shared
-    }
-
-    pub fn absorb(&mut self, shared: &SharedSecrets) {
-        shared.0.iter().for_each(|(secret, sides)| self.insert(secret, *sides));
+    /// Adds a text that is sought only as it stands.
+    pub(super) fn add_exact(&mut self, text: &str, sides: Sides) {
+        self.exact.insert(text.as_bytes(), sides);
     }
 
     pub(crate) fn contains(&self, value: &[u8]) -> bool {
-        self.known.contains_key(value.trim_ascii())
+        self.exact.contains(value.trim_ascii())
     }
 
-    /// Where secrets occur inside a text, in order, with overlaps joined.
-    pub(crate) fn spans(&self, text: &[u8]) -> Vec<Range<usize>> {
-        let mut spans: Vec<Range<usize>> = Vec::new();
-        if self.by_prefix.is_empty() {
-            return spans;
+    /// Where secrets occur inside a text, in order and with overlaps joined, and which sides have all of each.
+    pub(super) fn find(&self, text: &[u8]) -> Vec<(Range<usize>, Sides)> {
+        let mut all = self.exact.find(text);
+        if text.len() >= SHORTEST_PART && !self.skeletons.is_empty() {
+            let respelt = self.skeletons.find(&skeleton::of(text));
+            let origins = if respelt.is_empty() { Vec::new() } else { skeleton::origins(text) };
+            all.extend(
+                respelt.into_iter().map(|(at, sides)| (origins[at.start].start..origins[at.end - 1].end, sides)),
+            );
+            all.sort_by_key(|(span, _)| (span.start, usize::MAX - span.end));
         }
-        for (start, window) in text.array_windows::<SHORTEST_SECRET>().enumerate() {
-            let Some(candidates) = self.by_prefix.get(window) else { continue };
-            let lengths = candidates.iter().filter(|secret| text[start..].starts_with(secret)).map(|found| found.len());
-            let Some(end) = lengths.max().map(|length| start + length) else { continue };
-            match spans.last_mut() {
-                Some(last) if start <= last.end => last.end = last.end.max(end),
-                _ => spans.push(start..end),
+        let mut found: Vec<(Range<usize>, Sides)> = Vec::new();
+        for (span, sides) in all {
+            match found.last_mut() {
+                Some((last, _)) if span.end <= last.end => {}
+                Some((last, on)) if span.start <= last.end => (last.end, *on) = (span.end, *on & sides),
+                _ => found.push((span, sides)),
             }
         }
-        if !spans.is_empty() {
+        if !found.is_empty() {
             for mask in masks_in(text) {
-                spans.retain(|span| span.start < mask.start || span.end > mask.end);
+                found.retain(|(span, _)| span.start < mask.start || span.end > mask.end);
             }
         }
-        spans
+        found
+    }
+
+    pub(crate) fn spans(&self, text: &[u8]) -> Vec<Range<usize>> {
+        self.find(text).into_iter().map(|(span, _)| span).collect()
     }
 
     pub fn occur_in(&self, text: &[u8]) -> bool {
-        !self.spans(text).is_empty()
+        !self.find(text).is_empty()
     }
 
     /// Masks a text that has no counterpart to compare with: a title, a message, a whole log.
     pub fn mask_bytes<'t>(&self, text: &'t [u8]) -> Cow<'t, [u8]> {
-        let spans = self.spans(text);
+        let (spans, sides): (Vec<_>, Vec<_>) = self.find(text).into_iter().unzip();
         if spans.is_empty() {
             return text.into();
         }
-        replace(text, &spans, |_, secret| self.known.get(secret) == Some(&(OLD | NEW))).into()
+        replace(text, &spans, |position, _| sides[position] == OLD | NEW).into()
     }
 
     pub fn mask_text(&self, text: &mut String) {
@@ -188,62 +175,6 @@ pub(crate) fn masks_in(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+pub(super) fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     text.split(|byte| *byte == b'\n').map(<[u8]>::trim_ascii)
-}
-
-/// What Base64 makes of the secret alone when other text goes before or after it, as in `user:password`.
-fn embedded_base64(secret: &[u8]) -> impl Iterator<Item = String> {
-    let shifts = if (SHORTEST_LINE..=LONGEST_SHARED).contains(&secret.len()) { 0..3 } else { 0..0 };
-    shifts.map(|shift: usize| {
-        let encoded = BASE64_STANDARD_NO_PAD.encode([&[0; 2][..shift], secret].concat());
-        encoded[(shift * 8).div_ceil(6)..(shift + secret.len()) * 8 / 6].to_owned()
-    })
-}
-
-/// As JSON, Puppet, Ruby, a shell, a URL, XML and a tag would spell the secret.
-fn encodings(secret: &[u8]) -> Vec<String> {
-    if secret.len() > LONGEST_ENCODED {
-        return Vec::new();
-    }
-    let Ok(text) = std::str::from_utf8(secret) else { return vec![super::lossless(secret)] };
-    let escape = |keep: &str, spell: fn(char, &mut String)| -> String {
-        let mut escaped = String::with_capacity(text.len() * 2);
-        for letter in text.chars() {
-            match letter.is_ascii_alphanumeric() || keep.chars().any(|kept| kept == letter) {
-                true => escaped.push(letter),
-                false => spell(letter, &mut escaped),
-            }
-        }
-        escaped
-    };
-    let percent = |letter: char, into: &mut String| {
-        let digit = |nibble: u8| char::from(b"0123456789ABCDEF"[usize::from(nibble)]);
-        letter.encode_utf8(&mut [0; 4]).bytes().for_each(|byte| into.extend(['%', digit(byte >> 4), digit(byte & 15)]));
-    };
-    let backslashed = text.replace('\\', r"\\");
-    let json = backslashed.replace('"', "\\\"").replace('\n', r"\n").replace('\r', r"\r").replace('\t', r"\t");
-    vec![
-        json.replace('$', r"\$"),
-        json.replace("#$", r"\#$").replace("#{", r"\#{").replace("#@", r"\#@"),
-        json,
-        backslashed.replace('\'', r"\'"),
-        text.replace('\'', "''"),
-        text.replace('\'', r"'\''"),
-        escape("_-.,:+/@", |letter, into| into.extend(['\\', letter])),
-        escape("_-.~", percent),
-        escape("_-.~* ", percent).replace(' ', "+"),
-        text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;"),
-        text.to_lowercase(),
-        text.to_uppercase(),
-    ]
-}
-
-fn digests(secret: &[u8]) -> [String; 4] {
-    [
-        BASE64_STANDARD_NO_PAD.encode(secret),
-        format!("{:x}", md5::Md5::digest(secret)),
-        format!("{:x}", sha1::Sha1::digest(secret)),
-        format!("{:x}", sha2::Sha256::digest(secret)),
-    ]
 }

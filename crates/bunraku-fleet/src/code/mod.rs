@@ -7,6 +7,7 @@ mod overlay;
 
 pub(crate) use checkout::Slot;
 pub use git::Repository;
+pub(crate) use links::normalize;
 
 use crate::cache::Cache;
 use anyhow::{Context, Result, ensure};
@@ -54,6 +55,11 @@ impl Code {
 
     pub fn commit(&self) -> Option<&str> {
         self.revision.as_ref().map(|(_, commit)| commit.as_str())
+    }
+
+    /// Whether the code is a plain folder, rather than a revision or a working tree.
+    pub(crate) fn is_folder(&self) -> bool {
+        self.revision.is_none() && !self.home.join(".git").exists()
     }
 
     /// The environment's folder, as the user knows it.

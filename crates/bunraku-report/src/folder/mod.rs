@@ -75,16 +75,23 @@ impl Staging {
         Ok(())
     }
 
-    /// A node's files were masked with its own secrets. This takes out those that only other nodes know as such.
-    pub fn mask_again(&self, nodes: &[NodeLine], secrets: &Secrets) -> Result<(), Error> {
+    /// A node's pages were masked with its own secrets. This takes out those that only other nodes know as such.
+    pub fn mask_pages_again(&self, nodes: &[NodeLine], secrets: &Secrets) -> Result<(), Error> {
         for NodeLine { host, .. } in nodes {
-            let folder = self.node_folder(host);
-            let mut node: NodeReport = shard::read(&folder.join(HOST))?;
+            let mut node: NodeReport = shard::read(&self.node_folder(host).join(HOST))?;
             let before = node.findings.clone();
             node.findings.each_text(&mut |text| secrets.mask_text(text));
             if node.findings != before {
                 self.write_pages(&node)?;
             }
+        }
+        Ok(())
+    }
+
+    /// The same for its catalogs and messages.
+    pub fn mask_sides_again(&self, nodes: &[NodeLine], secrets: &Secrets) -> Result<(), Error> {
+        for NodeLine { host, .. } in nodes {
+            let folder = self.node_folder(host);
             for path in SIDES.map(|side| folder.join(names::messages(side, host))).iter().filter(|path| exists(path)) {
                 if let Cow::Owned(masked) = secrets.mask_bytes(&fs::read(path).map_err(at(path))?) {
                     write(path, masked)?;

@@ -8,7 +8,7 @@ use crate::grouping::replace_word;
 use crate::render::count;
 use crate::{Outcome, Side};
 use bunraku_check::{Checked, Finding, Settings};
-use bunraku_diff::{Secrets, SharedSecrets};
+use bunraku_diff::{RawSecrets, Secrets};
 use bunraku_plan::{Plan, Unchecked};
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
@@ -31,13 +31,14 @@ pub struct NodeCheck {
     addresses: Vec<String>,
     outcome: Result<Checked, String>,
     gaps: Vec<String>,
-    secrets: SharedSecrets,
+    secrets: RawSecrets,
 }
 
 impl NodeCheck {
     /// Findings that differ only by the node's name or by one of its `addresses` will be grouped.
     pub fn new(name: &str, addresses: Vec<String>, side: Side, settings: &Settings) -> Self {
-        let secrets = Secrets::gather([(None, None), (side.catalog(), side.provenance)]);
+        let raw_secrets = RawSecrets::gather([(None, None), (side.catalog(), side.provenance)]);
+        let secrets = Secrets::from(&raw_secrets);
         let mut gaps = Vec::new();
         let outcome = match side.outcome {
             Outcome::Failed(problem) | Outcome::Unavailable(problem) => Err(secrets.mask_message(problem.trim_end())),
@@ -49,7 +50,7 @@ impl NodeCheck {
                 Ok(checked)
             }
         };
-        NodeCheck { name: name.to_owned(), addresses, outcome, gaps, secrets: secrets.shared() }
+        NodeCheck { name: name.to_owned(), addresses, outcome, gaps, secrets: raw_secrets }
     }
 
     fn generalise(&self, finding: &mut Finding) {
@@ -107,7 +108,7 @@ impl Report {
     pub fn new(mut nodes: Vec<NodeCheck>) -> Self {
         nodes.sort_by(|one, other| one.name.cmp(&other.name));
         let mut silenced = BTreeMap::new();
-        let mut secrets = Secrets::default();
+        let mut secrets = RawSecrets::default();
         for node in &nodes {
             secrets.absorb(&node.secrets);
             node.outcome
@@ -118,6 +119,7 @@ impl Report {
         let mut findings = group(&nodes);
         let mut failed = remarks(&nodes, |node| node.outcome.as_ref().err().map_or(&[], std::slice::from_ref));
         // What is `Sensitive` on one node may be plain text on another.
+        let secrets = Secrets::from(&secrets);
         findings.iter_mut().for_each(|entry| entry.finding.each_text(&mut |text| secrets.mask_text(text)));
         failed.iter_mut().for_each(|remark| secrets.mask_text(&mut remark.message));
         Report {

@@ -1,7 +1,7 @@
 //! Differences as lines: in full for the literal views, and in brief for the summary.
 
 use super::span::{Phrase, Style, count, name};
-use super::visible::conspicuous;
+use super::visible::{conspicuous, without_lookalikes};
 use super::words::Marked;
 use crate::pcc::NO_NEWLINE;
 use bunraku_diff::{Detail, Edit, Hunk, Line, MASK_CHANGED, Parameter, Sign};
@@ -30,7 +30,7 @@ fn code(text: &str) -> Phrase {
 /// White space at the end of a changed line would not show.
 fn changed_line(text: &str) -> Phrase {
     let kept = text.trim_end_matches([' ', '\t']);
-    code(kept).with(Style::Code, conspicuous(&text[kept.len()..]))
+    code(&without_lookalikes(kept)).with(Style::Code, conspicuous(&text[kept.len()..]))
 }
 
 fn without_newline(line: &Line) -> &str {
@@ -67,7 +67,8 @@ fn value_lines(label: &str, old: Option<&str>, new: Option<&str>, into: &mut Vec
         return into.push(DiffLine { sign: Some(Sign::Context), phrase: code(label).aside(remark) });
     }
     let marked = old.zip(new).and_then(|(old, new)| Marked::new(old, new));
-    let phrases = marked.map_or_else(|| [old, new].map(|side| side.map(code)), |marked| marked.apart().map(Some));
+    let phrases =
+        marked.map_or_else(|| [old, new].map(|side| side.map(changed_line)), |marked| marked.apart().map(Some));
     for (sign, value) in [Sign::Old, Sign::New].into_iter().zip(phrases) {
         into.extend(
             value.map(|value| DiffLine { sign: Some(sign), phrase: Phrase([code(label).0, value.0].concat()) }),
@@ -196,5 +197,8 @@ fn brief_block((old, new): (&[Line], &[Line])) -> Vec<Phrase> {
 }
 
 fn cut(text: &str) -> String {
-    text.char_indices().nth(MAX_BRIEF).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
+    match text.char_indices().nth(MAX_BRIEF) {
+        Some((end, _)) => without_lookalikes(&text[..end]) + "…",
+        None => without_lookalikes(text),
+    }
 }

@@ -58,13 +58,24 @@ pub(super) fn tallies(nodes: &[NodeLine]) -> Vec<Tally> {
 pub(super) fn headline(report: &Report) -> Phrase {
     match report.nodes.as_slice() {
         [] => words("No node was compared"),
-        [node] => name(&node.host).words(": ").words(verdict(node.state, node.fixed)),
+        [node] => {
+            name(&node.host).words(": ").words(verdict(node.state, node.fixed)).words(caveat(node.run_still_fails))
+        }
         nodes => {
             let parts: Vec<String> =
                 tallies(nodes).iter().map(|tally| format!("{} {}", tally.nodes, tally.label)).collect();
-            words(format!("{} nodes: {}", nodes.len(), parts.join(", ")))
+            let headline = words(format!("{} nodes: {}", nodes.len(), parts.join(", ")));
+            match nodes.iter().filter(|node| node.run_still_fails).count() {
+                0 => headline,
+                failing => headline.words(format!("; on {failing}, the run fails on both sides")),
+            }
         }
     }
+}
+
+/// Follows a node's verdict.
+pub(super) fn caveat(run_still_fails: bool) -> &'static str {
+    if run_still_fails { "; the run fails on both sides" } else { "" }
 }
 
 /// The two sides and the work done. Catalog files, which the user has just named, need none.
@@ -87,10 +98,13 @@ pub(super) fn rows(report: &Report) -> Vec<Row<'_>> {
         let head = words("Compiled by Puppet, since the native compile is unsupported: ").names(&fallen_back, 4);
         rows.push(Row::new("note", Tone::Quiet, head));
     }
-    if !report.not_checked.is_empty() {
-        let head = words("Changed code that runs on the hosts, and can change them without changing a catalog:");
-        let lines = report.not_checked.iter().map(name).collect();
-        rows.push(Row { lines, ..Row::new("unchecked", Tone::Careful, head) });
+    let (mounts, code): (Vec<_>, Vec<_>) = report.not_checked.iter().partition(|line| line.starts_with("puppet://"));
+    let unchecked = [
+        ("Changed code that runs on the hosts, and can change them without changing a catalog:", Tone::Careful, code),
+        ("Served files that are not in the code:", Tone::Quiet, mounts),
+    ];
+    for (head, tone, lines) in unchecked.into_iter().filter(|(.., lines)| !lines.is_empty()) {
+        rows.push(Row { lines: lines.into_iter().map(name).collect(), ..Row::new("unchecked", tone, words(head)) });
     }
     rows.extend(ignored(&report.ignored));
     rows

@@ -28,16 +28,25 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     shown.into()
 }
 
-/// For a changed word, where even plain white space and a separate accent must show.
+/// For a changed word, where even plain white space must show.
 pub(super) fn conspicuous(word: &str) -> String {
-    let is_blank = word.chars().all(char::is_whitespace);
-    let mut shown = String::with_capacity(word.len());
-    for letter in word.chars() {
-        match letter {
-            ' ' if is_blank => shown.push('·'),
-            '\t' if is_blank => shown.push('⇥'),
-            '\u{300}'..='\u{36f}' | '\u{fe00}'..='\u{fe0f}' => code_point(letter, &mut shown),
-            _ => shown.push(letter),
+    match word.chars().all(char::is_whitespace) {
+        true => word.replace(' ', "·").replace('\t', "⇥"),
+        false => without_lookalikes(word),
+    }
+}
+
+/// For changed text: spells out a separate accent, and a Greek or Cyrillic letter in a Latin word.
+pub(super) fn without_lookalikes(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for word in text.split_inclusive(|letter: char| letter.is_ascii() && !letter.is_ascii_alphabetic()) {
+        let is_latin = word.contains(|letter: char| letter.is_ascii_alphabetic());
+        for letter in word.chars() {
+            match letter {
+                '\u{300}'..='\u{36f}' | '\u{fe00}'..='\u{fe0f}' => code_point(letter, &mut shown),
+                '\u{370}'..='\u{52f}' if is_latin => code_point(letter, &mut shown),
+                _ => shown.push(letter),
+            }
         }
     }
     shown

@@ -148,3 +148,20 @@ fn the_run_tells_its_work_and_the_changed_code_of_the_agent() {
         ]
     );
 }
+
+#[test]
+fn a_name_that_is_also_ordinary_text_keeps_its_node_in_the_group() {
+    let told = |line: fn(&str) -> String| {
+        let hosts = ["conf", "db", "web", "web-1"].map(|name| (name, format!("{name}.example.org")));
+        let old = config(String::new());
+        let news = hosts.each_ref().map(|(name, _)| config(line(name)));
+        let nodes: Vec<Node> = hosts.iter().zip(&news).map(|((_, host), new)| node(host, &old, new)).collect();
+        summary(&review(&nodes, Options::default())).join(" | ")
+    };
+    let all = |line| format!("On 4 hosts (all) | changed File[/a] | + {line}");
+    assert_eq!(told(|_| "role web in web-1.conf\n".into()), all("role web in web-1.conf"));
+    assert_eq!(told(|name| format!("{name} asks db\n")), all("<hostname> asks db"));
+    assert_eq!(told(|name| format!("{name} of conf db web web-1\n")), all("<hostname> of conf db web web-1"));
+    let odd_one_out = told(|name| format!("{name} asks {}\n", if name == "web" { "conf" } else { "db" }));
+    assert!(odd_one_out.starts_with("On web.example.org | changed File[/a] | + web asks conf | On 3 hosts"));
+}

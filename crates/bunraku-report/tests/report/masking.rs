@@ -159,3 +159,45 @@ fn a_masked_catalog_read_back_is_not_comparable() {
     assert_eq!((report.nodes[0].state, report.exit_code), (State::Fail, 1));
     assert_says(&report, "File[/a]");
 }
+
+#[test]
+fn a_long_secret_is_masked_on_a_node_that_shows_only_some_of_its_lines() {
+    let secret: String = (0..60).map(|line| format!("user {line}: canary\n")).collect();
+    let server = catalog(json!({"File[/a]": {"content": secret, "show_diff": false}}));
+    let indented = secret.replace("user", "  user");
+    let [old, new] = [1, 2].map(|pool| catalog(json!({"File[/b]": {"content": format!("pool={pool}\n{indented}")}})));
+    let (report, outputs) = outputs(&[node("app", &old, &new), node("db", &server, &server)]);
+    assert_nowhere(&outputs, "canary");
+    assert_says(&report, "~ pool=[-1-]{+2+}");
+}
+
+#[test]
+fn a_secret_that_holds_a_nodes_name_is_masked_in_a_group() {
+    let server = catalog(json!({"Class[Db]": {"passwords": sensitive(json!(["canary-a", "canary-b"]))}}));
+    let old = catalog(json!({"File[/dsn]": {}}));
+    let [a, b] = ["a", "b"].map(|name| catalog(json!({"File[/dsn]": {"content": format!("canary-{name}")}})));
+    assert_nowhere(&outputs(&[node("a", &old, &a), node("b", &old, &b), node("db", &server, &server)]).1, "canary");
+}
+
+#[test]
+fn a_credential_that_a_secret_sets_is_masked_on_its_own() {
+    masked(|secret| {
+        json!({
+            "File[/a]": {"content": format!("[client]\npassword = \"{secret}\"\n"), "show_diff": false},
+            "Exec[a]": {"environment": [sensitive(format!("API_TOKEN=other-{secret}"))], "unless": format!("test {secret}")}
+        })
+    });
+}
+
+#[test]
+fn escapes_inside_escapes_are_masked() {
+    let forms = [
+        r#"canary\\u00e9 \\\"\\ud83d\\udd11\\\" \\u003cx\\u003e"#,
+        "canary&#xE9; &quot;&#128273;&quot;\n  &lt;x&gt;",
+        "canary%c3%a9+%22%f0%9f%94%91%22%20%3cx%3e",
+        r#"canary\xC3\xA9 "\u{1F511}" <x>"#,
+    ];
+    let secret = sensitive("canary\u{e9} \"\u{1f511}\" <x>");
+    let new = catalog(json!({"Class[A]": {"secret": secret}, "File[/a]": {"content": forms.join("\n-\n")}}));
+    assert_nowhere(&outputs(&[node(HOST, &catalog(json!({})), &new)]).1, "canary");
+}

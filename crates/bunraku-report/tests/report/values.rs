@@ -104,3 +104,27 @@ Resources modified
     assert!(view(View::Full).starts_with("1 only in the old catalog, 1 only in the new, 4 detailed"));
     assert!(view(View::Full).ends_with("    + shell => /bin/sh\n    + uid   => 7\n"));
 }
+
+#[test]
+fn letters_that_look_alike_are_told_apart() {
+    let change =
+        |old: &str, new: &str| diff(json!({"File[/a]": {"content": old}}), json!({"File[/a]": {"content": new}}));
+    assert_says(&change("pass\n", "p\u{430}ss\n"), "+ p<U+0430>ss");
+    assert_says(&change("\u{e9}\n", "e\u{301}\n"), "+ e<U+0301>");
+    assert_says(&change("no\n", "да\n"), "+ да");
+}
+
+#[test]
+fn a_static_catalogs_mode_counts_where_it_is_copied() {
+    let with = |permissions: &str, mode: u32| {
+        let parameters = json!({"source": "puppet:///modules/a/a", "source_permissions": permissions});
+        let metadata = json!({"/a": {"mode": mode, "checksum": {"value": "{md5}1"}}});
+        let document =
+            json!({"resources": [{"type": "File", "title": "/a", "parameters": parameters}], "metadata": metadata});
+        bunraku_catalog::Catalog::read(document.to_string().as_bytes()).unwrap()
+    };
+    let report =
+        |permissions| review(&[node(HOST, &with(permissions, 0o644), &with(permissions, 0o755))], Default::default());
+    assert_says(&report("use"), "source: mode 0644 → mode 0755");
+    assert_eq!(report("ignore").exit_code, 0);
+}

@@ -144,7 +144,17 @@ module Puppet
         class Sensitive
           include Bunraku::Exportable
 
+          # Tells the compiler of the texts inside, which Ruby code may unwrap before it returns.
+          def self.note(value)
+            case value
+            when String, Numeric then Bunraku.observe(:secret, String.new(value.to_s, encoding: 'UTF-8').scrub)
+            when Array then value.each { |item| note(item) }
+            when Hash then note(value.values)
+            end
+          end
+
           def initialize(value)
+            Sensitive.note(value)
             @value = value
           end
 

@@ -279,6 +279,8 @@ impl Host for Node<'_> {
         self.events.push(format!("{}: {message}", level.name()));
     }
 
+    fn secret(&mut self, _: &str) {}
+
     fn call_stack(&self) -> Vec<Location> {
         vec![Location { file: self.path("site.pp").into(), line: 3, column: None }]
     }

@@ -4,7 +4,7 @@ use super::operands::Version;
 use super::{Arguments, log_line};
 use crate::compile::EMPTY_CATALOG;
 use crate::{config, diagnostic, terminal};
-use anyhow::Result;
+use anyhow::{Context, Result};
 use bunraku_fleet::{Member, Node, Options, Outcome, Pair, Side, Verdict};
 use bunraku_report::{Engine, Reviewer, Run, State};
 use bunraku_value::PuppetVersion;
@@ -75,12 +75,13 @@ impl Comparer<'_> {
                 if summary.as_ref().is_some_and(|summary| summary.is_empty) {
                     self.empty.lock().unwrap_or_else(PoisonError::into_inner).insert(member.name.to_string());
                 }
-                match summary {
-                    Some(summary) if !self.reviewer.needs_untouched_catalogs() => {
-                        Ok(self.reviewer.add_untouched(&member.name, &summary.residue)?)
-                    }
-                    _ => self.add(&node, Engine::Untouched, [&self.pair.old.load(*known, &node); 2]),
+                if summary.is_none() || self.reviewer.needs_untouched_catalogs() {
+                    return self.add(&node, Engine::Untouched, [&self.pair.old.load(*known, &node); 2]);
                 }
+                let residue = self.pair.old.residue(*known, &node);
+                let residue =
+                    residue.with_context(|| format!("the code changed while {} was compared", member.name))?;
+                Ok(self.reviewer.add_untouched(&member.name, &residue)?)
             }
         }
     }

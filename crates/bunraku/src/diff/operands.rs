@@ -2,7 +2,7 @@
 
 use super::catalogs;
 use crate::options::Shared;
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use bunraku_fleet::{Code, Repository};
 use std::path::{Path, PathBuf};
 
@@ -58,10 +58,17 @@ impl Operands {
         let holds_code = |folder: &PathBuf| {
             SIGNS_OF_CODE.into_iter().chain(shared.manifest.as_deref()).any(|sign| folder.join(sign).exists())
         };
-        if !paths.iter().any(holds_code) && paths.iter().any(|folder| catalogs::is_in(folder)) {
-            return Ok(Operands::CatalogFolders(paths));
-        }
         let [old, new] = labels(&paths);
+        if !paths.iter().any(holds_code) {
+            if paths.iter().any(|folder| catalogs::is_in(folder)) {
+                return Ok(Operands::CatalogFolders(paths));
+            }
+            // An overlay can bring the code.
+            ensure!(
+                !shared.overlay.is_empty(),
+                "found nothing to compare in {old} or {new}: no catalogs (NODE.json), and no Puppet code (manifests/)"
+            );
+        }
         let version = |path, label| Code::folder(path).map(|code| Version { code, label });
         Ok(Operands::Code(Box::new([version(&paths[0], old)?, version(&paths[1], new)?])))
     }

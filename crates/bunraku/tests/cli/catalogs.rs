@@ -32,5 +32,9 @@ fn two_folders_account_for_every_node() {
 #[test]
 fn two_empty_folders_are_an_error() {
     let site = Site::empty();
-    site.write("a/README", "").write("b/README", "").run("diff a b").exits(1).tells("found no manifest");
+    site.write("a/README", "")
+        .write("b/README", "")
+        .run("diff a b")
+        .exits(1)
+        .tells("found nothing to compare in a or b");
 }

@@ -1,9 +1,10 @@
-//! Changes that leave the catalog as it was, and secrets that reach a report by a roundabout way.
+//! Changes that leave the catalog as it was.
 
 use crate::support::{Ran, Site};
+use std::os::unix::fs::PermissionsExt;
 
 /// Commits the class `web` with `one` in place of each `<>`, and diffs it against the same with `two`.
-fn diff_edit(body: &str) -> Ran {
+pub fn diff_edit(body: &str) -> Ran {
     let site = Site::new();
     site.class("web", &body.replace("<>", "one")).commit().class("web", &body.replace("<>", "two"));
     site.run("diff HEAD --view full")
@@ -44,28 +45,85 @@ fn an_edited_puppetfile_is_mentioned() {
     site.write("Puppetfile", "mod 'puppetlabs-ntp', '2.0.0'\n").run("diff HEAD").prints("edits the Puppetfile");
 }
 
-#[test]
-fn a_secret_stays_masked_in_other_spellings() {
-    let content = |secret: &str, expression: &str| {
-        diff_edit(&format!("$text = Sensitive({secret}).unwrap\nfile {{ '/etc/a': content => {expression} }}")).exits(2)
-    };
-    content(r#""canary <>\ncanary too""#, r#"regsubst($text, '^', '  ', 'G')"#).never_says("canary");
-    content("'canary-<>'", "$text.upcase").never_says("CANARY");
-    content("'canary <>'", "regsubst($text, ' ', '+')").never_says("canary");
-    // The middle of "user:canary-one" and of "user:canary-two".
-    content("'canary-<>'", r#"String(Binary("user:${text}", '%s'))"#).never_says("YW5hcnkt");
+fn chmod(site: &Site, path: &str, mode: u32) {
+    std::fs::set_permissions(site.path(path), PermissionsExt::from_mode(mode)).unwrap();
 }
 
 #[test]
-fn withheld_content_does_not_show_through_the_parameter_that_feeds_it() {
-    let body = r#"web::conf { 'a': text => 'canary-<>' }
-        define conf($text) { file { '/etc/a': content => "dsn=${text}", show_diff => false } }"#;
-    diff_edit(body).exits(2).never_says("canary");
+fn a_served_link_counts_by_its_target_unless_it_is_followed() {
+    let site = Site::new();
+    site.class("web", "file { '/a': source => 'puppet:///modules/web/d', recurse => true }")
+        .class("db", "file { '/a': source => 'puppet:///modules/web/d', recurse => true, links => follow }")
+        .write("modules/web/files/d/one", "same")
+        .write("modules/web/files/d/two", "same")
+        .link("modules/web/files/d/current", "one")
+        .link("modules/web/files/d/outside", "../../../../../elsewhere")
+        .link("modules/web/files/d/dangling", "/nowhere/one")
+        .write("../private/modules/web/files/d/extra", "x")
+        .commit();
+    for options in ["HEAD", "HEAD --overlay ../private"] {
+        site.link("modules/web/files/d/current", "one").link("modules/web/files/d/dangling", "/nowhere/one");
+        site.run(&format!("diff {options}")).exits(0);
+        site.link("modules/web/files/d/current", "two").link("modules/web/files/d/dangling", "/nowhere/two");
+        assert_eq!(site.states(options), "db:noop web:core_diff");
+        site.run(&format!("diff {options}"))
+            .prints("source/current: a link to one → a link to two")
+            .prints("a link to /nowhere/two")
+            .never_says("source/o");
+    }
 }
 
 #[test]
-fn withheld_content_does_not_show_in_the_error_of_a_failed_compile() {
-    diff_edit("file { '/etc/a': content => 'canary-<>', show_diff => false, bogus => 1 }")
-        .exits(1)
-        .never_says("canary");
+fn a_served_mode_counts_where_it_is_copied() {
+    let (site, path) = (Site::new(), "modules/web/files/tool");
+    site.class("web", "file { '/a': source => 'puppet:///modules/web/tool', source_permissions => use }")
+        .class("db", "file { '/a': source => 'puppet:///modules/web/tool' }")
+        .write(path, "x")
+        .commit();
+    chmod(&site, path, 0o600);
+    site.run("diff HEAD").exits(0);
+    chmod(&site, path, 0o755);
+    assert_eq!(site.states("HEAD"), "db:noop* web:core_diff");
+    site.run("diff HEAD").prints("source: mode 0644 → mode 0755").prints("served file modules/web/files/tool");
+
+    site.remove(".git").copy(".", "../copy");
+    chmod(&site, "../copy/modules/web/files/tool", 0o750);
+    site.run("diff . ../copy").exits(2).prints("mode 0755 → mode 0750");
+}
+
+#[test]
+fn an_empty_served_folder_counts() {
+    let site = Site::new();
+    site.class("web", "file { '/a': source => 'puppet:///modules/web/d', recurse => true }");
+    site.write("modules/web/files/d/one", "x").commit().write("modules/web/files/d/full/two", "x");
+    std::fs::create_dir(site.path("modules/web/files/d/spool")).unwrap();
+    site.run("diff HEAD").exits(2).prints("source/spool: (unset) → a folder").never_says("source/full: ");
+}
+
+#[test]
+fn an_edit_to_a_file_that_a_deferred_call_reads_is_a_change() {
+    let calls =
+        ["'epp', ['web/inner']", "'epp', ['web/outer.epp']", r#"'inline_epp', ['<%= epp("web/inner.epp") %>']"#];
+    for call in calls {
+        let site = Site::new();
+        site.class("web", &format!("file {{ '/a': content => Deferred({call}) }} ~> service {{ 'a': }}"))
+            .write("modules/web/templates/outer.epp", "<%= epp('web/inner.epp') %>")
+            .write("modules/web/templates/inner.epp", "hello\n")
+            .commit();
+        site.write("modules/web/templates/other.epp", "unused").run("diff HEAD").exits(0);
+        let ran = site.write("modules/web/templates/inner.epp", "goodbye\n").run("diff HEAD").exits(2);
+        ran.prints("+ goodbye").prints("Service[a] ← File[/a]").prints("template modules/web/templates/inner.epp");
+    }
+}
+
+#[test]
+fn a_run_that_fails_on_both_sides_is_told_however_the_node_was_compared() {
+    let site = Site::new();
+    site.class("web", "notify { 'a': require => Notify[b] } notify { 'b': require => Notify[a] }").commit();
+    for options in ["", "", "--out ../out", "--no-cache"] {
+        site.run(&format!("diff HEAD {options}"))
+            .exits(0)
+            .prints("2 unchanged; on 1, the run fails on both sides")
+            .prints("The run fails on both sides: dependency cycle: Notify[a]");
+    }
 }

@@ -16,6 +16,7 @@ mod lookup;
 mod puppet_engine;
 mod random_edits;
 mod revisions;
+mod secrets;
 mod selectors;
 mod skipping;
 mod support;

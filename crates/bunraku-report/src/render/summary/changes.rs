@@ -102,8 +102,12 @@ pub(super) fn label(action: Action) -> (&'static str, Tone) {
 }
 
 fn names(change: &Change) -> Phrase {
+    let title = title(&change.resource);
     match &change.was {
-        Some(was) if type_of(was) == type_of(&change.resource) => name(was).words(" → ").name(title(&change.resource)),
+        // Only the brackets would show white space around a title.
+        Some(was) if type_of(was) == type_of(&change.resource) && title.trim() == title => {
+            name(was).words(" → ").name(title)
+        }
         Some(was) => name(was).words(" → ").name(&change.resource),
         None => name(&change.resource),
     }

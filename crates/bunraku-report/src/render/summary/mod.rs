@@ -64,6 +64,7 @@ fn causes(mut line: Phrase, causes: &[&Cause]) -> Phrase {
         line = line.aside(if position == 0 { "" } else { ", " });
         line = match (kind, key) {
             (CauseKind::Hiera, Some(key)) => line.aside("Hiera key ").name(key).aside(" in "),
+            (CauseKind::Template, _) if file.contains("/files/") => line.aside("file "),
             (CauseKind::Template, _) => line.aside("template "),
             (CauseKind::ServedFile, _) => line.aside("served file "),
             _ => line,
@@ -88,7 +89,7 @@ fn shared_cause<'f>(rows: &mut [Row<'f>]) -> Option<Row<'f>> {
 pub(super) fn rows(findings: &Findings) -> Vec<Row<'_>> {
     let mut notes: Vec<&Note> = findings.notes.iter().collect();
     notes.sort_by_key(|note| note.kind);
-    let (grave, minor) = notes.split_at(notes.partition_point(|note| note.kind < NoteKind::Warning));
+    let (grave, minor) = notes.split_at(notes.partition_point(|note| note.kind < NoteKind::RunStillFails));
     let mut rows: Vec<Row> = grave.iter().copied().map(note).collect();
     rows.extend(findings.hazards.iter().map(hazard));
     let (order, others): (Vec<_>, Vec<_>) = findings.effects.iter().partition(|effect| effect.kind.is_order());
@@ -98,7 +99,7 @@ pub(super) fn rows(findings: &Findings) -> Vec<Row<'_>> {
     rows.extend(changes.into_iter().chain(cause));
     rows.extend(effects::rows(order));
     for alike in minor.chunk_by(|a, b| a.kind == b.kind) {
-        rows.push(Row { heads: alike.iter().map(|note| message(&note.text)).collect(), ..note(alike[0]) });
+        rows.push(Row { heads: alike.iter().flat_map(|alike| note(alike).heads).collect(), ..note(alike[0]) });
     }
     rows
 }
@@ -111,6 +112,9 @@ fn note(note: &Note) -> Row<'_> {
         NoteKind::StillBroken => quoting("fails", Tone::Bad, "Neither side compiles. On the new side:"),
         NoteKind::NotCompared => quoting("unknown", Tone::Bad, "Not compared:"),
         NoteKind::Fixed => quoting("fixed", Tone::Good, "The change fixes this failure:"),
+        NoteKind::RunStillFails => {
+            Row::new("fails", Tone::Careful, words("The run fails on both sides: ").with(Style::Message, &note.text))
+        }
         NoteKind::Warning => Row::new("warning", Tone::Careful, message(&note.text)),
         NoteKind::NotChecked => Row::new("unchecked", Tone::Quiet, message(&note.text)),
     }

@@ -1,8 +1,13 @@
 //! Keeps one copy of each distinct finding, and joins findings that hold for the same nodes into groups.
 
+mod identity;
+mod patterns;
+
 use crate::model::{Findings, Group, Hazard, NodeReport};
 use bunraku_diff::{Cause, Change, Detail, Edit, Effect, Entry, Note, Reach, Sign, Texts};
 use bunraku_world::Digest;
+use identity::Identity;
+pub(crate) use identity::replace_word;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
@@ -68,45 +73,6 @@ fn strip_context(detail: &mut Detail) {
     }
 }
 
-/// A node's name, and the words that stand for it or its addresses in a catalog.
-struct Identity {
-    host: String,
-    words: Vec<(String, &'static str)>,
-}
-
-impl Identity {
-    fn of(node: &NodeReport) -> Self {
-        let mut words = vec![(node.host.clone(), "<node>")];
-        words.extend(node.host.split_once('.').map(|(hostname, _)| (hostname.to_owned(), "<hostname>")));
-        words.extend(node.addresses.iter().map(|address| (address.clone(), "<address>")));
-        words.retain(|(word, _)| !word.is_empty());
-        Identity { host: node.host.clone(), words }
-    }
-
-    fn generalise(&self, item: &mut Item) {
-        item.each_text(&mut |text| {
-            for (word, placeholder) in &self.words {
-                if text.contains(word.as_str()) {
-                    *text = replace_word(text, word, placeholder);
-                }
-            }
-        });
-    }
-}
-
-pub(crate) fn replace_word(text: &str, word: &str, placeholder: &str) -> String {
-    let mut replaced = String::with_capacity(text.len());
-    let mut done = 0;
-    for (start, _) in text.match_indices(word) {
-        let end = start + word.len();
-        if !text[..start].ends_with(char::is_alphanumeric) && !text[end..].starts_with(char::is_alphanumeric) {
-            replaced.extend([&text[done..start], placeholder]);
-            done = end;
-        }
-    }
-    replaced + &text[done..]
-}
-
 /// A node's findings, keyed outside the lock.
 pub(crate) struct Keyed {
     identity: Arc<Identity>,
@@ -144,8 +110,18 @@ struct Sample {
     position: usize,
     literal: Digest,
     causes: BTreeSet<Cause>,
-    /// Each node, with its literal key.
-    nodes: Vec<(Arc<Identity>, Digest)>,
+    nodes: Vec<Arc<Identity>>,
+    /// Whether the nodes' findings differ by their names or addresses.
+    varies: bool,
+}
+
+impl Sample {
+    fn add_causes(&mut self, causes: impl IntoIterator<Item = Cause>) {
+        self.causes.extend(causes);
+        while self.causes.len() > MAX_CAUSES {
+            self.causes.pop_last();
+        }
+    }
 }
 
 #[derive(Default)]
@@ -163,26 +139,30 @@ impl Grouper {
                 literal,
                 causes: BTreeSet::new(),
                 nodes: Vec::new(),
+                varies: false,
             });
             if let Item::Change(change) = &item {
-                sample.causes.extend(change.causes.iter().cloned());
-                while sample.causes.len() > MAX_CAUSES {
-                    sample.causes.pop_last();
-                }
+                sample.add_causes(change.causes.iter().cloned());
             }
+            sample.varies |= literal != sample.literal;
             if identity.host < sample.identity.host {
                 (sample.item, sample.identity) = (item, identity.clone());
                 (sample.position, sample.literal) = (position, literal);
             }
-            sample.nodes.push((identity.clone(), literal));
+            sample.nodes.push(identity.clone());
         }
     }
 
-    pub fn finish(mut self) -> Vec<Group> {
-        self.reunite();
+    pub fn is_empty(&self) -> bool {
+        self.samples.is_empty()
+    }
+
+    pub fn finish(self) -> Vec<Group> {
+        let mut samples: Vec<Sample> = self.samples.into_values().collect();
+        sort(&mut samples);
         let mut by_hosts = BTreeMap::<Vec<String>, Vec<Sample>>::new();
-        for sample in self.samples.into_values().filter(|sample| !sample.nodes.is_empty()) {
-            let hosts: BTreeSet<&String> = sample.nodes.iter().map(|(identity, _)| &identity.host).collect();
+        for sample in patterns::join(samples) {
+            let hosts: BTreeSet<&String> = sample.nodes.iter().map(|identity| &identity.host).collect();
             by_hosts.entry(hosts.into_iter().cloned().collect()).or_default().push(sample);
         }
         let mut groups: Vec<Group> =
@@ -190,31 +170,27 @@ impl Grouper {
         groups.sort_by_key(|group| (gravity(&group.findings), group.hosts.len()));
         groups
     }
+}
 
-    /// A change that names one host is the same change on that host too, though there it was generalised.
-    fn reunite(&mut self) {
-        let sizes: FxHashMap<Digest, usize> =
-            self.samples.iter().map(|(key, sample)| (*key, sample.nodes.len())).collect();
-        let mut strays = Vec::new();
-        for (key, sample) in &mut self.samples {
-            let belongs_elsewhere = |(_, literal): &mut (_, Digest)| {
-                literal != key && sizes.get(literal).is_some_and(|size| *size >= sizes[key])
-            };
-            strays.extend(sample.nodes.extract_if(.., belongs_elsewhere));
-        }
-        for (identity, literal) in strays {
-            self.samples.entry(literal).and_modify(|sample| sample.nodes.push((identity, literal)));
+impl Texts for Grouper {
+    fn each_text(&mut self, visit: &mut dyn FnMut(&mut String)) {
+        for sample in self.samples.values_mut() {
+            sample.item.each_text(visit);
+            let mut causes = Vec::from_iter(std::mem::take(&mut sample.causes));
+            causes.each_text(visit);
+            sample.causes.extend(causes);
         }
     }
 }
 
-fn findings(mut samples: Vec<Sample>) -> Findings {
+fn sort(samples: &mut [Sample]) {
     samples.sort_by(|a, b| (&a.identity.host, a.position).cmp(&(&b.identity.host, b.position)));
+}
+
+fn findings(mut samples: Vec<Sample>) -> Findings {
+    sort(&mut samples);
     let mut findings = Findings::default();
-    for Sample { mut item, identity, literal, causes, nodes, .. } in samples {
-        if nodes.iter().any(|(_, own)| *own != literal) {
-            identity.generalise(&mut item);
-        }
+    for Sample { item, causes, .. } in samples {
         match item {
             Item::Note(note) => findings.notes.push(note),
             Item::Hazard(hazard) => findings.hazards.push(hazard),

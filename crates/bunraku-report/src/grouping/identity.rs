@@ -1,0 +1,50 @@
+//! The words that stand for a node in a catalog.
+
+use crate::model::NodeReport;
+use bunraku_diff::Texts;
+
+pub(super) const PLACEHOLDERS: [&str; 3] = ["<node>", "<hostname>", "<address>"];
+
+pub(super) struct Identity {
+    pub host: String,
+    /// Its name, short name and addresses, each with its placeholder.
+    pub words: Vec<(String, &'static str)>,
+}
+
+impl Identity {
+    pub fn of(node: &NodeReport) -> Self {
+        let [name, short_name, address] = PLACEHOLDERS;
+        let mut words = vec![(node.host.clone(), name)];
+        words.extend(node.host.split_once('.').map(|(hostname, _)| (hostname.to_owned(), short_name)));
+        words.extend(node.addresses.iter().map(|own| (own.clone(), address)));
+        words.retain(|(word, _)| !word.is_empty());
+        Identity { host: node.host.clone(), words }
+    }
+
+    pub fn placeholder(&self, word: &str) -> Option<&'static str> {
+        self.words.iter().find(|(own, _)| own == word).map(|(_, placeholder)| *placeholder)
+    }
+
+    pub fn generalise(&self, texts: &mut impl Texts) {
+        texts.each_text(&mut |text| {
+            for (word, placeholder) in &self.words {
+                if text.contains(word.as_str()) {
+                    *text = replace_word(text, word, placeholder);
+                }
+            }
+        });
+    }
+}
+
+pub(crate) fn replace_word(text: &str, word: &str, placeholder: &str) -> String {
+    let mut replaced = String::with_capacity(text.len());
+    let mut done = 0;
+    for (start, _) in text.match_indices(word) {
+        let end = start + word.len();
+        if !text[..start].ends_with(char::is_alphanumeric) && !text[end..].starts_with(char::is_alphanumeric) {
+            replaced.extend([&text[done..start], placeholder]);
+            done = end;
+        }
+    }
+    replaced + &text[done..]
+}
