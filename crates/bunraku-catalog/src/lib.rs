@@ -15,7 +15,7 @@ mod write;
 pub use catalog::{Catalog, Edge, Resource, ResourceKind};
 pub use data::{Data, Map};
 pub use json::JsonError;
-pub use provenance::{Input, InputSource, Provenance};
+pub use provenance::{Input, InputSource, Provenance, Storage};
 pub use read::ReadError;
 pub use reference::{capitalize, split_reference};
 pub use schema::{METAPARAMETERS, TitleCapture, TitlePattern, TitleRule, TypeSchema, is_metaparameter};

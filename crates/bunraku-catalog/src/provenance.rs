@@ -1,6 +1,6 @@
 //! What a compile knows beyond its catalog.
 
-use crate::{Served, ServedEntry, ServedFile, TypeSchema};
+use crate::{Resource, Served, ServedEntry, ServedFile, TypeSchema};
 use bunraku_world::Digest;
 use ecow::EcoString;
 use serde::{Deserialize, Serialize};
@@ -35,6 +35,18 @@ pub struct Provenance {
     pub custom_mounts: BTreeSet<EcoString>,
     /// The modules' files that a resource's `Deferred` calls read: by the parameter, and the name that they are given.
     pub deferred_files: BTreeMap<usize, BTreeMap<(EcoString, EcoString), ServedFile>>,
+    pub storage: Storage,
+}
+
+/// What PuppetDB would be given beside the catalog.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Storage {
+    /// The node exports or collects without `storeconfigs`, so in vain. The other fields need that setting.
+    pub is_missed: bool,
+    /// The exported resources that the catalog lacks.
+    pub exports: Vec<Resource>,
+    /// By type, the attribute whose value is stored as an alias too.
+    pub aliasing: BTreeMap<EcoString, EcoString>,
 }
 
 impl Provenance {

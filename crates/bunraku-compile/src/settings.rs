@@ -19,6 +19,8 @@ pub struct Settings {
     pub confdir: EcoString,
     pub puppet_version: PuppetVersion,
     pub server_facts: Map,
+    /// Whether exported resources are kept and collected. The `World` then has a database.
+    pub storeconfigs: bool,
 }
 
 impl Settings {
@@ -39,6 +41,7 @@ impl Settings {
             confdir: "/etc/puppetlabs/puppet".into(),
             server_facts: server_facts.into_iter().map(|(name, value)| (name.into(), value.into())).collect(),
             puppet_version,
+            storeconfigs: false,
         }
     }
 
@@ -100,7 +103,8 @@ impl Settings {
             "strict" => (if self.is_strict() { "error" } else { "warning" }).into(),
             "strict_variables" => self.is_strict().into(),
             "include_legacy_facts" | "preprocess_deferred" => (!self.is_strict()).into(),
-            "storeconfigs" | "noop" | "tasks" | "show_diff" | "use_srv_records" | "trace" | "splay" => false.into(),
+            "storeconfigs" => self.storeconfigs.into(),
+            "noop" | "tasks" | "show_diff" | "use_srv_records" | "trace" | "splay" => false.into(),
             "rich_data" | "static_catalogs" | "report" | "pluginsync" => true.into(),
             _ => return None,
         })

@@ -72,12 +72,23 @@ pub(crate) fn settle(options: &Options, files: &Files, world: &dyn World) -> Res
 
 /// Covers all of the settings but where the side lies.
 pub(crate) fn digest(settings: &Settings, tree: &Tree) -> Digest {
-    let Settings { root, environment, manifest, code, modulepath, hiera_config, confdir, puppet_version, server_facts } =
-        settings;
+    let Settings {
+        root,
+        environment,
+        manifest,
+        code,
+        modulepath,
+        hiera_config,
+        confdir,
+        puppet_version,
+        server_facts,
+        storeconfigs,
+    } = settings;
     let paths = [root, manifest].into_iter().chain(modulepath).map(|path| tree.portable(path)).collect::<Vec<_>>();
     let hiera_config = hiera_config.as_ref().map(|path| tree.portable(path));
     Digest::of(
-        format!("{:?}", (paths, hiera_config, environment, code, confdir, puppet_version, server_facts)).as_bytes(),
+        format!("{:?}", (paths, hiera_config, environment, code, confdir, puppet_version, server_facts, storeconfigs))
+            .as_bytes(),
     )
 }
 

@@ -2,12 +2,14 @@
 
 mod commands;
 mod links;
+mod database;
 mod record;
 mod recorder;
 mod tree;
 
 pub use commands::Commands;
 pub use links::Link;
+pub use database::{Database, Refusal, Reply, digest_of_reply};
 pub use record::{Call, Command, Question, Read, Reads, Record};
 pub use recorder::Recorder;
 pub use tree::Tree;
@@ -108,6 +110,9 @@ pub trait World {
 
     /// Runs a program. With `output_used` false, only its success is an input.
     fn run(&self, program: &str, arguments: &[EcoString], output_used: bool) -> io::Result<Arc<Output>>;
+
+    /// Asks the database. `None` when there is none.
+    fn query(&self, query: &str) -> Option<Reply>;
 
     /// The time of day: one instant for a whole run, so that both sides of a diff agree.
     fn now(&self) -> std::time::SystemTime;

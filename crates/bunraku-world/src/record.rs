@@ -21,10 +21,12 @@ pub enum Question {
     Links,
     /// The permission bits.
     Mode,
+    /// The database's reply to the query that stands in place of the path.
+    Query,
 }
 
 impl Question {
-    pub(crate) const ALL: [Question; 8] = [
+    pub(crate) const ALL: [Question; 9] = [
         Question::Kind,
         Question::Content,
         Question::Listing,
@@ -33,6 +35,7 @@ impl Question {
         Question::Environment,
         Question::Links,
         Question::Mode,
+        Question::Query,
     ];
 }
 

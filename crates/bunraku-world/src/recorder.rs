@@ -1,7 +1,7 @@
 //! One node's view of a tree.
 
 use crate::tree::Entry;
-use crate::{Call, Digest, File, Kind, Link, Output, Question, Record, Tree, World};
+use crate::{Call, Digest, File, Kind, Link, Output, Question, Record, Reply, Tree, World};
 use ecow::EcoString;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::RefCell;
@@ -91,6 +91,10 @@ impl World for Recorder<'_> {
             commands.push(command);
         }
         output
+    }
+
+    fn query(&self, query: &str) -> Option<Reply> {
+        self.ask(query, Question::Query, |tree, _| Some(tree.database()?.ask(query)))
     }
 
     fn now(&self) -> SystemTime {

@@ -1,6 +1,6 @@
 //! The files of one side, each looked at once and shared by all threads.
 
-use crate::{Commands, Digest, File, Kind, Link, Question, Read, Recorder};
+use crate::{Commands, Database, Digest, File, Kind, Link, Question, Read, Recorder};
 use ecow::EcoString;
 use rustc_hash::FxHashMap;
 use std::io::{self, BufReader, Read as _};
@@ -20,6 +20,7 @@ pub struct Tree {
     /// Other paths that lead to the same files.
     aliases: Vec<String>,
     commands: Arc<Commands>,
+    database: Option<Arc<dyn Database>>,
     entries: RwLock<FxHashMap<EcoString, Arc<Entry>>>,
     opened: SystemTime,
     disturbed: AtomicBool,
@@ -51,10 +52,19 @@ impl Tree {
             root: root.as_ref().to_string_lossy().trim_end_matches('/').to_owned(),
             aliases,
             commands,
+            database: None,
             entries: RwLock::default(),
             opened: SystemTime::now(),
             disturbed: AtomicBool::new(false),
         }
+    }
+
+    pub fn with_database(self, database: Option<Arc<dyn Database>>) -> Self {
+        Tree { database, ..self }
+    }
+
+    pub(crate) fn database(&self) -> Option<&dyn Database> {
+        self.database.as_deref()
     }
 
     /// A fresh view for one node's compile.
@@ -136,6 +146,7 @@ impl Tree {
                 ))
             }
             Question::Mode => self.mode(entry).map(|mode| Digest(u128::from(mode).to_le_bytes())),
+            Question::Query => self.database()?.digest(&entry.path),
             Question::Content | Question::Data => match self.digest(entry) {
                 Ok(digest) => digest.map(|digest| self.with_real_place(entry, digest)),
                 Err(error) => Some(Digest::of_parts(["unreadable", &error.to_string()])),

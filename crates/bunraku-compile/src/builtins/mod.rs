@@ -3,10 +3,12 @@
 mod classes;
 mod files;
 mod lookup;
+mod puppetdb;
 mod reflection;
 mod resources;
 mod templates;
 
+pub use puppetdb::find as find_in_puppetdb;
 pub use reflection::resolve as resolve_deferred;
 
 use crate::hosts::Host;

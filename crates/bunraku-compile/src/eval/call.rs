@@ -33,7 +33,8 @@ impl Vm<'_> {
     }
 
     pub fn function(&mut self, name: &str) -> Result<Function> {
-        self.find_function(name)?.ok_or_else(|| {
+        let found = self.find_function(name)?.or_else(|| crate::builtins::find_in_puppetdb(name).map(Function::Scoped));
+        found.ok_or_else(|| {
             Error::failed(format!("Unknown function: '{name}'.")).with_hint(self.suggest(Named::Function, name))
         })
     }

@@ -18,7 +18,7 @@ struct EvaluatedBody {
 impl Vm<'_> {
     pub(super) fn eval_resource(&mut self, expr: &ResourceExpr, span: Span, usage: Use) -> Result<Value> {
         let type_name = self.declared_type_name(&expr.type_name)?;
-        if expr.form == ResourceForm::Exported {
+        if expr.form == ResourceForm::Exported && !self.settings.storeconfigs {
             let message = "You cannot collect exported resources without storeconfigs being set; the export is ignored";
             self.warn(Some(self.position(span)), message.into());
         }
@@ -185,7 +185,7 @@ impl Vm<'_> {
     }
 
     pub(super) fn eval_collect(&mut self, collect: &Collect, span: Span) -> Result<Value> {
-        if collect.exported {
+        if collect.exported && !self.settings.storeconfigs {
             let message =
                 "You cannot collect exported resources without storeconfigs being set; the collection will be ignored";
             self.warn(Some(self.position(span)), message.into());

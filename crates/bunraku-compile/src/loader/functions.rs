@@ -43,8 +43,9 @@ impl Vm<'_> {
         if !is_qualifiable(name) {
             return Ok(None);
         }
-        let builtin =
-            builtins::find(name).map(Function::Scoped).or_else(|| bunraku_functions::find(name).map(Function::Pure));
+        let scoped =
+            builtins::find(name).or_else(|| self.settings.storeconfigs.then(|| builtins::find_in_puppetdb(name))?);
+        let builtin = scoped.map(Function::Scoped).or_else(|| bunraku_functions::find(name).map(Function::Pure));
         let found = match (builtin, name.split_once("::")) {
             (Some(builtin), _) => Some(builtin),
             (None, Some(("environment", _))) => self.load_function(None, name)?,

@@ -14,8 +14,8 @@ const COLLECTOR_RUNTIME: &str = "collector";
 pub enum Query {
     And(Box<[Query; 2]>),
     Or(Box<[Query; 2]>),
-    /// Any of these tags, in lower case.
-    Tagged(Vec<EcoString>),
+    /// Any of these tags, in lower case; then the value that gave them.
+    Tagged(Vec<EcoString>, Value),
     Equal(EcoString, Value),
     NotEqual(EcoString, Value),
 }
@@ -32,13 +32,8 @@ impl Query {
             Value::Int(_) | Value::Float(_) => bail!("Cannot transform a number to a tag"),
             other => Ok(other.to_string().to_lowercase().into()),
         };
-        value
-            .as_array()
-            .unwrap_or(std::slice::from_ref(&value))
-            .iter()
-            .map(tag)
-            .collect::<Result<_>>()
-            .map(Query::Tagged)
+        let tags = value.as_array().unwrap_or(std::slice::from_ref(&value)).iter().map(tag).collect::<Result<_>>()?;
+        Ok(Query::Tagged(tags, value))
     }
 }
 
@@ -55,11 +50,20 @@ enum Search {
         query: Option<Query>,
         amendment: Option<Override>,
         scope: ScopeId,
+        reach: Reach,
     },
     /// Without a store of exported resources, there is nothing to find.
-    Exported,
+    Ignored,
     /// The references that `realize` has yet to find.
     References(Vec<String>, Option<Position>),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Reach {
+    Declared,
+    /// The node's own exports, and those of others, which need fetching only once.
+    AllExports,
+    OwnExports,
 }
 
 pub fn collector_number(value: &Value) -> Option<usize> {
@@ -84,10 +88,11 @@ impl Vm<'_> {
         amendment: Option<Override>,
     ) -> Value {
         let name = Some(eco_format!("{}", self.deferrals.collectors.len()));
-        self.add_search(if exported {
-            Search::Exported
+        let reach = if exported { Reach::AllExports } else { Reach::Declared };
+        self.add_search(if exported && !self.settings.storeconfigs {
+            Search::Ignored
         } else {
-            Search::Query { type_name, query, amendment, scope: self.scope }
+            Search::Query { type_name, query, amendment, scope: self.scope, reach }
         });
         Value::Type(Type::from(Kind::Runtime { runtime: Some(COLLECTOR_RUNTIME.into()), name }))
     }
@@ -111,15 +116,22 @@ impl Vm<'_> {
 
     fn run_collector(&mut self, collector: &mut Collector) -> Result<bool> {
         let found = match &mut collector.search {
-            Search::Exported => Vec::new(),
+            Search::Ignored => Vec::new(),
             Search::References(references, position) => {
                 self.take_found(references).map_err(|error| self.at_position(error, *position))?
             }
-            Search::Query { type_name, query, .. } => {
+            Search::Query { type_name, query, scope, reach, .. } => {
                 let candidates = self.resources.of_type(type_name).iter().copied();
+                let candidates = candidates.filter(|id| *reach == Reach::Declared || self.resources[*id].is_exported);
                 let matches =
                     |id: &ResourceId| query.as_ref().is_none_or(|query| self.matches(query, &self.resources[*id]));
-                candidates.filter(|id| !collector.collected.contains(id)).filter(matches).collect()
+                let mut found: Vec<_> =
+                    candidates.filter(|id| !collector.collected.contains(id)).filter(matches).collect();
+                if *reach == Reach::AllExports {
+                    *reach = Reach::OwnExports;
+                    found.extend(self.within(self.source, *scope, |vm| vm.import(type_name, query.as_ref()))?);
+                }
+                found
             }
         };
         for id in &found {
@@ -172,7 +184,7 @@ impl Vm<'_> {
                 list @ Value::Array(_) => ops::is_in(wanted, &list, &mut None).unwrap_or(false),
                 value => ops::equals(&value, wanted),
             },
-            Query::Tagged(names) => names.iter().any(|name| self.is_tagged(resource, name)),
+            Query::Tagged(names, _) => names.iter().any(|name| self.is_tagged(resource, name)),
         }
     }
 
@@ -182,6 +194,10 @@ impl Vm<'_> {
         let first = self.scopes[resource.scope].resource;
         let declarers = std::iter::successors(Some(first), |id| self.declarer(*id)).chain([ResourceId::MAIN_CLASS]);
         resource.tags.contains(tag) || declarers.into_iter().any(|id| self.resources[id].tags.contains(tag))
+    }
+
+    pub(super) fn has_ignored_collector(&self) -> bool {
+        self.deferrals.collectors.iter().any(|collector| matches!(collector.search, Search::Ignored))
     }
 
     pub(super) fn reject_unrealized(&self) -> Result<()> {

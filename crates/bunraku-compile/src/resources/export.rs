@@ -53,13 +53,14 @@ impl Vm<'_> {
                 export.parameters.iter().flat_map(|given| [given.name.clone().into(), given.value()]).collect();
             provenance.exports.insert(eco_format!("{export}"), fingerprint(&parts));
         }
+        provenance.storage = self.storage()?;
         let inputs = std::mem::take(&mut self.journal.inputs).into_iter();
         provenance.inputs =
             inputs.filter_map(|(id, source)| Some(Input { used_by: positions[id.index()]?, source })).collect();
         Ok((catalog, provenance))
     }
 
-    fn export_resource(&mut self, id: ResourceId) -> Result<(bunraku_catalog::Resource, Vec<u32>)> {
+    pub(super) fn export_resource(&mut self, id: ResourceId) -> Result<(bunraku_catalog::Resource, Vec<u32>)> {
         let resource = &self.resources[id];
         let mut written = bunraku_catalog::Resource {
             type_name: resource.type_name.clone(),
@@ -150,7 +151,7 @@ fn flatten_references<'v>(name: &str, value: &'v Value) -> Cow<'v, Value> {
     Cow::Owned(flat.into())
 }
 
-fn to_data(value: &Value) -> Result<Data> {
+pub(super) fn to_data(value: &Value) -> Result<Data> {
     convert(value, true)
 }
 

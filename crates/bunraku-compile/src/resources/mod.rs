@@ -5,6 +5,7 @@ mod collectors;
 mod declare;
 mod evaluate;
 mod export;
+mod exported;
 mod finish;
 mod overrides;
 mod parameter;
@@ -33,6 +34,7 @@ pub struct Deferrals {
     /// By type and title, for resources that were not declared yet.
     overrides: IndexMap<(EcoString, EcoString), Vec<Override>>,
     arrows: Vec<arrows::Relationship>,
+    imports: exported::Imports,
 }
 
 impl Vm<'_> {

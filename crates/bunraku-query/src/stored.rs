@@ -1,0 +1,104 @@
+//! What becomes of a catalog on its way into PuppetDB.
+
+use crate::jsonb;
+use bunraku_catalog::{Catalog, Data, Map, Provenance, Resource};
+use bunraku_value::{EcoString, Value};
+
+/// Lists whose order means nothing, and which are stored sorted.
+const UNORDERED: [&str; 8] = ["alias", "audit", "before", "check", "notify", "require", "subscribe", "tag"];
+
+/// Puppet adds the object's address, which differs in each compile.
+const REDACTED: &str = "#<Sensitive [value redacted]>";
+
+/// The catalog as PuppetDB would give it back. Its own resources keep their positions, and its exports follow.
+pub fn as_stored(catalog: &Catalog, provenance: &Provenance) -> Catalog {
+    Catalog { resources: stored_resources(catalog, provenance, |_| true), from_puppetdb: true, ..catalog.clone() }
+}
+
+/// The resources, exports included, that are `wanted`.
+pub fn stored_resources(
+    catalog: &Catalog,
+    provenance: &Provenance,
+    wanted: impl Fn(&Resource) -> bool,
+) -> Vec<Resource> {
+    let all = catalog.resources.iter().chain(&provenance.storage.exports);
+    let store = |resource: &Resource| stored(resource, provenance.storage.aliasing.get(&resource.type_name));
+    all.filter(|resource| wanted(resource)).map(store).collect()
+}
+
+fn stored(original: &Resource, aliasing: Option<&EcoString>) -> Resource {
+    let mut resource = Resource { kind: None, sensitive_parameters: Vec::new(), ..original.clone() };
+    let parameters = &mut resource.parameters;
+    parameters.0.iter_mut().for_each(|(_, value)| stringify(value));
+    if let Some(attribute) = aliasing {
+        let mut aliases: Vec<Data> = parameters.get("alias").into_iter().flat_map(Data::flattened).cloned().collect();
+        aliases.extend(parameters.get(attribute).filter(|name| !aliases.contains(name)).cloned());
+        if !aliases.is_empty() {
+            parameters.insert("alias", aliases);
+        }
+    }
+    for name in UNORDERED {
+        if let Some(Data::Array(items)) = parameters.get_mut(name) {
+            items.sort_by(|left, right| left.scalar_text().cmp(&right.scalar_text()));
+        }
+    }
+    parameters.0.retain(|(name, _)| !original.is_sensitive(name));
+    jsonb::normalize_map(parameters);
+    resource
+}
+
+/// Makes text of what JSON cannot hold. A value whose text is not known, such as a module's object, stays as it is.
+fn stringify(value: &mut Data) {
+    if value.rich_type().is_some() {
+        if let Ok(rich) = Value::from_rich_data(&language_value(value), &mut |_| Ok(None)) {
+            *value = plain(&rich);
+        }
+        return;
+    }
+    match value {
+        Data::Array(items) => items.iter_mut().for_each(stringify),
+        Data::Map(entries) => entries.0.iter_mut().for_each(|(_, item)| stringify(item)),
+        _ => {}
+    }
+}
+
+fn language_value(data: &Data) -> Value {
+    match data {
+        Data::Null => Value::Undef,
+        Data::Bool(flag) => Value::Bool(*flag),
+        Data::Int(number) => Value::Int(*number),
+        Data::Float(number) => Value::Float(*number),
+        Data::Str(text) | Data::BigInt(text) => Value::Str(text.clone()),
+        Data::Bytes(bytes) => Value::Bytes(bytes.as_slice().into()),
+        Data::Array(items) => items.iter().map(language_value).collect::<Vec<_>>().into(),
+        Data::Map(entries) => {
+            let entries = entries.iter().map(|(key, item)| (key.clone().into(), language_value(item)));
+            entries.collect::<bunraku_value::Map>().into()
+        }
+    }
+}
+
+fn plain(value: &Value) -> Data {
+    match value {
+        Value::Undef => Data::Null,
+        Value::Bool(flag) => Data::Bool(*flag),
+        Value::Int(number) => Data::Int(*number),
+        Value::Float(number) => Data::Float(*number),
+        Value::Array(items) => Data::Array(items.iter().map(plain).collect()),
+        Value::Hash(entries) => {
+            let mut plain_entries = Map::default();
+            entries.iter().for_each(|(key, item)| plain_entries.insert(key_text(key), plain(item)));
+            plain_entries.into()
+        }
+        Value::Sensitive(_) => REDACTED.into(),
+        Value::Default | Value::Regexp(_) => value.to_string().into(),
+        other => other.to_s().to_string().into(),
+    }
+}
+
+fn key_text(key: &Value) -> String {
+    match key.as_str() {
+        Some(reserved @ ("__ptype" | "__pvalue")) => format!("reserved key: {reserved}"),
+        _ => key.to_s().to_string(),
+    }
+}
