@@ -36,6 +36,7 @@ impl Vm<'_> {
         if self.applier.is_none() {
             top.variables.insert("facts".into(), facts);
         }
+        node.classes.keys().try_for_each(|name| self.resources.add_class(&name.to_string()))?;
         self.add_initial_resources()
     }
 
@@ -47,7 +48,6 @@ impl Vm<'_> {
             self.register_definitions(*source, program)?;
         }
 
-        self.node.classes.keys().try_for_each(|name| self.resources.add_class(&name.to_string()))?;
         self.enter_scope(ResourceId::MAIN_CLASS, ScopeId::TOP)?;
         for (source, program) in &programs {
             self.within(*source, ScopeId::TOP, |vm| vm.eval_block(&program.body, Use::Discarded))?;

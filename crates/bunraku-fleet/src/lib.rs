@@ -4,11 +4,14 @@
 //! node's [`Outcome`]; a [`Pair`] of sides tells which nodes a change leaves untouched.
 
 mod cache;
+mod classified;
 mod code;
 mod deferred;
 mod inventory;
+mod layout;
 mod outcome;
 mod pair;
+mod program;
 mod puppet;
 mod receipt;
 mod relocate;
@@ -22,8 +25,8 @@ mod walk;
 
 pub use bunraku_compile::Applier;
 pub use cache::Cache;
-pub use code::{Code, Repository};
-pub use inventory::{Candidate, Contents, Facts, Format, Member, Node, Selector, members};
+pub use code::{Code, Deployment, GerritChange, Repository};
+pub use inventory::{Candidate, Contents, FactOverride, Facts, Format, Member, Node, Selector, members};
 pub use outcome::{Failure, Frame, Message, Outcome, Place, Summary};
 pub use pair::{Pair, Verdict};
 pub use puppet::{Engine, PuppetTime};

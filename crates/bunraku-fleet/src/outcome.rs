@@ -56,8 +56,11 @@ pub struct Summary {
 }
 
 impl Outcome {
-    pub(crate) fn not_compiled(message: String, lacks_facts: bool) -> Self {
-        let failure = Failure { is_unsupported: true, lacks_facts, message, ..Failure::default() };
+    pub(crate) fn not_compiled(message: String) -> Self {
+        Outcome::failed(Failure { is_unsupported: true, message, ..Failure::default() })
+    }
+
+    pub(crate) fn failed(failure: Failure) -> Self {
         Outcome { catalog: Err(failure), provenance: Provenance::default(), log: Vec::new() }
     }
 

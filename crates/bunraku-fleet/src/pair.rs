@@ -1,7 +1,8 @@
 //! The two sides of a change.
 
-use crate::code::Code;
+use crate::code::{Code, listed};
 use crate::inventory::Node;
+use crate::layout;
 use crate::outcome::Outcome;
 use crate::relocate::Roots;
 use crate::run::Run;
@@ -12,7 +13,7 @@ use crate::walk::files_under;
 use anyhow::{Context, Result};
 use bunraku_value::EcoString;
 use bunraku_world::{Digest, Kind, World};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// The folders of a module that agents receive.
 const PLUGIN_FOLDERS: [&str; 2] = ["lib", "facts.d"];
@@ -24,6 +25,9 @@ pub struct Pair<'run> {
     pub new: Side<'run>,
     /// Whether git has had a hand in neither side's files.
     has_true_modes: bool,
+    /// What was noticed while the sides were opened.
+    notices: Vec<String>,
+    is_code_folder: bool,
 }
 
 pub enum Verdict {
@@ -38,8 +42,38 @@ pub enum Verdict {
 impl<'run> Pair<'run> {
     pub fn open(run: &'run Run, old: (&Code, &Options), new: (&Code, &Options)) -> Result<Self> {
         let has_true_modes = old.0.is_folder() && new.0.is_folder();
-        let (old, new) = join(|| Side::open(run, old.0, old.1, "old"), || Side::open(run, new.0, new.1, "new"));
-        Ok(Pair { old: old.context("on the old side")?, new: new.context("on the new side")?, has_true_modes })
+        let mut notices = new.0.stray_submodules(old.0)?;
+        let (change, options) = (new.0.bound_for(old.0), new.1);
+        let (old, new) = join(|| Side::open(run, old.0, old.1, "old"), || Side::open(run, &change, options, "new"));
+        let (old, new) = (old.context("on the old side")?, new.context("on the new side")?);
+        notices.extend(new.files.grafts.changes_since(&old.files.grafts)?);
+        notices.extend(old.notices().iter().chain(new.notices()).collect::<BTreeSet<_>>().into_iter().cloned());
+        Ok(Pair { is_code_folder: layout::is_code_folder(options, &new.files), old, new, has_true_modes, notices })
+    }
+
+    /// What the report should say of the sides' modules and environments, once all nodes are compiled.
+    pub fn notices(&self) -> Vec<String> {
+        let others = [self.old.other_environments(), self.new.other_environments()].concat();
+        let used: BTreeSet<_> = others.iter().map(|side| side.settings().environment.as_str()).collect();
+        let notice = if self.is_code_folder {
+            let mut unused = layout::names(&self.new.files);
+            unused.retain(|name| self.new.settings().environment != name.as_str() && !used.contains(name.as_str()));
+            unused.retain(|name| self.differ_below(&format!("{}/{name}", layout::FOLDER)));
+            (!unused.is_empty()).then(|| {
+                format!(
+                    "The change edits environments that no compared node is in: {}. See --environment.",
+                    listed(&unused)
+                )
+            })
+        } else {
+            (!used.is_empty()).then(|| {
+                let names = listed(&Vec::from_iter(used));
+                format!(
+                    "The classifier puts nodes in other environments ({names}). They too were compiled with this code."
+                )
+            })
+        };
+        self.notices.iter().cloned().chain(notice).collect()
     }
 
     pub fn verdict(&self, node: &Node) -> Verdict {
@@ -70,18 +104,21 @@ impl<'run> Pair<'run> {
 
     /// The files that agents receive from the modules, and that differ between the sides.
     pub fn changed_plugins(&self) -> Vec<String> {
-        let (old, new) = join(|| modules(&self.old), || modules(&self.new));
-        let (old, new) = join(|| plugins(&self.old, &old, &new), || plugins(&self.new, &new, &old));
-        let digest = |plugin: &(Option<Digest>, String)| plugin.0;
-        let changed =
-            new.iter().chain(&old).filter(|(name, _)| old.get(*name).map(digest) != new.get(*name).map(digest));
-        let by_name: BTreeMap<_, _> = changed.rev().map(|(name, (_, path))| (name, path.clone())).collect();
-        by_name.into_values().collect()
+        let mut changed = changed_plugins(&self.old, &self.new);
+        for new in self.new.other_environments() {
+            let mut olds = self.old.other_environments().into_iter();
+            if let Some(old) = olds.find(|old| old.settings().environment == new.settings().environment) {
+                let more =
+                    changed_plugins(&old, &new).into_iter().filter(|path| !changed.contains(path)).collect::<Vec<_>>();
+                changed.extend(more);
+            }
+        }
+        changed
     }
 
-    /// Whether the sides hold different files below a folder of the environment.
+    /// Whether the sides hold different files below a folder of their root.
     pub fn differ_below(&self, folder: &str) -> bool {
-        let [old, new] = [&self.old, &self.new].map(|side| (side, format!("{}/{folder}", side.settings().root)));
+        let [old, new] = [&self.old, &self.new].map(|side| (side, side.files.resolve(folder)));
         let real = |path: &str| std::fs::canonicalize(path).ok();
         let contents = |(side, folder): &(&Side, String)| {
             let world = side.tree.recorder();
@@ -90,6 +127,15 @@ impl<'run> Pair<'run> {
         };
         real(&old.1).zip(real(&new.1)).is_some_and(|(one, other)| one != other && contents(&old) != contents(&new))
     }
+}
+
+fn changed_plugins(old_side: &Side, new_side: &Side) -> Vec<String> {
+    let (old, new) = join(|| modules(old_side), || modules(new_side));
+    let (old, new) = join(|| plugins(old_side, &old, &new), || plugins(new_side, &new, &old));
+    let digest = |plugin: &(Option<Digest>, String)| plugin.0;
+    let changed = new.iter().chain(&old).filter(|(name, _)| old.get(*name).map(digest) != new.get(*name).map(digest));
+    let by_name: BTreeMap<_, _> = changed.rev().map(|(name, (_, path))| (name, path.clone())).collect();
+    by_name.into_values().collect()
 }
 
 /// Each module's name and folder. The environment, which can have plugins too, has the empty name.

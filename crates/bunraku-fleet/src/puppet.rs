@@ -61,13 +61,17 @@ impl Puppet {
 
     fn compile(&self, node: &bunraku_compile::Node) -> Result<Compiled, EngineError> {
         let (facts, trusted_extensions) = (&plain_map(&node.facts), &plain_map(&node.trusted_extensions));
-        self.workers.compile(&bunraku_puppet::Node { name: &node.name, facts, trusted_extensions })
+        let (classes, parameters) = (&classified(&node.classes), &classified(&node.parameters));
+        self.workers.compile(&bunraku_puppet::Node { name: &node.name, facts, trusted_extensions, classes, parameters })
     }
 }
 
 impl Side<'_> {
     /// The node's outcome in the installed Puppet. It is `unsupported` when Puppet gives no answer.
     pub fn outcome_in_puppet(&self, node: &Node) -> (Outcome, PuppetTime) {
+        if let Some(side) = self.delegate(node) {
+            return side.outcome_in_puppet(node);
+        }
         let mut time = PuppetTime::default();
         let outcome = self.outcome_by(node, |node| match self.puppet.compile(node) {
             Ok(compiled) => {
@@ -88,7 +92,8 @@ impl Pair<'_> {
     /// engines. If Puppet cannot, the unsupported outcomes get a hint that says why.
     pub(crate) fn fall_back(&self, node: &Node, native: &mut [Outcome; 2]) -> Option<[Outcome; 2]> {
         let reason = native.iter().find(|outcome| outcome.is_unsupported())?.catalog.as_ref().err()?.message.clone();
-        if self.new.engine() == Engine::Puppet || node.facts().is_err() {
+        if self.new.engine() == Engine::Puppet || [&self.old, &self.new].iter().any(|side| side.describe(node).is_err())
+        {
             return None;
         }
         match self.outcomes_in_puppet(node, &reason) {
@@ -135,6 +140,11 @@ fn compilation(Compiled { catalog, log, secrets, .. }: Compiled) -> Compilation 
 fn defined_types(catalog: &Catalog) -> Vec<EcoString> {
     let instances = catalog.resources.iter().filter(|resource| resource.kind == Some(ResourceKind::DefinedType));
     instances.map(|resource| resource.type_name.to_lowercase()).collect::<BTreeSet<_>>().into_iter().collect()
+}
+
+/// As YAML, which keeps a classifier's symbols and its keys that are not text.
+fn classified(map: &Map) -> String {
+    bunraku_yaml::to_yaml(&map.clone().into())
 }
 
 fn plain_map(map: &Map) -> bunraku_catalog::Map {

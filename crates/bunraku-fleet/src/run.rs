@@ -1,23 +1,31 @@
 //! What all compiles of one run share.
 
 use crate::cache::Cache;
+use crate::code::Store;
 use bunraku_compile::Shared;
 use bunraku_ruby::Replays;
 use bunraku_world::{Commands, Memory};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 pub struct Run {
     pub(crate) cache: Option<Cache>,
     pub(crate) shared: Arc<Shared>,
     pub(crate) replays: Arc<Replays>,
     pub(crate) commands: Arc<Commands>,
+    pub(crate) modules: Mutex<Store>,
 }
 
 impl Run {
     /// Without a cache, every node is compiled on every side.
     pub fn new(cache: Option<Cache>) -> Self {
         let memory = cache.as_ref().map(|cache| cache.packs() as Arc<dyn Memory>);
-        Run { cache, shared: Arc::default(), replays: Arc::default(), commands: Arc::new(Commands::new(memory)) }
+        Run {
+            cache,
+            shared: Arc::default(),
+            replays: Arc::default(),
+            commands: Arc::new(Commands::new(memory)),
+            modules: Mutex::default(),
+        }
     }
 
     /// Saves what the next run can use. An error here has not affected any result.

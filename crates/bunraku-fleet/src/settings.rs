@@ -1,13 +1,15 @@
 //! A side's settings, from the options and its own `environment.conf`.
 
-use crate::code::Files;
+use crate::code::{Deployment, Files};
+use crate::inventory::FactOverride;
+use crate::layout;
 use crate::puppet::Engine;
 use anyhow::{Context, Result, bail, ensure};
 use bunraku_compile::Settings;
 use bunraku_value::{EcoString, PuppetVersion};
 use bunraku_world::{Digest, Kind, Tree, World};
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// Where Puppet's own packages and Debian's keep the modules that all environments share.
 pub const SYSTEM_MODULES: &str =
@@ -30,44 +32,141 @@ pub struct Options {
     /// Later ones win.
     pub overlays: Vec<PathBuf>,
     pub ruby: Option<PathBuf>,
+    pub deployment: Deployment,
+    /// The command of the external node classifier.
+    pub enc: Option<String>,
+    /// Later ones win.
+    pub facts: Vec<FactOverride>,
+}
+
+impl Options {
+    pub(crate) fn environment_name(&self) -> &str {
+        self.environment.as_deref().unwrap_or("production")
+    }
+}
+
+/// Turns the paths in an environment's settings into paths on its side.
+struct Paths<'a> {
+    options: &'a Options,
+    files: &'a Files,
+    environment: &'a str,
+    /// The environment's folder, relative to the side's root.
+    folder: String,
+    /// The side's root, if that is a server's code folder.
+    codedir: Option<String>,
+    conf: HashMap<String, String>,
 }
 
 pub(crate) fn settle(options: &Options, files: &Files, world: &dyn World) -> Result<Settings> {
-    let mut settings = Settings::new(&files.resolve(""), options.puppet_version.clone());
-    settings.environment = options.environment.as_deref().map_or(settings.environment, Into::into);
+    let paths = Paths::new(options, files, options.environment_name())?;
+    let mut settings = Settings::new(&files.resolve(&paths.folder), options.puppet_version.clone());
+    settings.environment = options.environment_name().into();
     settings.confdir = options.confdir.as_deref().map_or(settings.confdir, Into::into);
+    options.facts.iter().for_each(|fact| fact.apply_to_server(&mut settings.server_facts));
 
-    let read_conf = || match world.file(&files.resolve("environment.conf"))? {
-        Some(file) => parse_conf(&crate::decode(&file.bytes)?),
-        None => Ok(HashMap::new()),
-    };
-    let conf = read_conf().context("cannot read environment.conf")?;
-    let setting = |name: &str, given: &Option<String>, default: &str| {
-        let value = given.as_ref().or(conf.get(name)).map_or(default, String::as_str);
-        interpolate(value, options, &settings).with_context(|| format!("cannot use the {name} `{value}`"))
-    };
-    let manifest = setting("manifest", &options.manifest, "manifests")?;
-    let default_modulepath = if options.basemodulepath.is_some() { "modules:$basemodulepath" } else { "modules" };
-    let modulepath = setting("modulepath", &options.modulepath, default_modulepath)?;
-
+    let manifest = paths.setting("manifest", options.manifest.as_deref(), "manifests")?.join(":");
     settings.manifest = files.resolve(&manifest).into();
     settings.code = options.code.as_deref().map(Into::into);
     ensure!(
         settings.code.is_some() || holds_manifest(world, &settings.manifest),
         "found no manifest at `{manifest}`; run bunraku in a Puppet environment, or give --repo or --manifest"
     );
-    settings.modulepath.clear();
-    for folder in modulepath.split(':').filter(|folder| !folder.is_empty()) {
-        settings.modulepath.extend(expand_wildcards(folder, files)?);
-    }
+    settings.modulepath = paths.modulepath()?;
     if let Some(path) = &options.hiera_config {
-        let config = settings.hiera_config.insert(files.resolve(path).into());
+        let config = settings.hiera_config.insert(files.resolve(&paths.with_environment(path)).into());
         ensure!(
             world.kind(config) == Some(Kind::File),
             "found no Hiera configuration at `{path}`; a file that is not in the repository can come from --overlay"
         );
+    } else if let Some(codedir) = &paths.codedir {
+        let config = EcoString::from(format!("{codedir}/hiera.yaml"));
+        settings.hiera_config = Some(config).filter(|config| world.kind(config) == Some(Kind::File));
     }
     Ok(settings)
+}
+
+/// The modulepath before anything is laid over the side. A fault in it is left for [`settle`] to report.
+pub(crate) fn modulepath_on_disk(options: &Options, files: &Files, environment: &str) -> Vec<EcoString> {
+    Paths::new(options, files, environment).and_then(|paths| paths.modulepath()).unwrap_or_default()
+}
+
+impl<'a> Paths<'a> {
+    fn new(options: &'a Options, files: &'a Files, environment: &'a str) -> Result<Self> {
+        let folder = layout::folder_of(environment, options, files)?;
+        let path = files.resolve(&format!("{folder}/environment.conf"));
+        let read = || parse_conf(&crate::decode(&std::fs::read(&path)?)?);
+        let conf =
+            if Path::new(&path).exists() { read().context("cannot read environment.conf")? } else { HashMap::new() };
+        let codedir = (folder != ".").then(|| files.resolve(""));
+        Ok(Paths { options, files, environment, folder, codedir, conf })
+    }
+
+    fn modulepath(&self) -> Result<Vec<EcoString>> {
+        let default = match (&self.options.basemodulepath, &self.codedir) {
+            (Some(_), _) => "modules:$basemodulepath",
+            (None, Some(_)) => "modules:$codedir/modules",
+            (None, None) => "modules",
+        };
+        let folders = self.setting("modulepath", self.options.modulepath.as_deref(), default)?;
+        Ok(folders.iter().map(|folder| expand_wildcards(folder, self.files)).collect::<Result<Vec<_>>>()?.concat())
+    }
+
+    /// A setting's paths, absolute or relative to the side's root.
+    fn setting(&self, name: &str, given: Option<&str>, default: &str) -> Result<Vec<String>> {
+        let value = self.with_environment(given.or(self.conf.get(name).map(String::as_str)).unwrap_or(default));
+        let mut paths = Vec::new();
+        for piece in value.split(':').filter(|piece| !piece.is_empty()) {
+            let inside = inside_environment(piece);
+            let text = self.interpolate(inside.unwrap_or(piece));
+            let text = text.with_context(|| format!("cannot use the {name} `{value}`"))?;
+            let starts_at_root = given.is_some() || self.codedir.is_none() || piece == "$basemodulepath";
+            paths.extend(match inside {
+                Some(_) => vec![format!("{}{text}", self.folder)],
+                None if starts_at_root || text.starts_with('/') => {
+                    text.split(':').filter(|path| !path.is_empty()).map(str::to_owned).collect()
+                }
+                None => vec![format!("{}/{text}", self.folder)],
+            });
+        }
+        Ok(paths)
+    }
+
+    /// Takes Hiera's spelling too.
+    fn with_environment(&self, path: &str) -> String {
+        path.replace("%{environment}", self.environment).replace("%{::environment}", self.environment)
+    }
+
+    fn interpolate(&self, value: &str) -> Result<String> {
+        let codedir = self.codedir.as_deref().unwrap_or("/etc/puppetlabs/code");
+        let mut pieces = value.split('$');
+        let mut result = pieces.next().unwrap_or_default().to_owned();
+        for piece in pieces {
+            let braced = piece.strip_prefix('{').and_then(|piece| piece.split_once('}'));
+            let end =
+                piece.find(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').unwrap_or(piece.len());
+            let (name, rest) = braced.unwrap_or(piece.split_at(end));
+            result += &match (name, &self.options.basemodulepath) {
+                ("basemodulepath", Some(given)) => given.clone(),
+                ("basemodulepath", None) => SYSTEM_MODULES.replacen("/etc/puppetlabs/code", codedir, 1),
+                ("environment", _) => self.environment.to_owned(),
+                ("confdir", _) => self.options.confdir.as_deref().unwrap_or("/etc/puppetlabs/puppet").to_owned(),
+                ("codedir", _) => codedir.to_owned(),
+                ("environmentpath", _) => format!("{codedir}/{}", layout::FOLDER),
+                _ => bail!("the value of ${name} is not known here"),
+            };
+            result += rest;
+        }
+        Ok(result)
+    }
+}
+
+/// What follows the environment's name in a server's path such as `$codedir/environments/$environment/site`. That
+/// folder is the code being compiled, wherever it now lies.
+fn inside_environment(path: &str) -> Option<&str> {
+    let (before, after) = path.rsplit_once("/${environment}").or_else(|| path.rsplit_once("/$environment"))?;
+    let is_on_server = ["/etc/puppet", "$"].iter().any(|start| before.starts_with(start))
+        && ["/environments", "environmentpath", "environmentpath}"].iter().any(|end| before.ends_with(end));
+    (is_on_server && (after.is_empty() || after.starts_with('/'))).then_some(after)
 }
 
 /// Covers all of the settings but where the side lies.
@@ -109,26 +208,6 @@ fn parse_conf(text: &str) -> Result<HashMap<String, String>> {
         }
     }
     Ok(settings)
-}
-
-fn interpolate(value: &str, options: &Options, settings: &Settings) -> Result<String> {
-    let mut pieces = value.split('$');
-    let mut result = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        let braced = piece.strip_prefix('{').and_then(|piece| piece.split_once('}'));
-        let end = piece.find(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').unwrap_or(piece.len());
-        let (name, rest) = braced.unwrap_or(piece.split_at(end));
-        result += match name {
-            "basemodulepath" => options.basemodulepath.as_deref().unwrap_or(SYSTEM_MODULES),
-            "environment" => &settings.environment,
-            "confdir" => &settings.confdir,
-            "codedir" => "/etc/puppetlabs/code",
-            "environmentpath" => "/etc/puppetlabs/code/environments",
-            _ => bail!("the value of ${name} is not known here"),
-        };
-        result += rest;
-    }
-    Ok(result)
 }
 
 fn expand_wildcards(folder: &str, files: &Files) -> Result<Vec<EcoString>> {

@@ -1,6 +1,7 @@
 //! One version of the code, ready to compile nodes.
 
 use crate::cache::Cache;
+use crate::classified::Reception;
 use crate::code::{Code, Files};
 use crate::inventory::Node;
 use crate::outcome::{Failure, Message, Outcome, Summary};
@@ -34,8 +35,9 @@ pub struct Side<'run> {
     roots: Roots,
     /// Whether each recorded call that was asked again gave the same answer.
     asked_again: Mutex<FxHashMap<Digest, bool>>,
+    pub(crate) reception: Reception<'run>,
     /// Last, so that the files outlive the Ruby workers.
-    files: Files,
+    pub(crate) files: Arc<Files>,
 }
 
 /// A node's outcome on a side: just compiled, or in the cache and not loaded yet.
@@ -47,7 +49,12 @@ pub struct Known {
 impl<'run> Side<'run> {
     /// Puts the code on disk and reads its settings. Sides that are open together have different `role`s.
     pub fn open(run: &'run Run, code: &Code, options: &Options, role: &str) -> Result<Self> {
-        let files = code.lay_out(&options.overlays, run.cache.as_ref(), role)?;
+        let files = Arc::new(code.lay_out(options, run, role)?);
+        let reception = Reception::new(options, &files)?;
+        Side::on(run, files, options, reception)
+    }
+
+    pub(crate) fn on(run: &'run Run, files: Arc<Files>, options: &Options, reception: Reception<'run>) -> Result<Self> {
         let aliases = files.base.iter().map(|base| base.to_string_lossy().into_owned()).collect();
         let tree = Tree::in_run(&files.top, aliases, run.commands.clone());
         let settings = settings::settle(options, &files, &tree.recorder())?;
@@ -72,6 +79,7 @@ impl<'run> Side<'run> {
             roots: Roots::new(tree.roots().chain(files.home.to_str())),
             asked_again: Mutex::default(),
             tree,
+            reception,
             files,
         })
     }
@@ -82,6 +90,11 @@ impl<'run> Side<'run> {
 
     pub fn settings(&self) -> &Settings {
         self.environment.settings()
+    }
+
+    /// What the user should know of how the side was put together. One sentence each.
+    pub fn notices(&self) -> &[String] {
+        &self.files.grafts.notices
     }
 
     /// Where the relative paths in an outcome start.
@@ -103,6 +116,9 @@ impl<'run> Side<'run> {
 
     /// Compiles the node unless the cache is proved to hold its outcome.
     pub fn know(&self, node: &Node) -> Known {
+        if let Some(side) = self.delegate(node) {
+            return side.know(node);
+        }
         match self.subject(node).and_then(|subject| Receipt::find(self, subject)) {
             Some(receipt) => Known { receipt: Some(receipt), outcome: None },
             None => {
@@ -138,7 +154,11 @@ impl<'run> Side<'run> {
 
     /// The result of a lookup. Texts in it may name the side's root: see [`Side::failure`] and [`Side::relative`].
     pub fn lookup(&self, node: &Node, request: &Request, after_compile: bool) -> Result<Lookup> {
-        Ok(self.environment.lookup(&self.tree.recorder(), &describe(node)?, request, after_compile))
+        if let Some(side) = self.delegate(node) {
+            return side.lookup(node, request, after_compile);
+        }
+        let node = self.describe(node).map_err(|failure| anyhow::anyhow!(failure.message))?;
+        Ok(self.environment.lookup(&self.tree.recorder(), &node, request, after_compile))
     }
 
     pub fn failure(&self, error: &Error) -> Failure {
@@ -152,6 +172,9 @@ impl<'run> Side<'run> {
 
     /// Whether a receipt from any side proves that this side gives the node the same outcome.
     pub(crate) fn honours(&self, receipt: &Receipt, node: &Node) -> bool {
+        if let Some(side) = self.delegate(node) {
+            return side.honours(receipt, node);
+        }
         self.subject(node).is_some_and(|subject| receipt.holds(self, subject))
     }
 
@@ -179,10 +202,13 @@ impl<'run> Side<'run> {
     }
 
     fn subject(&self, node: &Node) -> Option<Digest> {
-        (self.engine == Engine::Native).then_some(Digest::of_parts([self.settings_digest, node.digest()?]))
+        (self.engine == Engine::Native).then_some(Digest::of_parts([self.settings_digest, self.node_digest(node)?]))
     }
 
     fn compile(&self, node: &Node) -> (Outcome, Option<Receipt>) {
+        if let Some(side) = self.delegate(node) {
+            return side.compile(node);
+        }
         if self.engine == Engine::Puppet {
             return (self.outcome_in_puppet(node).0, None);
         }
@@ -199,13 +225,13 @@ impl<'run> Side<'run> {
         engine: impl FnOnce(&dyn World, &bunraku_compile::Node) -> Compilation,
     ) -> (Outcome, Record, bool) {
         let world = self.tree.recorder();
-        let compile = || match describe(node) {
+        let compile = || match self.describe(node) {
             Ok(node) => self.adopt(engine(&world, &node), &world),
-            Err(error) => Outcome::not_compiled(format!("{error:#}"), true),
+            Err(failure) => Outcome::failed(*failure),
         };
         let mut outcome = catch_unwind(AssertUnwindSafe(compile)).unwrap_or_else(|panic| {
             let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-            Outcome::not_compiled(format!("bunraku met a fault of its own: {}", text.unwrap_or("a panic")), false)
+            Outcome::not_compiled(format!("bunraku met a fault of its own: {}", text.unwrap_or("a panic")))
         });
         let names_home = outcome.relocate(&self.roots, self.home());
         (outcome, world.finish(), names_home)
@@ -236,10 +262,4 @@ impl Known {
             None => self.outcome.as_ref()?.summary().map(Cow::Owned),
         }
     }
-}
-
-fn describe(node: &Node) -> Result<bunraku_compile::Node> {
-    let facts = node.facts()?;
-    let (facts, trusted_extensions) = (facts.values.into(), facts.trusted_extensions);
-    Ok(bunraku_compile::Node { name: node.name().clone(), facts, trusted_extensions, ..Default::default() })
 }

@@ -85,6 +85,29 @@ module BunrakuPuppet
     end
   end
 
+  # Makes a server's path to the environment, such as /etc/puppetlabs/code/environments/%{environment}/data, mean the
+  # code being compiled.
+  module ServerPaths
+    ENVIRONMENT = %r{\A/.*?environments/%\{\s*(::)?(server_facts\.)?environment\s*\}(?=/|\z)}.freeze
+
+    class << self
+      attr_accessor :root
+
+      def move(setting, name = nil)
+        case setting
+        when Hash then setting.to_h { |key, value| [key, move(value, key)] }
+        when Array then setting.map { |item| move(item) }
+        when String then name.to_s == 'datadir' ? setting.sub(ENVIRONMENT) { root } : setting
+        else setting
+        end
+      end
+    end
+
+    def initialize(config_root, config_path, loaded_config, owner)
+      super(config_root, config_path, ServerPaths.move(loaded_config), owner)
+    end
+  end
+
   # One environment, whose parsed code stays loaded from node to node as on a Puppet Server.
   class Compiler
     STRICTNESS = {
@@ -147,9 +170,14 @@ module BunrakuPuppet
       Puppet::Util::Warnings.clear_warnings
     end
 
+    def classified(text)
+      Puppet::Util::Yaml.safe_load(text, [Symbol]) || {}
+    end
+
     def node(request)
       name = request['name']
-      Puppet::Node.new(name, environment: @environment).tap do |node|
+      classes, parameters = request.values_at('classes', 'parameters').map { |text| classified(text) }
+      Puppet::Node.new(name, environment: @environment, classes: classes, parameters: parameters).tap do |node|
         node.fact_merge(Puppet::Node::Facts.new(name, request['facts']))
         node.add_server_facts({ 'serverversion' => Puppet.version }.merge(request['server_facts']))
         node.trusted_data = Puppet::Context::TrustedInformation.new('remote', name, request['trusted_extensions']).to_h
@@ -179,6 +207,8 @@ module BunrakuPuppet
       Facter.singleton_class.prepend(NodeFacter)
       require 'puppet'
       Puppet::Pops::Types::PSensitiveType::Sensitive.prepend(Secrets)
+      ServerPaths.root = @setup['root']
+      Puppet::Pops::Lookup::HieraConfig.prepend(ServerPaths)
     rescue LoadError => e
       @channel.answer({ missing: "#{RbConfig.ruby} #{e.message}" })
       exit

@@ -48,6 +48,10 @@ pub struct Node<'a> {
     pub name: &'a str,
     pub facts: &'a Map,
     pub trusted_extensions: &'a Map,
+    /// From a node classifier, as YAML: each class's name, to its parameters.
+    pub classes: &'a str,
+    /// Likewise: top-scope variables.
+    pub parameters: &'a str,
 }
 
 /// What Puppet made of one node.

@@ -89,6 +89,8 @@ impl Worker {
             ("name", node.name.into()),
             ("facts", node.facts.clone().into()),
             ("trusted_extensions", node.trusted_extensions.clone().into()),
+            ("classes", node.classes.into()),
+            ("parameters", node.parameters.into()),
             ("server_facts", server_facts.clone().into()),
         ]);
         let answer: Answer = self.ask(Data::Map(request).to_json(Layout::Compact))?;

@@ -11,7 +11,11 @@ use toml::{Table, Value};
 pub const FILE_NAME: &str = "bunraku.toml";
 
 /// Options whose values from the file are added to those of the command line. Any other is replaced.
-const ADDITIVE: [&str; 3] = ["ignore", "silence", "file_editor"];
+const ADDITIVE: [&str; 8] =
+    ["ignore", "silence", "file_editor", "fact", "from_fact", "to_fact", "trusted_extension", "server_fact"];
+
+/// Options that say where the file is, and so cannot stand in it.
+const COMMAND_LINE_ONLY: [&str; 3] = ["repo", "gerrit-change", "gerrit-remote"];
 
 /// The command line as it was typed.
 pub struct Invocation<'a> {
@@ -65,6 +69,9 @@ impl<'a> Invocation<'a> {
             let owners = self.definition.get_subcommands();
             let owners = owners.filter(|owner| table.is_none_or(|table| table == owner.get_name()));
             let found: Vec<_> = owners.filter_map(|owner| Some((owner.get_name(), option_of(owner, key)?))).collect();
+            if COMMAND_LINE_ONLY.contains(&key.replace('_', "-").as_str()) {
+                bail!("`{key}` is not an option of the file; give it on the command line");
+            }
             if found.is_empty() {
                 let place = table.map(|table| format!(" in [{table}]")).unwrap_or_default();
                 bail!("`{key}`{place} is not an option; the keys are the long options that --help lists");
@@ -81,7 +88,7 @@ impl<'a> Invocation<'a> {
 
 fn option_of<'c>(command: &'c Command, key: &str) -> Option<&'c Arg> {
     let long = key.replace('_', "-");
-    command.get_arguments().find(|option| option.get_long() == Some(&long) && long != "repo")
+    command.get_arguments().find(|option| option.get_long() == Some(&long))
 }
 
 /// A setting as words of a command line. A path in the file starts at the file's folder.

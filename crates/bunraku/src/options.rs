@@ -2,7 +2,7 @@
 
 use crate::terminal;
 use anyhow::{Context, Result, bail};
-use bunraku_fleet::{Cache, Code, Contents, Engine, Member, Options, Run, Selector, Side};
+use bunraku_fleet::{Cache, Code, Contents, Deployment, Engine, FactOverride, Member, Options, Run, Selector, Side};
 use bunraku_value::PuppetVersion;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -23,6 +23,26 @@ pub struct Shared {
     /// A folder to lay over each side, such as private data; can be repeated, and the last wins
     #[arg(long, value_name = "DIR", help_heading = "Code and facts")]
     pub overlay: Vec<PathBuf>,
+
+    /// Set a fact on every node, such as os.release.major=13; can be repeated
+    #[arg(long, value_name = "NAME=VALUE", help_heading = "Code and facts")]
+    fact: Vec<FactOverride>,
+
+    /// Set an extension of every node's certificate, such as pp_role=web; can be repeated
+    #[arg(long, value_name = "NAME=VALUE", value_parser = fact_in("trusted.extensions"), help_heading = "Code and facts")]
+    trusted_extension: Vec<FactOverride>,
+
+    /// Set a server fact, such as servername=puppet1.example.org; can be repeated
+    #[arg(long, value_name = "NAME=VALUE", value_parser = fact_in("server_facts"), help_heading = "Code and facts")]
+    server_fact: Vec<FactOverride>,
+
+    /// An external node classifier, run on each side with the node's name; a relative path is each side's own file
+    #[arg(long, value_name = "COMMAND", alias = "external-nodes", help_heading = "Code and facts")]
+    pub enc: Option<String>,
+
+    /// What deploys each side's Puppetfile: auto, r10k, g10k, the absolute path of either, or none
+    #[arg(long, value_name = "PROGRAM", default_value = "auto", value_parser = deployment, help_heading = "Code and facts")]
+    deployer: Deployment,
 
     /// The main manifest, a file or a folder [default: from environment.conf, or manifests]
     #[arg(long, value_name = "PATH", help_heading = "Puppet's settings")]
@@ -89,6 +109,25 @@ pub fn version(text: &str) -> Result<PuppetVersion, String> {
     text.parse().map_err(|error: bunraku_value::Error| error.to_string())
 }
 
+fn fact_in(hash: &'static str) -> impl Fn(&str) -> Result<FactOverride> + Clone {
+    move |assignment| format!("{hash}.{assignment}").parse()
+}
+
+fn deployment(text: &str) -> Result<Deployment> {
+    Ok(match text {
+        "auto" => Deployment::Auto,
+        "none" => Deployment::None,
+        // A relative path would be the working tree's file, which a change can edit.
+        _ if text.contains('/') && !text.starts_with('/') => bail!("give a name in PATH, or an absolute path"),
+        program => Deployment::Program(program.into()),
+    })
+}
+
+/// A classifier's command, unless it is `none`.
+pub fn classifier(command: Option<&String>) -> Option<String> {
+    command.filter(|command| *command != "none").cloned()
+}
+
 fn engine() -> impl TypedValueParser<Value = Engine> {
     PossibleValuesParser::new(["native", "puppet"])
         .map(|name| if name == "puppet" { Engine::Puppet } else { Engine::Native })
@@ -109,6 +148,9 @@ impl Shared {
             engine: self.engine,
             overlays: self.overlay.clone(),
             ruby: self.ruby.clone().map(PathBuf::from),
+            deployment: self.deployer.clone(),
+            enc: classifier(self.enc.as_ref()),
+            facts: [&self.fact[..], &self.trusted_extension, &self.server_fact].concat(),
         }
     }
 
@@ -130,7 +172,11 @@ impl Shared {
     /// Gives `work` the code in the repo, ready to compile, and its nodes.
     pub fn with_repo<T>(&self, work: impl FnOnce(&Side, Vec<Member>) -> Result<T>) -> Result<T> {
         let code = Code::folder(&self.repo)?;
-        self.with_run(|run| work(&Side::open(run, &code, &self.compile_options(), "only")?, self.members(&[])?))
+        self.with_run(|run| {
+            let side = Side::open(run, &code, &self.compile_options(), "only")?;
+            side.notices().iter().for_each(|notice| terminal::warn(notice));
+            work(&side, self.members(&[])?)
+        })
     }
 
     /// The fleet. A folder of facts that is not found as given is sought in the repo, or else in the first of

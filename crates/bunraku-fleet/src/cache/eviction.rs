@@ -1,6 +1,6 @@
 //! Keeps the cache bounded. Whatever cannot be removed now is left for the next run.
 
-use super::{CHECKOUTS, ENTRIES, PACKS, TEMPORARY, try_lock};
+use super::{CHECKOUTS, ENTRIES, MODULES, PACKS, TEMPORARY, try_lock};
 use std::cmp::Reverse;
 use std::fs::{self, Metadata};
 use std::os::unix::fs::MetadataExt;
@@ -12,6 +12,8 @@ const MOST_CHECKOUTS: usize = 6;
 /// Longer than any run: a temporary file of this age belongs to one that was killed.
 const ABANDONED_AFTER: Duration = Duration::from_secs(24 * 60 * 60);
 
+const MODULES_KEPT_FOR: Duration = Duration::from_secs(14 * 24 * 60 * 60);
+
 pub(super) fn shrink(cache: &Path, limit: u64) {
     let mut kept = 0;
     for (path, metadata) in newest_first(cache, &[ENTRIES, PACKS]) {
@@ -20,9 +22,11 @@ pub(super) fn shrink(cache: &Path, limit: u64) {
             remove(&path);
         }
     }
-    for (path, metadata) in newest_first(cache, &[TEMPORARY]) {
-        if metadata.modified().is_ok_and(|time| time.elapsed().is_ok_and(|age| age > ABANDONED_AFTER)) {
-            remove(&path);
+    for (folder, lifetime) in [(TEMPORARY, ABANDONED_AFTER), (MODULES, MODULES_KEPT_FOR)] {
+        for (path, metadata) in newest_first(cache, &[folder]) {
+            if metadata.modified().is_ok_and(|time| time.elapsed().is_ok_and(|age| age > lifetime)) {
+                remove(&path);
+            }
         }
     }
     let locks = newest_first(cache, &[CHECKOUTS]).into_iter().filter(|(_, metadata)| metadata.is_file());

@@ -23,6 +23,7 @@ use tempfile::NamedTempFile;
 const ENTRIES: &str = "entries";
 const PACKS: &str = "packs";
 const CHECKOUTS: &str = "checkouts";
+const MODULES: &str = "modules";
 const TEMPORARY: &str = "temporary";
 
 pub struct Cache {
@@ -62,6 +63,10 @@ impl Cache {
 
     pub(crate) fn temporary_folder(&self) -> PathBuf {
         self.folder.join(TEMPORARY)
+    }
+
+    pub(crate) fn modules_folder(&self) -> PathBuf {
+        self.folder.join(MODULES)
     }
 
     /// The value under `key`, which this marks as used.
@@ -146,7 +151,7 @@ fn claim(folder: &Path) -> Result<PathBuf> {
     create_private_folder(folder)?;
     ensure!(folder.symlink_metadata()?.uid() == rustix::process::geteuid().as_raw(), "it belongs to another user");
     fs::set_permissions(folder, Permissions::from_mode(0o700))?;
-    for name in [ENTRIES, PACKS, CHECKOUTS, TEMPORARY] {
+    for name in [ENTRIES, PACKS, CHECKOUTS, MODULES, TEMPORARY] {
         create_private_folder(&folder.join(name))?;
     }
     Ok(folder.canonicalize()?)

@@ -1,7 +1,7 @@
 //! Puts a commit's files on disk, in a repository of our own that borrows the user's objects.
 
-use super::git::{self, Repository, TreeEntry};
-use super::links;
+use super::git::{self, Repository, SUBMODULE, TreeEntry};
+use super::{links, submodules};
 use anyhow::{Context, Result, ensure};
 use bunraku_world::Digest;
 use std::fs::{self, File};
@@ -22,8 +22,6 @@ const SETTINGS: [&str; 9] = [
     "core.hooksPath=/dev/null",
     "submodule.recurse=false",
 ];
-
-const SUBMODULE: &str = "160000";
 
 /// A folder that is ours for as long as `lock` is open.
 pub(crate) struct Slot {
@@ -70,26 +68,26 @@ impl Slot {
         let tree = repository.tree(commit)?;
         let entries: Vec<_> = git::tree_entries(&tree).collect();
         let name = format!("git-{}", Digest::of(place.as_os_str().as_bytes()));
-        let copy = Copy { slot: self, git_folder: self.folder.join(name), files: self.files().join(place) };
+        let copy = Copy {
+            slot: self,
+            more_objects: repository.scratch_objects(),
+            git_folder: self.folder.join(name),
+            files: self.files().join(place),
+        };
         let stamp = stamp(repository, &entries);
         if copy.update(commit, &stamp).is_err() {
             copy.create(repository, &stamp)?;
-            copy.update(commit, &stamp).with_context(|| format!("cannot check out {commit}"))?;
+            copy.update(commit, &stamp)
+                .with_context(|| format!("cannot check out {commit}{}", repository.partial_hint()))?;
         }
         let mut submodules = entries.iter().filter(|entry| entry.mode == SUBMODULE);
-        submodules.try_for_each(|entry| self.fill_submodule(repository, entry, place))
+        submodules.try_for_each(|entry| self.fill_submodule(repository, commit, entry, place))
     }
 
-    fn fill_submodule(&self, parent: &Repository, entry: &TreeEntry, place: &Path) -> Result<()> {
-        let open = || {
-            let submodule = Repository::open(&parent.top.join(entry.path))?;
-            ensure!(submodule.prefix.as_os_str().is_empty(), "it is not checked out");
-            submodule.commit(entry.id).map(|_| submodule)
-        };
+    fn fill_submodule(&self, parent: &Repository, commit: &str, entry: &TreeEntry, place: &Path) -> Result<()> {
         let place = place.join(entry.path);
-        let submodule = open().with_context(|| {
-            format!("cannot read the submodule {}; run `git submodule update --init --recursive`", place.display())
-        })?;
+        let submodule = submodules::open(parent, commit, entry.path, entry.id)
+            .with_context(|| format!("cannot read the submodule {}", place.display()))?;
         self.fill(&submodule, entry.id, &place)
     }
 }
@@ -132,6 +130,7 @@ impl Survey {
 
 struct Copy<'a> {
     slot: &'a Slot,
+    more_objects: Option<PathBuf>,
     git_folder: PathBuf,
     files: PathBuf,
 }
@@ -165,6 +164,7 @@ impl Copy<'_> {
             .args(arguments)
             .current_dir(&self.files)
             .envs([("GIT_DIR", &self.git_folder), ("GIT_WORK_TREE", &self.files)])
+            .envs(self.more_objects.as_ref().map(|objects| ("GIT_ALTERNATE_OBJECT_DIRECTORIES", objects)))
             // Should we be killed, git then holds the lock until it has finished writing.
             .stdin(self.slot.lock.try_clone()?);
         git::run(&mut command).map(drop)

@@ -1,11 +1,16 @@
 //! Questions to the user's git repository. Nothing here writes to it.
 
+use crate::program;
 use anyhow::{Context, Result, bail};
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
-use std::io::Write;
+use std::io::{Seek, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
+use std::sync::Arc;
+use std::time::Duration;
+use tempfile::TempDir;
 
 /// Set when git runs a hook or an alias. They would turn our commands on the user's index and files.
 const REPOSITORY_VARIABLES: [&str; 7] = [
@@ -21,6 +26,12 @@ const REPOSITORY_VARIABLES: [&str; 7] = [
 const DEFAULT_BRANCHES: [&str; 7] =
     ["origin/HEAD", "origin/production", "origin/main", "origin/master", "production", "main", "master"];
 
+pub(super) const SUBMODULE: &str = "160000";
+
+const ALL_BRANCHES: &str = "origin '+refs/heads/*:refs/remotes/origin/*'";
+
+const REMOTE_TIME_LIMIT: Duration = Duration::from_secs(120);
+
 #[derive(Clone, Debug)]
 pub struct Repository {
     /// The top of the working tree, or a bare repository's own folder.
@@ -30,6 +41,8 @@ pub struct Repository {
     pub(super) objects: PathBuf,
     pub(super) object_format: String,
     pub(super) is_bare: bool,
+    /// A repository of ours that borrows `objects`, and takes those that are fetched or made.
+    pub(super) scratch: Option<Arc<TempDir>>,
 }
 
 /// One file of a commit.
@@ -55,6 +68,7 @@ impl Repository {
             prefix,
             object_format: object_format.to_owned(),
             is_bare: is_bare == "true",
+            scratch: None,
         })
     }
 
@@ -68,21 +82,22 @@ impl Repository {
     pub fn default_branch(&self) -> Result<&'static str> {
         DEFAULT_BRANCHES.into_iter().find(|branch| self.find_commit(branch).is_some()).with_context(|| {
             format!(
-                "found no default branch (tried {}); name the revision to compare with",
-                DEFAULT_BRANCHES.join(", ")
+                "found no default branch (tried {}); name the revision to compare with{}",
+                DEFAULT_BRANCHES.join(", "),
+                self.depth_hint()
             )
         })
     }
 
     pub fn merge_base(&self, one: &str, other: &str) -> Result<String> {
         let commits = [self.commit(one)?, self.commit(other)?];
-        let base = text_of(git(&self.top).arg("merge-base").args(commits)).ok();
+        let base = text_of(self.git().arg("merge-base").args(commits)).ok();
         base.with_context(|| format!("`{one}` and `{other}` have no commit in common{}", self.depth_hint()))
     }
 
     /// The content of a file of the environment at `commit`.
     pub(super) fn file(&self, commit: &str, name: &str) -> Result<Option<Vec<u8>>> {
-        let mut command = git(&self.top);
+        let mut command = self.git();
         command.args(["cat-file", "--batch=%(objecttype)", "--follow-symlinks"]);
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
         if let Some(mut input) = child.stdin.take() {
@@ -94,18 +109,53 @@ impl Repository {
 
     /// Every file of `commit`, in the form that [`tree_entries`] reads.
     pub(super) fn tree(&self, commit: &str) -> Result<Vec<u8>> {
-        run(git(&self.top).args(["ls-tree", "-r", "-z", "--full-tree", commit]))
+        run(self.git().args(["ls-tree", "-r", "-z", "--full-tree", commit]))
+    }
+
+    /// The branch that a revision such as `HEAD`, `origin/main` or `main~2` is on.
+    pub(super) fn branch_of(&self, revision: &str) -> Option<String> {
+        let tip = revision.split(['~', '^']).next()?;
+        let name = text_of(self.git().args(["rev-parse", "--symbolic-full-name", "--verify", "--end-of-options", tip]))
+            .ok()?;
+        let remote = || Some(name.strip_prefix("refs/remotes/")?.split_once('/')?.1);
+        name.strip_prefix("refs/heads/").or_else(remote).map(str::to_owned)
+    }
+
+    pub(super) fn scratch_objects(&self) -> Option<PathBuf> {
+        self.scratch.as_ref().map(|scratch| scratch.path().join(".git/objects"))
+    }
+
+    pub(super) fn git(&self) -> Command {
+        let mut command = git(&self.top);
+        // The repository of a removed submodule names a working tree that is gone.
+        command.envs(self.is_bare.then_some(("GIT_WORK_TREE", &self.top)));
+        command.envs(self.scratch_objects().map(|objects| ("GIT_OBJECT_DIRECTORY", objects)));
+        command
     }
 
     fn find_commit(&self, revision: &str) -> Option<String> {
         let commit = format!("{revision}^{{commit}}");
-        text_of(git(&self.top).args(["rev-parse", "--verify", "--quiet", "--end-of-options", &commit])).ok()
+        text_of(self.git().args(["rev-parse", "--verify", "--quiet", "--end-of-options", &commit])).ok()
     }
 
-    fn depth_hint(&self) -> &'static str {
-        match text_of(git(&self.top).args(["rev-parse", "--is-shallow-repository"])).as_deref() {
-            Ok("true") => "; the clone is shallow, and `git fetch --unshallow` brings the rest",
-            _ => "",
+    /// What to run in the kinds of clone that CI services make.
+    fn depth_hint(&self) -> String {
+        let answer = |question: &[&str]| text_of(self.git().args(question)).unwrap_or_default();
+        let branches = answer(&["config", "--get-all", "remote.origin.fetch"]);
+        if answer(&["rev-parse", "--is-shallow-repository"]) == "true" {
+            format!("; the clone is shallow, and `git fetch --unshallow {ALL_BRANCHES}` brings the rest")
+        } else if !branches.is_empty() && !branches.contains('*') {
+            format!("; the clone has a single branch, and `git fetch {ALL_BRANCHES}` brings the rest")
+        } else {
+            String::new()
+        }
+    }
+
+    /// A partial clone fetches files when they are needed, which a checkout of ours cannot do.
+    pub(super) fn partial_hint(&self) -> &'static str {
+        match text_of(self.git().args(["config", "--get-regexp", r"^remote\..*\.promisor$"])) {
+            Ok(_) => " (the clone is partial, and `git fetch --refetch --no-filter` brings the rest)",
+            Err(_) => "",
         }
     }
 }
@@ -119,8 +169,59 @@ pub(super) fn tree_entries(tree: &[u8]) -> impl Iterator<Item = TreeEntry<'_>> {
 }
 
 /// Keeps a command from inheriting the repository of a calling git.
-pub(super) fn detach(command: &mut Command) -> &mut Command {
+pub(crate) fn detach(command: &mut Command) -> &mut Command {
     REPOSITORY_VARIABLES.into_iter().fold(command, Command::env_remove)
+}
+
+/// For a command that may reach a remote, and has nobody to ask for a password.
+pub(super) fn unattended(command: &mut Command) -> &mut Command {
+    detach(command).env("GIT_TERMINAL_PROMPT", "0")
+}
+
+/// The commit of each of a remote's references, or of those that match `patterns`, by its full name.
+pub(super) fn remote_references(folder: &Path, remote: &str, patterns: &[&str]) -> Result<BTreeMap<String, String>> {
+    let mut command = git(folder);
+    unattended(&mut command).args(["ls-remote", "--", remote]).args(patterns);
+    let listing = program::run(&mut command, REMOTE_TIME_LIMIT)?.success()?;
+    let listing = String::from_utf8_lossy(&listing);
+    // An annotated tag is followed by its commit, which replaces it.
+    let pairs = listing.lines().filter_map(|line| line.split_once('\t'));
+    Ok(pairs.map(|(id, name)| (name.trim_end_matches("^{}").to_owned(), id.to_owned())).collect())
+}
+
+/// The files in the index below `folder`, relative to it.
+pub(super) fn tracked_files(folder: &Path) -> Result<BTreeSet<PathBuf>> {
+    Ok(paths(&run(git(folder).args(["ls-files", "-z"]))?).collect())
+}
+
+/// Each submodule in the index, with the commit that is recorded there.
+pub(super) fn staged_submodules(top: &Path) -> Result<Vec<(PathBuf, String)>> {
+    let index = run(git(top).args(["ls-files", "--stage", "-z"]))?;
+    let index = String::from_utf8_lossy(&index);
+    let submodule = |line: &str| {
+        let (head, path) = line.strip_prefix(SUBMODULE)?.split_once('\t')?;
+        Some((path.into(), head.split_whitespace().next()?.to_owned()))
+    };
+    Ok(index.split('\0').filter_map(submodule).collect())
+}
+
+/// Those of `candidates`, relative to `folder`, that git ignores.
+pub(super) fn ignored_among(folder: &Path, candidates: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    if candidates.is_empty() {
+        return Ok(Vec::new());
+    }
+    let mut list = tempfile::tempfile()?;
+    list.write_all(
+        &candidates.iter().flat_map(|path| [path.as_os_str().as_bytes(), b"\0"]).collect::<Vec<_>>().concat(),
+    )?;
+    list.rewind()?;
+    let answer = git(folder).args(["check-ignore", "--stdin", "-z"]).stdin(list).output().context("cannot run git")?;
+    let is_none = answer.status.code() == Some(1);
+    Ok(if is_none { Vec::new() } else { paths(&check(answer)?).collect() })
+}
+
+fn paths(list: &[u8]) -> impl Iterator<Item = PathBuf> {
+    list.split(|byte| *byte == 0).filter(|path| !path.is_empty()).map(|path| OsStr::from_bytes(path).into())
 }
 
 fn git(folder: &Path) -> Command {
@@ -133,7 +234,7 @@ pub(super) fn run(command: &mut Command) -> Result<Vec<u8>> {
     check(command.output().context("cannot run git")?)
 }
 
-fn text_of(command: &mut Command) -> Result<String> {
+pub(super) fn text_of(command: &mut Command) -> Result<String> {
     Ok(String::from_utf8_lossy(&run(command)?).trim_end_matches('\n').to_owned())
 }
 

@@ -10,31 +10,41 @@ use std::io::ErrorKind;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
+/// A folder to lay over a place in the base.
+pub(super) struct Layer {
+    pub(super) place: PathBuf,
+    pub(super) folder: PathBuf,
+}
+
 pub(super) struct Merge<'a> {
     base: &'a Path,
-    /// Where in the base the overlays go.
-    prefix: &'a Path,
-    overlays: &'a [PathBuf],
+    /// What the base has and the result must not show.
+    hidden: FxHashSet<&'a Path>,
+    overlays: &'a [Layer],
     result: &'a Path,
     /// The base's own links. They are made anew, so that they can lead to an overlay's files.
     links: FxHashSet<&'a Path>,
-    /// The folders that cannot be linked whole, since they hold such a link or the prefix.
+    /// The folders that cannot be linked whole, since they hold such a link, something hidden or an overlay's place.
     opened: FxHashSet<&'a Path>,
 }
 
 impl<'a> Merge<'a> {
     pub(super) fn new(
         base: &'a Path,
-        prefix: &'a Path,
         links: &'a [PathBuf],
-        overlays: &'a [PathBuf],
+        hidden: FxHashSet<&'a Path>,
+        overlays: &'a [Layer],
         result: &'a Path,
     ) -> Self {
+        let is_shown = |link: &&Path| !link.ancestors().any(|part| hidden.contains(part));
+        let mut links: FxHashSet<_> = links.iter().map(PathBuf::as_path).filter(is_shown).collect();
         // Opening folders is the costly part, and is needless unless some link can lead into an overlay.
-        let is_plain = |link: &PathBuf| avoids_overlays(link, base, prefix, overlays) == Some(true);
-        let links = if links.iter().all(is_plain) { &[] } else { links };
-        let opened = links.iter().flat_map(|link| link.ancestors().skip(1)).chain(prefix.ancestors()).collect();
-        Merge { base, prefix, overlays, result, links: links.iter().map(PathBuf::as_path).collect(), opened }
+        if links.iter().all(|link| avoids_overlays(link, base, overlays) == Some(true)) {
+            links.clear();
+        }
+        let holders = links.iter().chain(&hidden).flat_map(|path| path.ancestors().skip(1));
+        let opened = holders.chain(overlays.iter().flat_map(|overlay| overlay.place.ancestors())).collect();
+        Merge { base, hidden, overlays, result, links, opened }
     }
 
     pub(super) fn run(&self) -> Result<()> {
@@ -43,14 +53,15 @@ impl<'a> Merge<'a> {
 
     /// Fills the result's `folder` from `layers`, the last of which wins.
     fn merge_folder(&self, folder: &Path, mut layers: Vec<PathBuf>, in_library: bool) -> Result<()> {
-        if folder == self.prefix {
-            layers.extend_from_slice(self.overlays);
-        }
+        let starting_here = self.overlays.iter().filter(|overlay| overlay.place == folder);
+        layers.extend(starting_here.map(|overlay| overlay.folder.clone()));
         let mut children = BTreeMap::<OsString, Vec<PathBuf>>::new();
         for layer in &layers {
+            let may_hide = !self.hidden.is_empty() && *layer == self.base.join(folder);
             for entry in layer.read_dir().with_context(|| format!("cannot list {}", layer.display()))? {
                 let entry = entry?;
-                if entry.file_name() != ".git" || Some(layer) == layers.first() {
+                let is_hidden = may_hide && self.hidden.contains(folder.join(entry.file_name()).as_path());
+                if !is_hidden && (entry.file_name() != ".git" || Some(layer) == layers.first()) {
                     children.entry(entry.file_name()).or_default().push(entry.path());
                 }
             }
@@ -87,15 +98,16 @@ impl<'a> Merge<'a> {
 }
 
 /// Whether the link leads to no other link, and to nothing that an overlay has or hides.
-fn avoids_overlays(link: &Path, base: &Path, prefix: &Path, overlays: &[PathBuf]) -> Option<bool> {
+fn avoids_overlays(link: &Path, base: &Path, overlays: &[Layer]) -> Option<bool> {
     let path = base.join(link);
     let reached = links::normalize(&path.parent()?.join(path.read_link().ok()?));
     let is_link = |path: &Path| path.starts_with(base) && path.is_symlink();
     let is_absent = |path: PathBuf| path.symlink_metadata().is_err_and(|error| error.kind() == ErrorKind::NotFound);
-    let environment = base.join(prefix);
-    Some(match reached.strip_prefix(&environment) {
-        _ if reached.ancestors().any(is_link) => false,
-        Ok(inside) => overlays.iter().all(|overlay| is_absent(overlay.join(inside))),
-        Err(_) => !environment.starts_with(&reached),
-    })
+    let avoids = |overlay: &Layer| {
+        let place = base.join(&overlay.place);
+        reached
+            .strip_prefix(&place)
+            .map_or(!place.starts_with(&reached), |inside| is_absent(overlay.folder.join(inside)))
+    };
+    Some(!reached.ancestors().any(is_link) && overlays.iter().all(avoids))
 }

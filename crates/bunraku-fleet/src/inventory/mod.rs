@@ -1,9 +1,13 @@
 //! The fleet's nodes and their facts.
 
+mod classifier;
 mod facts;
+mod overrides;
 mod selector;
 
+pub(crate) use classifier::Classifier;
 pub use facts::{Facts, Format};
+pub use overrides::FactOverride;
 pub use selector::{Candidate, Contents, Selector};
 
 use anyhow::{Context, Result, bail, ensure};

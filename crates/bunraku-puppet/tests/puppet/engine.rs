@@ -50,7 +50,13 @@ fn repository(defaults: Defaults) -> (TempDir, Setup) {
 
 fn compile(engine: &Engine, name: &str) -> Result<Compiled, EngineError> {
     let facts = &Map::from_iter([("role", "café".into())]);
-    engine.compile(&Node { name, facts, trusted_extensions: &Map::from_iter([("pp_role", "web".into())]) })
+    engine.compile(&Node {
+        name,
+        facts,
+        trusted_extensions: &Map::from_iter([("pp_role", "web".into())]),
+        classes: "",
+        parameters: "",
+    })
 }
 
 fn notifications(compiled: Compiled) -> Vec<String> {

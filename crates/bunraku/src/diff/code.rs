@@ -5,14 +5,13 @@ use super::{Arguments, log_line};
 use crate::compile::EMPTY_CATALOG;
 use crate::{config, diagnostic, terminal};
 use anyhow::{Context, Result};
-use bunraku_fleet::{Member, Node, Options, Outcome, Pair, Side, Verdict};
+use bunraku_fleet::{Member, Node, Outcome, Pair, Side, Verdict};
 use bunraku_report::{Engine, Reviewer, Run, State};
-use bunraku_value::PuppetVersion;
 use std::collections::BTreeSet;
 use std::sync::{Mutex, PoisonError};
 
-struct Comparer<'a> {
-    pair: &'a Pair<'a>,
+struct Comparer<'a, 'run> {
+    pair: &'a Pair<'run>,
     reviewer: &'a Reviewer,
     /// Untouched nodes whose catalog is empty. The report warns of the others.
     empty: Mutex<BTreeSet<String>>,
@@ -20,11 +19,7 @@ struct Comparer<'a> {
 
 pub fn review([old, new]: &[Version; 2], arguments: &Arguments, reviewer: &Reviewer) -> Result<Run> {
     let shared = &arguments.shared;
-    let options = |version: &Option<PuppetVersion>| Options {
-        puppet_version: version.clone().or(shared.puppet_version.clone()).unwrap_or_default(),
-        ..shared.compile_options()
-    };
-    let (old_options, new_options) = (options(&arguments.from_puppet_version), options(&arguments.to_puppet_version));
+    let (old_options, new_options) = arguments.sides.options(shared);
     shared.with_run(|run| {
         let pair = Pair::open(run, (&old.code, &old_options), (&new.code, &new_options))?;
         let roots = [&pair.new, &pair.old].map(|side| side.settings().root.as_str().into());
@@ -41,11 +36,7 @@ pub fn review([old, new]: &[Version; 2], arguments: &Arguments, reviewer: &Revie
         if shared.facts.is_none() && pair.differ_below("facts") {
             notices.push("The change edits facts/. Both sides were compiled with the same facts.".to_owned());
         }
-        let puppetfiles = [&pair.old, &pair.new].map(|side| std::fs::read(side.root().join("Puppetfile")).ok());
-        if puppetfiles[0] != puppetfiles[1] {
-            notices
-                .push("The change edits the Puppetfile, which is not deployed: its effect is not checked.".to_owned());
-        }
+        notices.extend(pair.notices());
         let puppet_version = match (&old_options.puppet_version, &new_options.puppet_version) {
             (old, new) if old == new => new.to_string(),
             (old, new) => format!("{old} to {new}"),
@@ -61,7 +52,7 @@ pub fn review([old, new]: &[Version; 2], arguments: &Arguments, reviewer: &Revie
     })
 }
 
-impl Comparer<'_> {
+impl Comparer<'_, '_> {
     fn review(&self, member: &Member) -> Result<State> {
         let node = member.load();
         match self.pair.verdict(&node) {

@@ -2,15 +2,16 @@
 
 mod catalogs;
 mod code;
+mod gerrit;
 mod operands;
+mod sides;
 
 use crate::config::Invocation;
-use crate::options::{self, Selection, Shared};
+use crate::options::{Selection, Shared};
 use crate::terminal;
 use anyhow::Result;
 use bunraku_fleet::Code;
 use bunraku_report::{IgnoreRule, Reviewer, State};
-use bunraku_value::PuppetVersion;
 use operands::Operands;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -32,13 +33,11 @@ pub struct Arguments {
     #[arg(long)]
     fail_fast: bool,
 
-    /// Compile the old side as this version, in place of --puppet-version
-    #[arg(long, value_name = "VERSION", value_parser = options::version)]
-    from_puppet_version: Option<PuppetVersion>,
+    #[command(flatten)]
+    sides: sides::Sides,
 
-    /// Compile the new side as this version, in place of --puppet-version
-    #[arg(long, value_name = "VERSION", value_parser = options::version)]
-    to_puppet_version: Option<PuppetVersion>,
+    #[command(flatten)]
+    review: gerrit::Review,
 
     /// What to print
     #[arg(long, value_enum, default_value_t = Format::Text, help_heading = "Report")]
@@ -82,7 +81,9 @@ enum View {
 }
 
 pub fn run(arguments: Arguments, invocation: &Invocation) -> Result<ExitCode> {
-    let operands = Operands::resolve(arguments.from.as_deref(), arguments.to.as_deref(), &arguments.shared)?;
+    let (from, to) = (arguments.from.as_deref(), arguments.to.as_deref());
+    let change = arguments.review.operands(from, &arguments.shared)?;
+    let operands = change.map_or_else(|| Operands::resolve(from, to, &arguments.shared), Ok)?;
     // The old side's settings count, so that a change cannot hide itself.
     let arguments: Arguments = match &operands {
         Operands::Code(versions) => invocation.configured(&versions[0].code)?,
@@ -99,7 +100,7 @@ pub fn run(arguments: Arguments, invocation: &Invocation) -> Result<ExitCode> {
         Operands::CatalogFiles(files) => catalogs::review_files(files, &reviewer)?,
         Operands::CatalogFolders(folders) => catalogs::review_folders(folders, &arguments, &reviewer)?,
     };
-    let report = reviewer.finish(run)?;
+    let report = reviewer.finish(arguments.review.stamp(run))?;
     terminal::print(bunraku_report::render(&report, arguments.format.into(), arguments.view.into()).as_bytes())?;
     Ok(report.exit_code.into())
 }

@@ -7,7 +7,8 @@ use bunraku_fleet::{Code, Repository};
 use std::path::{Path, PathBuf};
 
 /// A folder with any of these holds code.
-const SIGNS_OF_CODE: [&str; 5] = ["environment.conf", "manifests", "modules", "hiera.yaml", crate::config::FILE_NAME];
+const SIGNS_OF_CODE: [&str; 6] =
+    ["environment.conf", "environments", "manifests", "modules", "hiera.yaml", crate::config::FILE_NAME];
 
 /// Each pair is the old side, then the new.
 pub enum Operands {
@@ -98,11 +99,11 @@ impl Version {
     }
 
     fn merge_base(repository: &Repository, branch: &str, other: &str) -> Result<Version> {
-        let code = Code::revision(repository, &repository.merge_base(branch, other)?)?;
+        let code = Code::revision(repository, &repository.merge_base(branch, other)?)?.on_branch_of(branch);
         Ok(Version::of_commit(code, &format!("merge base with {branch}")))
     }
 
-    fn of_commit(code: Code, name: &str) -> Version {
+    pub fn of_commit(code: Code, name: &str) -> Version {
         let commit = code.commit().unwrap_or_default();
         let short = commit.get(..10).unwrap_or(commit);
         let label = if commit.starts_with(name) { short.to_owned() } else { format!("{name} ({short})") };

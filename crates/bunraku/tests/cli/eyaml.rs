@@ -32,3 +32,12 @@ fn a_changed_secret_shows_with_and_without_the_key_and_is_never_printed() {
         assert!(!String::from_utf8_lossy(&bytes).contains("canary"), "{}", path.display());
     }
 }
+
+#[test]
+fn a_key_that_git_ignores_serves_both_sides() {
+    let site = Site::new();
+    site.write("hiera.yaml", HIERA).write("../private/keys/README", "").write(".gitignore", "keys/");
+    Ran::from(site.program("eyaml").current_dir(site.path("../private")).arg("createkeys").output().unwrap()).exits(0);
+    set_secret(&site, "canary");
+    site.copy("../private/keys", "keys").commit().run("diff").exits(0).never_says("canary");
+}

@@ -78,3 +78,35 @@ fn the_fact_files_of_other_tools_load() {
         assert_eq!(site.compiled(&format!("--facts {}", file.display()), "n", "message"), true, "{file:?}");
     }
 }
+
+#[test]
+fn a_fact_on_the_command_line_keeps_its_kind() {
+    let site = Site::empty();
+    site.write("manifests/site.pp", SHOW)
+        .write("facts/n.yaml", "os: { major: '12', name: Debian }\ncores: 2\nips: [a, b]");
+    let options = "--fact os.major=13 --fact cores=4 --fact ips.1=c --fact new.on=true --fact release=1.10 \
+                   --fact rack=\"7\" --fact list=[1] --fact text=a=é --trusted-extension 1.3.6=8";
+    let facts = json!({
+        "os": {"major": "13", "name": "Debian"}, "cores": 4, "ips": ["a", "c"], "new": {"on": true},
+        "release": "1.10", "rack": "7", "list": [1], "text": "a=é"
+    });
+    assert_eq!(site.compiled(options, "facts", "message"), json!([facts, {"1.3.6": "8"}, "n"]));
+    site.run("compile --fact cores.a=1").exits(1).tells("Could not set the fact cores.a");
+    site.run("compile --fact cores").exits(1).tells("expected NAME=VALUE");
+    site.run("compile --fact trusted.certname=a").exits(1).tells("only trusted.extensions.NAME");
+}
+
+#[test]
+fn each_kind_of_fact_can_differ_on_one_side() {
+    let site = Site::new();
+    let message = "[$facts['os'], $trusted['extensions'], $servername, $server_facts['servername']]";
+    site.class("web", &format!("notify {{ 'n': message => {message} }}")).commit();
+    for fact in ["os.family=Suse", "trusted.extensions.pp_role=Suse", "server_facts.servername=Suse"] {
+        assert_eq!(site.states(&format!("--nodes web --fact {fact}")), "web:noop*");
+        site.run(&format!("diff --nodes web --to-fact {fact}")).exits(2).prints("Suse");
+        site.run(&format!("diff --nodes web --from-fact {fact}")).exits(2).prints("Suse");
+    }
+    site.write("bunraku.toml", "server-fact = ['servername=own']\nfact = ['os.a=1', 'os.b=1']");
+    let expected = json!([{"family": "Debian", "a": 1, "b": 2}, {}, "own", "own"]);
+    assert_eq!(site.compiled("web --fact os.b=2", "n", "message"), expected);
+}

@@ -39,10 +39,12 @@ fn a_changed_export_is_listed_as_not_checked() {
 }
 
 #[test]
-fn an_edited_puppetfile_is_mentioned() {
+fn an_edited_puppetfile_that_is_not_deployed_is_mentioned() {
     let site = Site::new();
     site.write("Puppetfile", "mod 'puppetlabs-ntp', '1.0.0'\n").commit();
-    site.write("Puppetfile", "mod 'puppetlabs-ntp', '2.0.0'\n").run("diff HEAD").prints("edits the Puppetfile");
+    site.write("Puppetfile", "mod 'puppetlabs-ntp', '2.0.0'\n")
+        .run("diff HEAD --deployer none")
+        .prints("edits the Puppetfile, which is not deployed");
 }
 
 fn chmod(site: &Site, path: &str, mode: u32) {

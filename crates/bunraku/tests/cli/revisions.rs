@@ -116,7 +116,8 @@ fn a_submodule_is_taken_at_each_sides_commit() {
     assert_eq!(site.states("HEAD"), NOTHING_CHANGES);
     assert_eq!(site.states("HEAD HEAD~2"), "db:noop* web:error");
     site.git(&["submodule", "deinit", "--quiet", "--all"]);
-    site.run("diff HEAD~1 HEAD").exits(1).tells("git submodule update --init");
+    assert_eq!(site.states("HEAD~1 HEAD --no-cache"), "db:noop web:core_diff");
+    site.remove(".git/modules").run("diff HEAD~1 HEAD").exits(1).tells("git submodule update --init");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 use serde_json::Value;
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use tempfile::TempDir;
@@ -63,6 +64,13 @@ impl Site {
 
     pub fn write(&self, path: &str, content: impl AsRef<[u8]>) -> &Site {
         fs::write(self.vacate(path), content).unwrap();
+        self
+    }
+
+    /// An executable shell script.
+    pub fn script(&self, path: &str, body: &str) -> &Site {
+        self.write(path, format!("#!/bin/sh\n{body}\n"));
+        fs::set_permissions(self.path(path), fs::Permissions::from_mode(0o755)).unwrap();
         self
     }
 

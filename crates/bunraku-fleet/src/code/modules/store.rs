@@ -1,0 +1,172 @@
+//! Deployed modules, each kept in a folder named after what it resolves to. Both sides of a diff link to them.
+
+use super::deployer::{Deployer, Order};
+use super::puppetfile::Entry;
+use super::remote::{Remote, is_commit_id};
+use crate::cache::{Cache, write_private_file};
+use crate::code::{links, temporary_folder};
+use crate::program::without_credentials;
+use anyhow::{Context, Result, ensure};
+use bunraku_world::Digest;
+use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Weak};
+use std::time::SystemTime;
+use tempfile::TempDir;
+
+/// Asking a remote is mostly waiting, but SSH servers turn away more than ten strangers at once.
+const REMOTES_AT_ONCE: usize = 8;
+
+/// What one run has found out, so that both sides see a moving branch at the same commit.
+#[derive(Default)]
+pub(crate) struct Store {
+    remotes: FxHashMap<String, Remote>,
+    found: FxHashMap<Digest, PathBuf>,
+    /// Holds the modules when there is no cache, for as long as a side does.
+    stand_in: Weak<TempDir>,
+}
+
+pub(super) struct Request<'a> {
+    pub(super) entries: &'a [&'a Entry],
+    pub(super) deployer: &'a Deployer,
+    pub(super) control_branches: &'a [String],
+    /// Where a remote's relative path starts.
+    pub(super) origin: &'a Path,
+}
+
+pub(super) struct Delivery {
+    /// One for each entry.
+    pub(super) folders: Vec<PathBuf>,
+    pub(super) notices: Vec<String>,
+    pub(super) stand_in: Option<Arc<TempDir>>,
+}
+
+impl Store {
+    pub(super) fn deliver(&mut self, request: &Request, cache: Option<&Cache>) -> Result<Delivery> {
+        let (orders, notices) = self.resolve(request, cache)?;
+        let (shelf, stand_in) = self.shelf(cache)?;
+        let key = |order: &Order| request.deployer.key(order);
+        // r10k's own cache does not bear two deployments at once.
+        let lock = File::open(&shelf)?;
+        lock.lock()?;
+        for order in orders.iter().filter(|order| order.is_pinned) {
+            if !self.found.contains_key(&key(order)) {
+                self.found.extend(intact(&shelf.join(key(order).to_string())).map(|files| (key(order), files)));
+            }
+        }
+        let missing: Vec<_> = orders.iter().filter(|order| !self.found.contains_key(&key(order))).collect();
+        if !missing.is_empty() {
+            let workshop = temporary_folder(cache)?;
+            request.deployer.deploy(&missing, workshop.path())?;
+            for order in missing {
+                let files = shelve(order, key(order), workshop.path(), &shelf);
+                self.found.insert(key(order), files.with_context(|| format!("cannot keep the module {}", order.name))?);
+            }
+        }
+        let folders = orders.iter().filter_map(|order| self.found.get(&key(order)).cloned()).collect();
+        Ok(Delivery { folders, notices, stand_in })
+    }
+
+    fn shelf(&mut self, cache: Option<&Cache>) -> Result<(PathBuf, Option<Arc<TempDir>>)> {
+        if let Some(cache) = cache {
+            return Ok((cache.modules_folder(), None));
+        }
+        let stand_in = self.stand_in.upgrade().map(anyhow::Ok).unwrap_or_else(|| {
+            self.found.clear();
+            temporary_folder(None).map(Arc::new)
+        })?;
+        self.stand_in = Arc::downgrade(&stand_in);
+        Ok((stand_in.path().to_owned(), Some(stand_in)))
+    }
+
+    /// Turns each branch and tag into the commit that it stands for now.
+    fn resolve(&mut self, request: &Request, cache: Option<&Cache>) -> Result<(Vec<Order>, Vec<String>)> {
+        let url_of = |entry: &Entry| entry.git_url().map(|url| absolute_url(url, request.origin));
+        let fixed = |entry: &Entry| entry.version().filter(|name| is_commit_id(name, 40)).map(str::to_owned);
+        let moving = request.entries.iter().filter(|entry| fixed(entry).is_none());
+        let unasked: BTreeSet<_> = moving.filter_map(|entry| url_of(entry)).collect();
+        let unasked: Vec<_> = unasked.into_iter().filter(|url| !self.remotes.contains_key(url)).collect();
+        let answers = crate::map_in_parallel(&unasked, REMOTES_AT_ONCE, |url| Remote::ask(url, cache));
+        self.remotes.extend(unasked.into_iter().zip(answers));
+
+        let mut unreached = Vec::new();
+        let mut order = |entry: &Entry| {
+            let Some(url) = url_of(entry) else { return request.deployer.order(entry) };
+            ensure!(!url.starts_with('-'), "its remote is not a URL");
+            let commit = fixed(entry).map(Ok).unwrap_or_else(|| {
+                let remote = self.remotes.get(&url).context("its remote was not asked")?;
+                unreached.extend(remote.trouble.as_ref().map(|_| entry.name().to_owned()));
+                remote.commit(&entry.references(request.control_branches, request.deployer)?)
+            })?;
+            request.deployer.order_commit(entry.name(), &url, &commit)
+        };
+        let describe = |entry: &Entry| {
+            let from = entry.git_url().map(|url| format!(" from {}", without_credentials(url)));
+            format!("the module {}{}", entry.name(), from.unwrap_or_default())
+        };
+        let orders = request.entries.iter().map(|entry| order(entry).with_context(|| describe(entry)));
+        let orders = orders.collect::<Result<_>>()?;
+        let notice = (!unreached.is_empty()).then(|| {
+            format!("No remote answered for {}: each tag was taken to be where it last was.", super::listed(&unreached))
+        });
+        Ok((orders, Vec::from_iter(notice)))
+    }
+}
+
+fn absolute_url(url: &str, origin: &Path) -> String {
+    if url.contains(':') { url.to_owned() } else { links::normalize(&origin.join(url)).to_string_lossy().into_owned() }
+}
+
+/// The files in a place of the shelf, unless any was touched. This marks the place as used.
+fn intact(place: &Path) -> Option<PathBuf> {
+    let files = place.join("files");
+    (fs::read(place.join("seal")).ok()? == seal(&files).ok()?.0).then_some(())?;
+    File::open(place).and_then(|place| place.set_modified(SystemTime::now())).ok()?;
+    Some(files)
+}
+
+/// Moves a module that was just deployed to the shelf. One that is not pinned goes by its content.
+fn shelve(order: &Order, key: Digest, workshop: &Path, shelf: &Path) -> Result<PathBuf> {
+    let deployed = workshop.join("modules").join(&order.name);
+    for history in [".git", ".svn"].map(|name| deployed.join(name)).iter().filter(|path| path.is_dir()) {
+        fs::remove_dir_all(history)?;
+    }
+    let content = |entry: &fs::DirEntry| Ok(Digest::of(&fs::read(entry.path()).unwrap_or_default()));
+    let key = if order.is_pinned { key } else { Digest::of_parts([key, fingerprint(&deployed, content)?]) };
+    let place = shelf.join(key.to_string());
+    if let Some(files) = intact(&place) {
+        return Ok(files);
+    }
+    if place.exists() {
+        fs::remove_dir_all(&place)?;
+    }
+    let files = place.join("files");
+    crate::cache::create_private_folder(&place)?;
+    fs::rename(deployed, &files)?;
+    write_private_file(&place.join("seal"), &seal(&files)?.0)?;
+    Ok(files)
+}
+
+/// Goes by what survives the archive in which a CI service keeps a cache.
+fn seal(files: &Path) -> std::io::Result<Digest> {
+    fingerprint(files, |entry| {
+        let metadata = entry.metadata()?;
+        let state = if metadata.is_file() { [metadata.size(), metadata.mtime() as u64] } else { [0, 0] };
+        Ok(Digest::of_parts(state.map(u64::to_le_bytes)))
+    })
+}
+
+fn fingerprint(top: &Path, describe: impl Fn(&fs::DirEntry) -> std::io::Result<Digest>) -> std::io::Result<Digest> {
+    let mut parts = Vec::new();
+    links::walk(top, Path::new(""), &mut |folder, entry| {
+        let path = folder.join(entry.file_name());
+        parts.push(Digest::of_parts([path.as_os_str().as_bytes(), &describe(entry)?.0]).0);
+        Ok(())
+    })?;
+    parts.sort_unstable();
+    Ok(Digest::of_parts(parts))
+}

@@ -1,0 +1,102 @@
+use crate::support::{Ran, Site};
+
+const WEB_CHANGES: &str = "db:noop* web:core_diff";
+const NOTHING_CHANGES: &str = "db:noop* web:noop*";
+
+/// Runs the command that an error advises, in `folder`.
+fn follow_advice(site: &Site, ran: &Ran, folder: &str) {
+    let advice = ran.stderr.split('`').find(|piece| piece.starts_with("git ")).unwrap_or_else(|| panic!("{ran:?}"));
+    let mut shell = site.program("sh");
+    shell.current_dir(site.path(folder)).env("GIT_ALLOW_PROTOCOL", "file").args(["-c", advice]);
+    Ran::from(shell.output().unwrap()).exits(0);
+}
+
+#[test]
+fn a_servers_code_folder_needs_no_options() {
+    let site = Site::new();
+    site.write(
+        "hiera.yaml",
+        "version: 5\nhierarchy: [{ name: All, datadir: 'environments/%{environment}', path: all.yaml }]",
+    );
+    for name in ["production", "staging"] {
+        site.write(&format!("environments/{name}/all.yaml"), "web::port: 80\ndb::port: 5432");
+        site.copy("manifests", &format!("environments/{name}/manifests"));
+    }
+    site.remove("manifests").commit().write("environments/staging/all.yaml", "web::port: 1\ndb::port: 5432");
+    site.run("diff").exits(0).prints("no compared node is in: staging");
+    assert_eq!(site.states("--environment staging"), WEB_CHANGES);
+    site.write("environments/production/modules/web/manifests/init.pp", "class web { notify { 'own': } }");
+    assert_eq!(site.states(""), WEB_CHANGES);
+    site.run("diff --environment test").exits(1).tells("which has: production, staging");
+}
+
+#[test]
+fn a_servers_path_to_the_environment_means_the_side() {
+    let site = Site::new();
+    let hiera = "version: 5
+hierarchy: [{ name: All, datadir: '/etc/puppetlabs/code/environments/%{::environment}/data', path: common.yaml }]";
+    site.write("live/hiera.yaml", hiera).remove("hiera.yaml");
+    site.write("environment.conf", "modulepath = /etc/puppet/environments/$environment/modules");
+    site.commit().write("data/common.yaml", "web::port: 1\ndb::port: 5432\n");
+    let options = "--environment live --hiera-config %{environment}/hiera.yaml";
+    assert_eq!(site.states(options), WEB_CHANGES);
+    assert_eq!(site.states(&format!("{options} --engine puppet --nodes web")), "web:core_diff");
+}
+
+#[test]
+fn both_sides_have_the_modules_and_data_that_git_ignores() {
+    for ignored in ["/modules/web", "/modules", "/data\n/hiera.yaml"] {
+        let site = Site::new();
+        site.write(".gitignore", ignored).commit();
+        assert_eq!(site.states(""), NOTHING_CHANGES, "{ignored}");
+        site.run("diff").exits(0).prints("both sides have the working tree's");
+    }
+    let site = Site::new();
+    site.copy("modules", "../installed").link("modules", "../installed").write(".gitignore", "modules").commit();
+    assert_eq!(site.states(""), NOTHING_CHANGES);
+}
+
+#[test]
+fn a_new_module_is_not_lent_to_the_old_side() {
+    let site = Site::new();
+    site.remove("modules/web").commit().class("web", "notify { 'new': }").run("diff").exits(2).never_says("ignores");
+}
+
+#[test]
+fn each_clone_that_ci_makes_is_told_what_to_run() {
+    let site = Site::new();
+    site.commit().git(&["switch", "--quiet", "--create", "topic"]);
+    site.write("data/nodes/web.yaml", "web::port: 1").remove("modules/db").commit().class("db", "").commit();
+    site.git(&["switch", "--quiet", "main"]);
+    site.git(&["config", "uploadpack.allowFilter", "true"]);
+    for kind in ["--depth=1", "--single-branch", "--filter=blob:none"] {
+        let url = format!("file://{}/repo", site.top());
+        site.remove("../cache").remove("../clone").git(&["clone", "--quiet", "--branch=topic", kind, &url, "../clone"]);
+        follow_advice(&site, &site.run("diff --repo ../clone").exits(1), "../clone");
+        assert_eq!(site.states("--repo ../clone"), "db:core_diff web:core_diff", "{kind}");
+    }
+}
+
+#[test]
+fn a_submodule_that_is_stale_shallow_or_removed_hides_nothing() {
+    let (site, module) = (Site::new(), Site::empty());
+    let release =
+        |title: &str| module.write("manifests/init.pp", format!("class web {{ notify {{ '{title}': }} }}")).commit();
+    release("one");
+    let url = format!("file://{}/repo", module.top());
+    site.remove("modules/web").commit().git(&["submodule", "add", "--quiet", &url, "modules/web"]);
+    site.commit();
+    release("two");
+    site.git(&["submodule", "update", "--quiet", "--remote"]);
+    site.run("diff HEAD").exits(2).prints("not the recorded commit");
+    site.commit().git(&["-C", "modules/web", "checkout", "--quiet", "HEAD~1"]);
+    follow_advice(&site, &site.run("diff HEAD~1").exits(1), "");
+    assert_eq!(site.states("HEAD~1"), WEB_CHANGES);
+
+    site.git(&["clone", "--quiet", "--recurse-submodules", "--shallow-submodules", ".", "../clone"]);
+    follow_advice(&site, &site.run("diff HEAD~1 --repo ../clone").exits(1), "../clone");
+    assert_eq!(site.states("HEAD~1 --repo ../clone"), WEB_CHANGES);
+
+    site.git(&["rm", "--quiet", "modules/web"]);
+    assert_eq!(site.states("HEAD"), "db:noop* web:error");
+}
