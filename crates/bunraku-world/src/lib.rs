@@ -1,15 +1,15 @@
 //! The interface through which a compile reads its inputs. Knows nothing of Puppet.
 
 mod commands;
-mod links;
 mod database;
+mod links;
 mod record;
 mod recorder;
 mod tree;
 
 pub use commands::Commands;
-pub use links::Link;
 pub use database::{Database, Refusal, Reply, digest_of_reply};
+pub use links::Link;
 pub use record::{Call, Command, Question, Read, Reads, Record};
 pub use recorder::Recorder;
 pub use tree::Tree;
