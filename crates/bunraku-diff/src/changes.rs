@@ -1,10 +1,11 @@
 //! The changed resources as the agent sees them, each under the class or define that explains it.
 
 use crate::compare::Sides;
-use crate::masking::is_withheld;
+use crate::masking::{is_withheld, withholds_source};
 use crate::pairing::Bond;
 use crate::relations::{RELATIONSHIPS, Relations};
 use crate::renames::Renaming;
+use crate::served::Switch;
 use crate::{Action, Change, Detail, Edit, Reach, literal, served};
 use bunraku_catalog::{Data, Layout};
 use bunraku_plan::{Plan, Role};
@@ -64,6 +65,7 @@ fn paired<'s>(sides: &Sides<'s>, relations: &Relations, old_id: usize, id: usize
         attributes.extend(served::other_differences(sides, old_id, id));
         attributes.sort_unstable();
         attributes.dedup();
+        Switch::of(sides, old_id, id).inspect(|switch| switch.settle(sides, [old_id, id], &mut attributes));
     }
     attributes.retain(|name| !sides.hiding.hides(&[before, after], Some(name)));
     if sides.editor.any_order {
@@ -96,6 +98,7 @@ fn edits(sides: &Sides, old_id: usize, id: usize, bond: Bond, attributes: &[&str
     let (before, after) = (sides.old.resource(old_id), sides.new.resource(id));
     let renaming = Renaming::around(sides.old, sides.new, &sides.pairing, id);
     let assemblies = [sides.old.assembly(old_id), sides.new.assembly(id)];
+    let switch = Switch::of(sides, old_id, id);
     let mut names = [attributes, parameters].concat();
     // A file that becomes a concat file gains the module's defaults, which say nothing.
     names.retain(|name| before.type_name == after.type_name || attributes.contains(name));
@@ -109,6 +112,10 @@ fn edits(sides: &Sides, old_id: usize, id: usize, bond: Bond, attributes: &[&str
             old = assemblies[0].map(|assembly| &assembly.content).or(old);
             new = assemblies[1].map(|assembly| &assembly.content).or(new);
             withheld |= assemblies.iter().flatten().any(|assembly| assembly.sensitive);
+            if let Some(switch) = &switch {
+                (old, new) = switch.contents();
+                withheld |= withholds_source(before) || withholds_source(after);
+            }
         }
         // With a rename applied, a secret would no longer be recognised.
         let is_plain = |value: &&Data| !sides.editor.secrets.occur_in(&value.to_json(Layout::Compact));

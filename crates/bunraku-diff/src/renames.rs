@@ -4,7 +4,7 @@ use crate::edits::by_key;
 use crate::pairing::{Bond, Pairing};
 use bunraku_catalog::{Data, Resource};
 use bunraku_plan::{Plan, Role};
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
@@ -20,6 +20,11 @@ const MAX_WORDS: usize = 64;
 
 pub(crate) fn pair(old: &Plan, new: &Plan, pairing: &mut Pairing) {
     pair_by_contents(old, new, pairing);
+    pair_within_containers(old, new, pairing);
+    pair_moved_files(old, new, pairing);
+}
+
+fn pair_within_containers(old: &Plan, new: &Plan, pairing: &mut Pairing) {
     // Each round can pair the contents of the containers that the last one paired.
     let mut tried = FxHashSet::default();
     loop {
@@ -40,6 +45,24 @@ pub(crate) fn pair(old: &Plan, new: &Plan, pairing: &mut Pairing) {
         for ((parent, _), [olds, news]) in siblings {
             let renaming = parent.and_then(|parent| Renaming::around(old, new, pairing, parent));
             pair_siblings((old, &olds), (new, &news), renaming, pairing);
+        }
+    }
+}
+
+/// A file has moved if it keeps its name and its content or source, and no other that comes or goes has both.
+fn pair_moved_files(old: &Plan, new: &Plan, pairing: &mut Pairing) {
+    let mut alike = FxHashMap::<_, [Vec<usize>; 2]>::default();
+    for (side, (plan, ids)) in [(old, pairing.only_old()), (new, pairing.only_new())].into_iter().enumerate() {
+        for (id, file) in ids.into_iter().map(|id| (id, plan.resource(id))).filter(|(_, file)| file.type_name == "File")
+        {
+            if let Some(content) = file.text("content").or(file.text("source")).filter(|text| !text.is_empty()) {
+                alike.entry((plan.name(id).rsplit('/').next(), content)).or_default()[side].push(id);
+            }
+        }
+    }
+    for [olds, news] in alike.into_values() {
+        if let ([old_id], [new_id]) = (olds.as_slice(), news.as_slice()) {
+            pairing.join(*old_id, *new_id, Bond::Likeness);
         }
     }
 }

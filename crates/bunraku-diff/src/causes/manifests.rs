@@ -19,11 +19,14 @@ struct Edited {
 pub(super) struct Manifests<'r> {
     roots: [Option<&'r Path>; 2],
     edits: FxHashMap<String, Vec<Edited>>,
+    /// By manifest, the edited functions that it calls.
+    calls: FxHashMap<String, Vec<Cause>>,
+    module_folders: Option<BTreeSet<String>>,
 }
 
 impl<'r> Manifests<'r> {
     pub fn new(roots: [Option<&'r Path>; 2]) -> Self {
-        Manifests { roots, edits: FxHashMap::default() }
+        Manifests { roots, edits: FxHashMap::default(), calls: FxHashMap::default(), module_folders: None }
     }
 
     /// In the nearest edited manifest on the way to the resource, the edit that best fits its change.
@@ -57,11 +60,38 @@ impl<'r> Manifests<'r> {
         })
     }
 
+    /// The first edit of each module's function that the nearest manifest with any such call names.
+    pub fn edited_functions(&mut self, plan: &Plan, id: usize) -> Vec<Cause> {
+        let files = scopes(plan, id).filter_map(|scope| plan.resource(scope).file.as_deref());
+        files.map(|file| self.edited_calls(plan.catalog(), file)).find(|causes| !causes.is_empty()).unwrap_or_default()
+    }
+
+    fn edited_calls(&mut self, catalog: &Catalog, file: &str) -> Vec<Cause> {
+        if let Some(known) = self.calls.get(file) {
+            return known.clone();
+        }
+        let code = self.roots[1].and_then(|root| std::fs::read_to_string(root.join(file)).ok()).unwrap_or_default();
+        let is_in_name = |letter: char| letter.is_ascii_alphanumeric() || "_:".contains(letter);
+        let called = code.split('(').filter_map(|before| before.rsplit(|letter| !is_in_name(letter)).next());
+        let called: BTreeSet<(&str, &str)> = called.filter_map(|name| name.split_once("::")).collect();
+        let folders = self.module_folders.get_or_insert_with(|| module_folders(catalog)).clone();
+        let mut causes = Vec::new();
+        for (folder, (module, name)) in folders.iter().flat_map(|folder| called.iter().map(move |call| (folder, call)))
+        {
+            let name = name.replace("::", "/");
+            for path in [format!("functions/{name}.pp"), format!("lib/puppet/functions/{module}/{name}.rb")] {
+                let path = format!("{folder}/{module}/{path}");
+                causes.extend(self.edits(&path).first().map(|edited| cause(&path, edited.line)));
+            }
+        }
+        self.calls.entry(file.to_owned()).or_insert(causes).clone()
+    }
+
     /// The first edit of each manifest that declares one of the catalog's resources, or defines one of its classes.
     pub fn all_edits(&mut self, catalog: &Catalog) -> Vec<Cause> {
         let declaring: BTreeSet<&str> =
             catalog.resources.iter().filter_map(|resource| resource.file.as_deref()).collect();
-        let module_folders: BTreeSet<&str> = declaring.iter().filter_map(|file| module_folder(file)).collect();
+        let module_folders = module_folders(catalog);
         let classes = catalog.resources.iter().filter(|resource| resource.type_name == "Class").map(manifest_of);
         let defining = classes.flat_map(|path| module_folders.iter().map(move |folder| format!("{folder}/{path}")));
         let files: BTreeSet<String> = defining.chain(declaring.iter().map(|file| file.to_string())).collect();
@@ -85,9 +115,12 @@ fn cause(file: &str, line: u32) -> Cause {
     Cause { kind: CauseKind::Manifest, file: file.to_owned(), line: Some(line), key: None }
 }
 
-/// The folder of modules that a manifest is in.
-fn module_folder(file: &str) -> Option<&str> {
-    Some(file.split_once("/manifests/")?.0.rsplit_once('/')?.0)
+/// The folders of modules that the catalog's manifests are in, and the usual one.
+fn module_folders(catalog: &Catalog) -> BTreeSet<String> {
+    let files = catalog.resources.iter().filter_map(|resource| resource.file.as_deref());
+    let folders: BTreeSet<&str> =
+        files.filter_map(|file| Some(file.split_once("/manifests/")?.0.rsplit_once('/')?.0)).collect();
+    folders.into_iter().chain(["modules"]).map(String::from).collect()
 }
 
 /// Where the autoloader finds a class, below a folder of modules.

@@ -34,6 +34,9 @@ pub(crate) fn attach(sides: &Sides, found: &mut [Found]) {
             causes.extend(manifests.edit_behind(plan, id, found, !causes.is_empty()));
         }
         if causes.is_empty() {
+            causes = manifests.edited_functions(plan, id);
+        }
+        if causes.is_empty() {
             causes.clone_from(distant.get_or_insert_with(|| distant_causes(sides, &inputs, &mut manifests)));
         }
         if causes.is_empty() && found.change.within.is_none() {

@@ -20,7 +20,11 @@ pub(crate) fn is_withheld(resource: &Resource, parameter: &str) -> bool {
     resource.is_sensitive(parameter)
         || match parameter {
             "content" | "changes" | "checksum_value" => resource.flag("show_diff") == Some(false),
-            "value" => resource.flag("show_diff") == Some(false) || resource.flag("secret") == Some(true),
+            "value" => {
+                resource.flag("show_diff") == Some(false)
+                    || resource.text("show_diff") == Some("md5")
+                    || resource.flag("secret") == Some(true)
+            }
             // `!` and `*` lock an account.
             "password" => resource.type_name == "User" && resource.text("password").is_some_and(|hash| hash.len() > 2),
             _ => false,

@@ -39,6 +39,15 @@ pub(super) fn changes<'s>(sides: &Sides<'s>, old_id: usize, new_id: usize) -> Ve
     differing(copied, |old, new| old.told == new.told)
 }
 
+/// Whether content is all that the resource takes from its source, and that source is certain.
+pub(super) fn is_plain(plan: &Plan, id: usize) -> bool {
+    let file = plan.resource(id);
+    let is_known = |url| plan.provenance().is_some_and(|provenance| provenance.served.contains_key(url));
+    file.get("source").into_iter().flat_map(Data::strings).all(is_known)
+        && !takes_permissions(file)
+        && served(plan, id, false).is_empty()
+}
+
 fn takes_permissions(file: &Resource) -> bool {
     file.text("source_permissions").is_some_and(|permissions| permissions != "ignore")
 }

@@ -1,6 +1,9 @@
 //! Changes in the files that the agent fetches through `source => 'puppet:///…'`, or reads for a `Deferred` call.
 
 mod metadata;
+mod switch;
+
+pub(crate) use switch::Switch;
 
 use crate::compare::Sides;
 use crate::edits::withheld_detail;

@@ -2,14 +2,16 @@
 
 use super::span::{Phrase, Style};
 use super::visible::conspicuous;
-use similar::{Algorithm, DiffTag};
+use similar::{Algorithm, DiffOp, DiffTag};
+use std::ops::Range;
 
-/// Longer lines are not compared word by word.
-const MAX_LINE: usize = 20_000;
+/// More words than this between a line's first change and its last are one change.
+const MAX_WORDS: usize = 10_000;
 
 /// How much unchanged text stays on either side of a change when a line is shortened.
 const MARGIN: usize = 18;
 const LONG_LINE: usize = 90;
+const LONG_CHANGE: usize = 400;
 
 enum Piece {
     Same(String),
@@ -35,16 +37,23 @@ fn tokens(text: &str) -> Vec<&str> {
     tokens
 }
 
+fn operations(old: &[&str], new: &[&str]) -> Vec<(DiffTag, Range<usize>, Range<usize>)> {
+    let start = old.iter().zip(new).take_while(|(old, new)| old == new).count();
+    let end = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(old, new)| old == new).count();
+    let (gone, come) = (start..old.len() - end, start..new.len() - end);
+    if gone.len().max(come.len()) <= MAX_WORDS {
+        return similar::capture_diff_slices(Algorithm::Myers, old, new).iter().map(DiffOp::as_tag_tuple).collect();
+    }
+    let after = (DiffTag::Equal, gone.end..old.len(), come.end..new.len());
+    vec![(DiffTag::Equal, 0..start, 0..start), (DiffTag::Replace, gone, come), after]
+}
+
 impl Marked {
     /// `None` when the two have too little in common for marks to help.
     pub fn new(old: &str, new: &str) -> Option<Self> {
-        if old.len().max(new.len()) > MAX_LINE {
-            return None;
-        }
         let (old_tokens, new_tokens) = (tokens(old), tokens(new));
         let mut pieces = Vec::new();
-        for operation in similar::capture_diff_slices(Algorithm::Myers, &old_tokens, &new_tokens) {
-            let (tag, old_range, new_range) = operation.as_tag_tuple();
+        for (tag, old_range, new_range) in operations(&old_tokens, &new_tokens) {
             let (gone, come) = (old_tokens[old_range].concat(), new_tokens[new_range].concat());
             match (tag, pieces.as_mut_slice()) {
                 (DiffTag::Equal, _) => pieces.push(Piece::Same(gone)),
@@ -88,7 +97,8 @@ impl Marked {
                 Piece::Same(text) if is_long => line.with(Style::Code, shorten(text, position + 1 < self.0.len())),
                 Piece::Same(text) => line.with(Style::Code, text),
                 Piece::Differs(old, new) => {
-                    line.with(Style::OldWord, conspicuous(old)).with(Style::NewWord, conspicuous(new))
+                    let [old, new] = [old, new].map(|word| conspicuous(&abridge(word)));
+                    line.with(Style::OldWord, old).with(Style::NewWord, new)
                 }
             };
         }
@@ -110,6 +120,10 @@ fn align(pieces: &mut [Piece]) {
         *changed = format!("{moved}{rest}");
         after.insert_str(0, &moved);
     }
+}
+
+fn abridge(changed: &str) -> String {
+    if changed.len() > LONG_CHANGE { shorten(changed, true) } else { changed.to_owned() }
 }
 
 /// Keeps the start, which names a setting or follows a change, and the end if a change follows.

@@ -150,3 +150,11 @@ fn contents_fold_under_the_define_that_explains_them() {
         ["changed Web::Site[shop]", "port: 80 → 81", "changed File[/etc/web/shop.conf]", "~ port [-80-]{+81+}"]
     );
 }
+
+#[test]
+fn a_file_that_moves_to_another_folder_is_renamed() {
+    let with = |folder: &str| json!({format!("File[{folder}/motd]"): {"content": "hello"}});
+    let report = diff(with("/etc"), with("/usr/local/share"));
+    assert_says(&report, "renamed File[/etc/motd] → /usr/local/share/motd");
+    assert_says(&report, "stays 1 file is no longer managed and stays on the host");
+}

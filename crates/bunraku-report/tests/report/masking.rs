@@ -47,6 +47,7 @@ fn withheld_content_reaches_no_output() {
     masked(|secret| json!({"File[/a]": {"content": format!("a\n{secret}\n"), "show_diff": false}}));
     masked(|secret| json!({"File[/a]": {"content": secret, "@sensitive": ["content"]}, "Class[A]": {"plain": secret}}));
     masked(|secret| json!({"Ini_setting[a]": {"value": secret, "show_diff": false}}));
+    masked(|secret| json!({"Ini_setting[a]": {"value": secret, "show_diff": "md5"}}));
     masked(|secret| json!({"User[a]": {"password": secret}}));
     masked(|secret| json!({format!("File[/{}]", &secret[7..]): {"content": secret, "show_diff": "no"}}));
     masked(

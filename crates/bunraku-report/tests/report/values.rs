@@ -128,3 +128,9 @@ fn a_static_catalogs_mode_counts_where_it_is_copied() {
     assert_says(&report("use"), "source: mode 0644 → mode 0755");
     assert_eq!(report("ignore").exit_code, 0);
 }
+
+#[test]
+fn a_change_in_a_very_long_line_is_marked() {
+    let with = |word| json!({"File[/a]": {"content": format!("{0}{word} {0}\n", "pad ".repeat(6000))}});
+    assert!(summary(&diff(with("old"), with("new")))[1].contains("pad [-old-]{+new+} pad"));
+}

@@ -3,9 +3,9 @@
 use super::operands::labels;
 use super::{Arguments, log_line};
 use crate::diagnostic;
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use bunraku_catalog::Catalog;
-use bunraku_fleet::{Candidate, Contents, Facts, Selector};
+use bunraku_fleet::{Candidate, Contents, Facts, Member, Selector};
 use bunraku_report::{Engine, Node, Outcome, Reviewer, Run, Side};
 use bunraku_value::Level;
 use std::collections::BTreeMap;
@@ -50,10 +50,17 @@ pub fn review_folders(folders: &[PathBuf; 2], arguments: &Arguments, reviewer: &
     }
     let nodes = nodes.into_iter().map(|(name, paths)| Stored { name, paths }).collect();
     let nodes = Selector::choose(&arguments.selection.selectors()?, nodes, arguments.shared.jobs(), Stored::contents)?;
+    let members = match arguments.shared.members(&[]) {
+        Err(_) if arguments.shared.facts.is_none() => Vec::new(),
+        members => members?,
+    };
+    let members: BTreeMap<&str, &Member> = members.iter().map(|member| (member.name.as_str(), member)).collect();
     arguments.review_each(&nodes, Stored::name, reviewer, |node| {
         let (contents, logs) = (node.read(), [0, 1].map(|side| read_log(&folders[side], &node.name)));
         let [old, new] = [0, 1].map(|side| Side { log: &logs[side], ..Side::bare(contents[side].outcome()) });
-        Ok(reviewer.add(&Node { name: &node.name, addresses: &[], engine: Engine::Files, old, new })?)
+        let facts = members.get(node.name.as_str()).and_then(|member| member.load().facts().ok());
+        let addresses = facts.map_or_else(|| contents[1].addresses_of(&node.name), |facts| facts.addresses());
+        Ok(reviewer.add(&Node { name: &node.name, addresses: &addresses, engine: Engine::Files, old, new })?)
     })?;
     Ok(run_of(folders))
 }
@@ -89,6 +96,13 @@ impl Candidate for Stored {
 }
 
 impl Content {
+    /// What the catalog's `Host` resources give for a node.
+    fn addresses_of(&self, node: &str) -> Vec<String> {
+        let Content::Catalog(catalog) = self else { return Vec::new() };
+        let own = catalog.resources.iter().filter(|host| host.type_name == "Host" && host.title == node);
+        own.filter_map(|host| host.text("ip")).map(String::from).collect()
+    }
+
     fn outcome(&self) -> Outcome<'_> {
         match self {
             Content::Catalog(catalog) => Outcome::Catalog(catalog),
@@ -101,7 +115,8 @@ impl Content {
 fn read(path: &Path) -> Result<Content> {
     let bytes = fs::read(path)?;
     if path.extension().is_none_or(|extension| extension != "error") {
-        return Ok(Content::Catalog(Box::new(Catalog::read(&bytes)?)));
+        // The message holds its cause already.
+        return Ok(Content::Catalog(Box::new(Catalog::read(&bytes).map_err(|error| anyhow!("{error}"))?)));
     }
     let text = String::from_utf8_lossy(&bytes).into_owned();
     Ok(if diagnostic::is_puppets(&text) { Content::Failed(text) } else { Content::Unavailable(text) })

@@ -38,3 +38,20 @@ fn two_empty_folders_are_an_error() {
         .exits(1)
         .tells("found nothing to compare in a or b");
 }
+
+#[test]
+fn folders_are_grouped_by_the_addresses_in_facts_or_host_resources() {
+    let site = Site::empty();
+    for (folder, port) in [("old", 80), ("new", 81)] {
+        for (node, address) in [("a", "10.0.0.1"), ("b", "10.0.0.2")] {
+            let resources = serde_json::json!({"resources": [
+                {"type": "File", "title": "/a", "parameters": {"content": format!("listen {address} {port}\n")}},
+                {"type": "Host", "title": "b", "parameters": {"ip": "10.0.0.2"}}
+            ]});
+            site.write(&format!("{folder}/{node}.json"), resources.to_string());
+        }
+    }
+    site.run("diff old new").never_says("<address>");
+    site.write("facts/a.yaml", "networking: { ip: 10.0.0.1 }");
+    site.run("diff old new").prints("On 2 hosts").prints("listen <address> [-80-]{+81+}");
+}

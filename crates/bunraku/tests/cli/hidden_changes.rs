@@ -129,3 +129,22 @@ fn a_run_that_fails_on_both_sides_is_told_however_the_node_was_compared() {
             .prints("The run fails on both sides: dependency cycle: Notify[a]");
     }
 }
+
+#[test]
+fn content_that_moves_into_a_served_file_is_compared_with_it() {
+    let (site, path) = (Site::new(), "modules/web/files/motd");
+    let class = |parameter: &str| site.class("web", &format!("file {{ '/a': {parameter} }} ~> service {{ 'a': }}"));
+    class(r#"content => "hello\nport 80\n""#).commit();
+    class("source => 'puppet:///modules/web/motd'").write(path, "hello\nport 80\n");
+    site.run("diff HEAD").exits(0).prints("no system change");
+    site.write(path, "hello\nport 81\n").run("diff HEAD").exits(2).prints("~ port [-80-]{+81+}").prints("restarts");
+    site.write("modules/web/files/real", "hello\nport 80\n").link(path, "real").run("diff HEAD").exits(2);
+}
+
+#[test]
+fn an_edited_function_is_named_as_the_cause() {
+    let (site, path) = (Site::new(), "modules/db/functions/port.pp");
+    let function = |port: u32| site.write(path, format!("function db::port() {{\n  '{port}'\n}}\n"));
+    function(1).class("web", "file { '/a': content => db::port() }").commit();
+    function(2).run("diff HEAD").exits(2).prints("from modules/db/functions/port.pp:2");
+}
