@@ -21,6 +21,7 @@ pub use applier::Applier;
 pub use environment::{Compilation, Environment, Lookup, Node};
 pub use settings::Settings;
 pub use source::Shared;
+pub use startup::trusted_facts;
 
 type IndexMap<K, V> = indexmap::IndexMap<K, V, rustc_hash::FxBuildHasher>;
 type IndexSet<T> = indexmap::IndexSet<T, rustc_hash::FxBuildHasher>;

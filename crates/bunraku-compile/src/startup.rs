@@ -97,7 +97,8 @@ impl Vm<'_> {
     }
 }
 
-fn trusted_facts(certname: &str, extensions: &Map) -> Value {
+/// The value of `$trusted`.
+pub fn trusted_facts(certname: &str, extensions: &Map) -> Value {
     let (hostname, domain) = certname.split_once('.').map_or((certname, None), |(host, rest)| (host, Some(rest)));
     let entries: [(&str, Value); 6] = [
         ("authenticated", "remote".into()),

@@ -71,7 +71,8 @@ fn changed_exports(sides: &Sides) -> Vec<Note> {
     let Some((old, new)) = sides.old.provenance().zip(sides.new.provenance()) else { return Vec::new() };
     let references: BTreeSet<_> = old.exports.keys().chain(new.exports.keys()).collect();
     let changed = references.into_iter().filter(|reference| old.exports.get(*reference) != new.exports.get(*reference));
-    let describe = |reference| format!("the nodes that collect the export {reference}, which changes");
+    let describe =
+        |reference| format!("the nodes that collect the export {reference}, which changes (see --exported fleet)");
     changed.map(|reference| Note::new(NoteKind::NotChecked, describe(reference))).collect()
 }
 

@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 pub(crate) struct Reception<'run> {
-    options: Options,
+    pub(crate) options: Options,
     classifier: Option<Arc<Classifier>>,
     overrides: Digest,
     /// The same files as each other environment that the classifier has named, or why they are not one.

@@ -4,7 +4,7 @@ use crate::inventory::Contents;
 use crate::relocate::Roots;
 use bunraku_catalog::{Catalog, Provenance, Resource};
 use bunraku_value::{Error, ErrorKind, Level, Location};
-use bunraku_world::World;
+use bunraku_world::{Question, Read, Record, World};
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -12,6 +12,8 @@ pub struct Outcome {
     pub catalog: Result<Catalog, Failure>,
     pub provenance: Provenance,
     pub log: Vec<Message>,
+    /// What the compile asked about other nodes.
+    pub(crate) queries: Vec<Read>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -53,6 +55,8 @@ pub struct Frame {
 pub struct Summary {
     pub contents: Contents,
     pub is_empty: bool,
+    /// It exports or collects, and nothing keeps exported resources.
+    pub misses_storage: bool,
 }
 
 impl Outcome {
@@ -61,13 +65,17 @@ impl Outcome {
     }
 
     pub(crate) fn failed(failure: Failure) -> Self {
-        Outcome { catalog: Err(failure), provenance: Provenance::default(), log: Vec::new() }
+        Outcome { catalog: Err(failure), provenance: Provenance::default(), log: Vec::new(), queries: Vec::new() }
     }
 
     /// `None` for a failure.
     pub fn summary(&self) -> Option<Summary> {
         let catalog = self.catalog.as_ref().ok()?;
-        Some(Summary { contents: Contents::of(catalog), is_empty: self.is_empty() })
+        Some(Summary {
+            contents: Contents::of(catalog),
+            is_empty: self.is_empty(),
+            misses_storage: self.provenance.storage.is_missed,
+        })
     }
 
     /// Whether there is a catalog, and it holds nothing but what would contain other resources.
@@ -80,9 +88,19 @@ impl Outcome {
         self.catalog.as_ref().is_err_and(|failure| failure.is_unsupported)
     }
 
+    pub(crate) fn note_queries(&mut self, record: &Record) {
+        self.queries = record.reads.iter().filter(|read| read.question == Question::Query).cloned().collect();
+    }
+
+    /// Whether it is unsupported for a reason that Puppet would not share, as it would a query without an answer.
+    pub(crate) fn needs_puppet(&self) -> bool {
+        self.is_unsupported() && self.queries.iter().all(|read| read.answer.is_some())
+    }
+
     /// Puts `new` in place of each root among the values. Tells whether there was any.
     pub(crate) fn relocate(&mut self, roots: &Roots, new: &str) -> bool {
-        let mut found = self.catalog.as_mut().is_ok_and(|catalog| roots.replace_in(catalog, new));
+        let mut found = self.catalog.as_mut().is_ok_and(|catalog| roots.replace_in(&mut catalog.resources, new));
+        found |= roots.replace_in(&mut self.provenance.storage.exports, new);
         for secret in &mut self.provenance.secrets {
             found |= roots.replace_in_text(secret, new);
         }

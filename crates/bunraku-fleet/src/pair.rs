@@ -76,6 +76,11 @@ impl<'run> Pair<'run> {
         self.notices.iter().cloned().chain(notice).collect()
     }
 
+    /// Counts the node's environments as used, though another shard compares it.
+    pub fn classify(&self, node: &Node) {
+        drop([&self.old, &self.new].map(|side| side.delegate(node)));
+    }
+
     pub fn verdict(&self, node: &Node) -> Verdict {
         let old = self.old.know(node);
         if old.receipt.as_ref().is_some_and(|receipt| self.new.honours(receipt, node)) {
@@ -98,6 +103,10 @@ impl<'run> Pair<'run> {
         }
         if !self.has_true_modes {
             outcomes.iter_mut().for_each(|outcome| crate::served::reduce_modes(&mut outcome.provenance));
+        }
+        if self.new.reception.options.exported.is_fleet() {
+            // A changed export shows on the nodes that collect it, and is no gap in the report.
+            outcomes.iter_mut().for_each(|outcome| outcome.provenance.exports.clear());
         }
         Box::new(outcomes)
     }

@@ -6,8 +6,9 @@ use crate::pair::Pair;
 use crate::side::Side;
 use bunraku_catalog::{Catalog, Data, Provenance, ResourceKind};
 use bunraku_compile::{Compilation, Settings};
-use bunraku_puppet::{Compiled, Defaults, EngineError, Setup};
+use bunraku_puppet::{Compiled, Defaults, EngineError, Reply, Setup};
 use bunraku_value::{EcoString, Error, Level, Map, Value};
+use bunraku_world::{Refusal, World};
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::OnceLock;
@@ -50,6 +51,7 @@ impl Puppet {
             confdir: path(&settings.confdir),
             defaults: if settings.puppet_version.major() >= 8 { Defaults::Puppet8 } else { Defaults::Puppet7 },
             time_limit: TIME_LIMIT,
+            storeconfigs: settings.storeconfigs,
             server_facts: plain_map(&settings.server_facts),
         });
         Puppet { workers, ruby, version: OnceLock::new() }
@@ -59,10 +61,19 @@ impl Puppet {
         self.version.get_or_init(|| bunraku_puppet::installed_version(self.ruby.as_deref())).as_deref()
     }
 
-    fn compile(&self, node: &bunraku_compile::Node) -> Result<Compiled, EngineError> {
+    fn compile(&self, world: &dyn World, node: &bunraku_compile::Node) -> Result<Compiled, EngineError> {
         let (facts, trusted_extensions) = (&plain_map(&node.facts), &plain_map(&node.trusted_extensions));
         let (classes, parameters) = (&classified(&node.classes), &classified(&node.parameters));
-        self.workers.compile(&bunraku_puppet::Node { name: &node.name, facts, trusted_extensions, classes, parameters })
+        let ask = |query: &str| match world.query(query) {
+            Some(Ok(answer)) => Reply::Rows(answer.bytes.clone()),
+            Some(Err(Refusal::Rejected(reason))) => Reply::Rejected(reason),
+            Some(Err(Refusal::Unanswered(reason))) => Reply::Unanswered(reason),
+            None => Reply::Rejected("There is no PuppetDB to ask".to_owned()),
+        };
+        self.workers.compile_asking(
+            &bunraku_puppet::Node { name: &node.name, facts, trusted_extensions, classes, parameters },
+            &ask,
+        )
     }
 }
 
@@ -73,7 +84,7 @@ impl Side<'_> {
             return side.outcome_in_puppet(node);
         }
         let mut time = PuppetTime::default();
-        let outcome = self.outcome_by(node, |node| match self.puppet.compile(node) {
+        let outcome = self.outcome_by(node, |world, node| match self.puppet.compile(world, node) {
             Ok(compiled) => {
                 time = PuppetTime { wall: compiled.wall_time, cpu: compiled.cpu_time };
                 compilation(compiled)
@@ -85,13 +96,26 @@ impl Side<'_> {
         });
         (outcome, time)
     }
+
+    /// The node's outcome, from the installed Puppet if that gives one where the side's engine does not.
+    pub fn outcome_by_any_engine(&self, node: &Node) -> (Outcome, Engine) {
+        let outcome = self.outcome(node);
+        if self.engine() == Engine::Native && outcome.needs_puppet() && self.puppet.version().is_ok() {
+            let mut puppets = self.outcome_in_puppet(node).0;
+            if !puppets.is_unsupported() {
+                puppets.provenance.secrets.extend(outcome.provenance.secrets);
+                return (puppets, Engine::Puppet);
+            }
+        }
+        (outcome, self.engine())
+    }
 }
 
 impl Pair<'_> {
     /// If either native outcome is unsupported, has Puppet compile both sides, so that no difference comes from the
     /// engines. If Puppet cannot, the unsupported outcomes get a hint that says why.
     pub(crate) fn fall_back(&self, node: &Node, native: &mut [Outcome; 2]) -> Option<[Outcome; 2]> {
-        let reason = native.iter().find(|outcome| outcome.is_unsupported())?.catalog.as_ref().err()?.message.clone();
+        let reason = native.iter().find(|outcome| outcome.needs_puppet())?.catalog.as_ref().err()?.message.clone();
         if self.new.engine() == Engine::Puppet || [&self.old, &self.new].iter().any(|side| side.describe(node).is_err())
         {
             return None;
@@ -127,10 +151,11 @@ impl Pair<'_> {
     }
 }
 
-fn compilation(Compiled { catalog, log, secrets, .. }: Compiled) -> Compilation {
+fn compilation(Compiled { catalog, log, secrets, storage, .. }: Compiled) -> Compilation {
     let provenance = Provenance {
         secrets: secrets.into_iter().map(Into::into).collect(),
         defined_types: catalog.as_ref().map(defined_types).unwrap_or_default(),
+        storage,
         ..Provenance::default()
     };
     let log = log.into_iter().map(|(level, text)| (Level::from_name(&level).unwrap_or(Level::Warning), text));
@@ -147,7 +172,7 @@ fn classified(map: &Map) -> String {
     bunraku_yaml::to_yaml(&map.clone().into())
 }
 
-fn plain_map(map: &Map) -> bunraku_catalog::Map {
+pub(crate) fn plain_map(map: &Map) -> bunraku_catalog::Map {
     map.iter().map(|(key, value)| (key.to_string(), plain(value))).collect()
 }
 

@@ -1,6 +1,6 @@
 //! Rewrites the paths of folders wherever they appear, so that where a side lies never shows as a change.
 
-use bunraku_catalog::{Catalog, Data, Map};
+use bunraku_catalog::{Data, Map, Resource};
 use bunraku_value::EcoString;
 use memchr::memmem::Finder;
 use std::cmp::Reverse;
@@ -26,10 +26,10 @@ impl Roots {
         stripped + &text[done..]
     }
 
-    /// Puts `new` in place of each root in the catalog's titles and values. Tells whether there was any.
-    pub(crate) fn replace_in(&self, catalog: &mut Catalog, new: &str) -> bool {
+    /// Puts `new` in place of each root in the resources' titles and values. Tells whether there was any.
+    pub(crate) fn replace_in(&self, resources: &mut [Resource], new: &str) -> bool {
         let mut found = false;
-        for resource in &mut catalog.resources {
+        for resource in resources {
             found |=
                 self.replace_in_text(&mut resource.title, new) | self.replace_in_map(&mut resource.parameters, new);
         }

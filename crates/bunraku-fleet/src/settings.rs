@@ -4,6 +4,7 @@ use crate::code::{Deployment, Files};
 use crate::inventory::FactOverride;
 use crate::layout;
 use crate::puppet::Engine;
+use crate::puppetdb::Exported;
 use anyhow::{Context, Result, bail, ensure};
 use bunraku_compile::Settings;
 use bunraku_value::{EcoString, PuppetVersion};
@@ -37,6 +38,7 @@ pub struct Options {
     pub enc: Option<String>,
     /// Later ones win.
     pub facts: Vec<FactOverride>,
+    pub exported: Exported,
 }
 
 impl Options {
@@ -61,6 +63,7 @@ pub(crate) fn settle(options: &Options, files: &Files, world: &dyn World) -> Res
     let paths = Paths::new(options, files, options.environment_name())?;
     let mut settings = Settings::new(&files.resolve(&paths.folder), options.puppet_version.clone());
     settings.environment = options.environment_name().into();
+    settings.storeconfigs = !matches!(options.exported, Exported::Off);
     settings.confdir = options.confdir.as_deref().map_or(settings.confdir, Into::into);
     options.facts.iter().for_each(|fact| fact.apply_to_server(&mut settings.server_facts));
 

@@ -49,6 +49,7 @@ pub struct Known {
 impl<'run> Side<'run> {
     /// Puts the code on disk and reads its settings. Sides that are open together have different `role`s.
     pub fn open(run: &'run Run, code: &Code, options: &Options, role: &str) -> Result<Self> {
+        let options = &Options { exported: options.exported.for_new_side(), ..options.clone() };
         let files = Arc::new(code.lay_out(options, run, role)?);
         let reception = Reception::new(options, &files)?;
         Side::on(run, files, options, reception)
@@ -56,7 +57,7 @@ impl<'run> Side<'run> {
 
     pub(crate) fn on(run: &'run Run, files: Arc<Files>, options: &Options, reception: Reception<'run>) -> Result<Self> {
         let aliases = files.base.iter().map(|base| base.to_string_lossy().into_owned()).collect();
-        let tree = Tree::in_run(&files.top, aliases, run.commands.clone());
+        let tree = Tree::in_run(&files.top, aliases, run.commands.clone()).with_database(options.exported.database());
         let settings = settings::settle(options, &files, &tree.recorder())?;
         let ruby = bunraku_ruby::Settings {
             ruby: options.ruby.clone(),
@@ -147,9 +148,9 @@ impl<'run> Side<'run> {
     pub(crate) fn outcome_by(
         &self,
         node: &Node,
-        engine: impl FnOnce(&bunraku_compile::Node) -> Compilation,
+        engine: impl FnOnce(&dyn World, &bunraku_compile::Node) -> Compilation,
     ) -> Outcome {
-        self.attempt(node, |_, node| engine(node)).0
+        self.attempt(node, engine).0
     }
 
     /// The result of a lookup. Texts in it may name the side's root: see [`Side::failure`] and [`Side::relative`].
@@ -234,7 +235,9 @@ impl<'run> Side<'run> {
             Outcome::not_compiled(format!("bunraku met a fault of its own: {}", text.unwrap_or("a panic")))
         });
         let names_home = outcome.relocate(&self.roots, self.home());
-        (outcome, world.finish(), names_home)
+        let record = world.finish();
+        outcome.note_queries(&record);
+        (outcome, record, names_home)
     }
 
     fn adopt(&self, compilation: Compilation, world: &dyn World) -> Outcome {
@@ -243,14 +246,15 @@ impl<'run> Side<'run> {
             let modules = crate::served::Modules { modulepath: &self.settings().modulepath, world };
             crate::served::resolve(catalog, modules, &mut provenance);
             crate::deferred::resolve(catalog, modules, &mut provenance);
-            for file in catalog.resources.iter_mut().filter_map(|resource| resource.file.as_mut()) {
+            let resources = catalog.resources.iter_mut().chain(&mut provenance.storage.exports);
+            for file in resources.filter_map(|resource| resource.file.as_mut()) {
                 if let Some(relative) = Some(self.tree.portable(file)).filter(|relative| relative.len() < file.len()) {
                     *file = relative.into();
                 }
             }
         }
         let catalog = catalog.map_err(|error| Failure::new(&error, world, &self.roots));
-        Outcome { catalog, provenance, log: Message::all(&log, &self.roots) }
+        Outcome { catalog, provenance, log: Message::all(&log, &self.roots), queries: Vec::new() }
     }
 }
 

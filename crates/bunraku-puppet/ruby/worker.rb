@@ -129,8 +129,7 @@ module BunrakuPuppet
     def compile(request)
       forget_last_node
       NodeFacter.facts = request['facts']
-      catalog = Puppet::Parser::Compiler.compile(node(request))
-      catalog.filter(&:virtual?).render(:rich_data_json)
+      Puppet::Parser::Compiler.compile(node(request))
     end
 
     private
@@ -141,7 +140,8 @@ module BunrakuPuppet
         hiera_config: @setup['hiera_config'] || "#{@scratch}/no-hiera.yaml",
         vardir: "#{@scratch}/var", codedir: "#{@scratch}/code", basemodulepath: '', vendormoduledir: '',
         environment_timeout: 'unlimited', default_file_terminus: 'file_server'
-      }.flat_map { |name, value| ["--#{name}", value] } + STRICTNESS.fetch(@setup['defaults'])
+      }.flat_map { |name, value| ["--#{name}", value] } + STRICTNESS.fetch(@setup['defaults']) +
+        [@setup['storeconfigs'] ? '--storeconfigs' : '--no-storeconfigs']
     end
 
     def load_environment
@@ -196,6 +196,7 @@ module BunrakuPuppet
     def run
       load_puppet
       @compiler = Compiler.new(@setup, @scratch)
+      @database = Database.new(@channel).tap(&:install)
       @channel.answer({ missing: nil })
       loop { serve(@channel.request) }
     end
@@ -216,10 +217,10 @@ module BunrakuPuppet
 
     def serve(request)
       before = clocks
-      catalog, error = within_time_limit { outcome(request) }
+      catalog, fields = within_time_limit { outcome(request) }
       wall, cpu = clocks.zip(before).map { |now, start| ((now - start) * 1e9).round }
       times = { wall_nanoseconds: wall, cpu_nanoseconds: cpu }
-      @channel.answer({ error: error, log: log, secrets: secrets, **times }, catalog)
+      @channel.answer({ log: log, secrets: secrets, **times, **fields }, catalog)
     end
 
     def log
@@ -231,9 +232,10 @@ module BunrakuPuppet
     end
 
     def outcome(request)
-      [@compiler.compile(request), nil]
+      catalog = @compiler.compile(request)
+      [catalog.filter(&:virtual?).render(:rich_data_json), @database.storage(catalog, @compiler.log)]
     rescue StandardError, ScriptError, SystemStackError => e
-      [nil, text(e.message)]
+      [nil, { error: text(e.message) }]
     end
 
     # An exception could be rescued by a module, so the whole process ends.

@@ -4,7 +4,7 @@ mod difference;
 mod secrets;
 mod worker;
 
-use bunraku_catalog::{Catalog, Map};
+use bunraku_catalog::{Catalog, Map, Storage};
 pub use difference::difference;
 pub use secrets::Secrets;
 use serde::Serialize;
@@ -38,6 +38,8 @@ pub struct Setup {
     pub defaults: Defaults,
     /// How long one node may take.
     pub time_limit: Duration,
+    /// Whether collectors and `puppetdb_query` ask the caller.
+    pub storeconfigs: bool,
     /// `serverversion` defaults to the installed version.
     #[serde(skip)]
     pub server_facts: Map,
@@ -63,9 +65,20 @@ pub struct Compiled {
     pub log: Vec<(String, String)>,
     /// Every text that was `Sensitive` during the compile.
     pub secrets: Vec<String>,
+    pub storage: Storage,
     /// The compile alone, without starting the worker.
     pub wall_time: Duration,
     pub cpu_time: Duration,
+}
+
+/// What the caller says to one of PuppetDB's queries.
+pub enum Reply {
+    /// A list, in JSON on one line.
+    Rows(Vec<u8>),
+    /// It fails the compile.
+    Rejected(String),
+    /// It makes the compile worthless.
+    Unanswered(String),
 }
 
 /// Why there is no answer from Puppet, which is not the same as Puppet refusing the code.
@@ -77,6 +90,8 @@ pub enum EngineError {
     Died(String),
     #[error("cannot read Puppet's answer: {0}")]
     Garbled(String),
+    #[error("{0}")]
+    Unanswered(String),
     #[error("cannot run the Puppet worker: {0}")]
     Io(#[from] std::io::Error),
 }
@@ -94,9 +109,14 @@ impl Engine {
 
     /// An error means that Puppet gave no answer. That worker is not used again.
     pub fn compile(&self, node: &Node<'_>) -> Result<Compiled, EngineError> {
+        self.compile_asking(node, &|_| Reply::Rejected("There is no PuppetDB to ask".to_owned()))
+    }
+
+    /// `database` is given each query, as JSON.
+    pub fn compile_asking(&self, node: &Node<'_>, database: &dyn Fn(&str) -> Reply) -> Result<Compiled, EngineError> {
         let warm = self.idle().pop();
         let mut worker = warm.map_or_else(|| Worker::start(&self.setup), Ok)?;
-        let compiled = worker.compile(node, &self.setup.server_facts)?;
+        let compiled = worker.compile(node, &self.setup.server_facts, database)?;
         self.idle().push(worker);
         Ok(compiled)
     }

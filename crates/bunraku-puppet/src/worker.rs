@@ -1,9 +1,10 @@
 //! One Ruby process with Puppet loaded. Each message is a line of JSON; a catalog follows its message as a second line.
 
-use crate::{Compiled, EngineError, Node, Setup};
-use bunraku_catalog::{Catalog, Data, Layout, Map};
+use crate::{Compiled, EngineError, Node, Reply, Setup};
+use bunraku_catalog::{Catalog, Data, Layout, Map, Storage};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::Path;
@@ -11,7 +12,7 @@ use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::time::Duration;
 use tempfile::TempDir;
 
-const SCRIPT: &str = include_str!("../ruby/worker.rb");
+const SCRIPT: &str = concat!(include_str!("../ruby/database.rb"), include_str!("../ruby/worker.rb"));
 const BUNDLED_RUBY: &str = "/opt/puppetlabs/puppet/bin/ruby";
 const OUTPUT_FILE: &str = "output.log";
 const OUTPUT_LINES_SHOWN: usize = 5;
@@ -23,12 +24,25 @@ struct Greeting {
 }
 
 #[derive(Deserialize)]
+#[serde(untagged)]
+enum Message {
+    Question { query: String },
+    Answer(Answer),
+}
+
+#[derive(Deserialize)]
 struct Answer {
     error: Option<String>,
     log: Vec<(String, String)>,
     secrets: Vec<String>,
     wall_nanoseconds: u64,
     cpu_nanoseconds: u64,
+    #[serde(default)]
+    misses_storage: bool,
+    /// With `storeconfigs`, a catalog of the exports that the agent does not get.
+    exports: Option<String>,
+    #[serde(default)]
+    aliasing: BTreeMap<String, String>,
 }
 
 pub struct Worker {
@@ -84,7 +98,12 @@ impl Worker {
         }
     }
 
-    pub fn compile(&mut self, node: &Node<'_>, server_facts: &Map) -> Result<Compiled, EngineError> {
+    pub fn compile(
+        &mut self,
+        node: &Node<'_>,
+        server_facts: &Map,
+        database: &dyn Fn(&str) -> Reply,
+    ) -> Result<Compiled, EngineError> {
         let request = Map::from_iter([
             ("name", node.name.into()),
             ("facts", node.facts.clone().into()),
@@ -93,7 +112,9 @@ impl Worker {
             ("parameters", node.parameters.into()),
             ("server_facts", server_facts.clone().into()),
         ]);
-        let answer: Answer = self.ask(Data::Map(request).to_json(Layout::Compact))?;
+        let answer = self.converse(Data::Map(request).to_json(Layout::Compact), database)?;
+        let exports = answer.exports.map(|exports| Catalog::read(exports.as_bytes())).transpose().map_err(garbled)?;
+        let aliasing = answer.aliasing.into_iter().map(|(name, attribute)| (name.into(), attribute.into())).collect();
         Ok(Compiled {
             catalog: match answer.error {
                 Some(message) => Err(message),
@@ -101,9 +122,28 @@ impl Worker {
             },
             log: answer.log,
             secrets: answer.secrets,
+            storage: Storage {
+                exports: exports.unwrap_or_default().resources,
+                aliasing,
+                is_missed: answer.misses_storage,
+            },
             wall_time: Duration::from_nanos(answer.wall_nanoseconds),
             cpu_time: Duration::from_nanos(answer.cpu_nanoseconds),
         })
+    }
+
+    /// Replies to the worker's queries until it answers the request.
+    fn converse(&mut self, mut line: Vec<u8>, database: &dyn Fn(&str) -> Reply) -> Result<Answer, EngineError> {
+        loop {
+            line = match self.ask(line)? {
+                Message::Answer(answer) => return Ok(answer),
+                Message::Question { query } => match database(&query) {
+                    Reply::Rows(rows) => [br#"{"rows":"#, rows.as_slice(), b"}"].concat(),
+                    Reply::Rejected(reason) => serde_json::json!({ "refusal": reason }).to_string().into_bytes(),
+                    Reply::Unanswered(reason) => return Err(EngineError::Unanswered(reason)),
+                },
+            };
+        }
     }
 
     fn ask<T: DeserializeOwned>(&mut self, mut request: Vec<u8>) -> Result<T, EngineError> {

@@ -7,6 +7,7 @@ mod error;
 mod folder;
 mod grouping;
 pub mod hazards;
+mod merge;
 mod model;
 mod node;
 mod pcc;
@@ -16,7 +17,8 @@ mod reviewer;
 
 pub use bunraku_diff::IgnoreRule;
 pub use error::Error;
+pub use merge::{Share, merge};
 pub use model::{Engine, Findings, Group, Hazard, NodeLine, Report, Run, SCHEMA_VERSION, State, View};
 pub use node::{Node, Outcome, Side};
 pub use render::{Format, printable, render};
-pub use reviewer::{Options, Residue, Reviewer, merge};
+pub use reviewer::{Options, Residue, Reviewer};

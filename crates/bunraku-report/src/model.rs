@@ -201,6 +201,8 @@ pub struct Run {
     pub changed_files: Vec<String>,
     /// Anything else that concerns the whole run, such as an edit to `bunraku.toml`. One sentence each.
     pub notices: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<crate::Share>,
 }
 
 #[derive(Clone, Debug, Serialize)]

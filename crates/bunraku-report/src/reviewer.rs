@@ -4,14 +4,14 @@ use crate::folder::{Shard, Staging};
 use crate::grouping::{Grouper, Keyed};
 use crate::model::{self, Engine, NodeLine, NodeReport, Report, Run, SCHEMA_VERSION, State};
 use crate::pcc::Views;
-use crate::{Error, Node, plugins};
+use crate::{Error, Node, Share, plugins};
 use bunraku_catalog::{Catalog, Provenance};
 use bunraku_diff::{Excerpted, IgnoreRule, Note, Presence, RawSecrets, Secrets, Texts};
 use bunraku_plan::Plan;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 #[derive(Clone, Debug, Default)]
@@ -69,6 +69,9 @@ struct Gathered {
     /// Of all nodes: what is `Sensitive` on one may be plain text on another.
     secrets: RawSecrets,
     excerpted: FxHashSet<Excerpted>,
+    /// Whether some of the secrets are of nodes that are not in the report.
+    knows_outsiders: bool,
+    share: Option<Share>,
 }
 
 impl Reviewer {
@@ -104,6 +107,34 @@ impl Reviewer {
         let mut report = NodeReport::plain(name, State::Noop, Engine::Untouched);
         report.findings.notes.clone_from(&residue.failures);
         self.record(report)
+    }
+
+    /// A node that is not in the report, and whose secrets may have reached those that are.
+    pub fn add_outsider(&self, sides: [(Option<&Catalog>, Option<&Provenance>); 2]) {
+        let secrets = RawSecrets::gather(sides);
+        let mut gathered = self.lock();
+        gathered.secrets.absorb(&secrets);
+        gathered.knows_outsiders = true;
+    }
+
+    /// Makes the report that of a shard. `names` are the nodes of all shards.
+    pub fn take_share<'n>(&self, share: &Share, names: impl Iterator<Item = &'n str>) {
+        self.lock().share = Some(share.of_fleet(names));
+    }
+
+    pub(crate) fn add_shard(&self, shard: &Shard) -> Result<(), Error> {
+        for rule in shard.build.ignored.keys() {
+            self.lock().ignored.entry(rule.clone()).or_default();
+        }
+        for host in &shard.build.hosts {
+            let node = shard.node(host)?;
+            if let Some(staging) = &self.staging {
+                staging.write_pages(&node)?;
+                staging.copy_sides(&shard.folder, host)?;
+            }
+            self.record(node)?;
+        }
+        Ok(())
     }
 
     fn absorb(&self, residue: &Residue) {
@@ -155,15 +186,20 @@ impl Reviewer {
         let mut not_checked = plugins::not_checked(&run.changed_files, &gathered.deferred_functions);
         let mounts = gathered.custom_mounts.iter();
         not_checked.extend(mounts.map(|mount| format!("puppet:///{mount}/ (mount point outside the modules)")));
+        not_checked.sort();
+        let run = Run { shard: gathered.share.clone(), ..run };
         drop(gathered);
         self.conclude(run, not_checked)
     }
 
-    fn conclude(self, run: Run, not_checked: Vec<String>) -> Result<Report, Error> {
-        let Gathered { nodes, mut grouper, ignored, secrets, excerpted, .. } =
+    pub(crate) fn conclude(self, run: Run, not_checked: Vec<String>) -> Result<Report, Error> {
+        let Gathered { nodes, mut grouper, ignored, secrets, excerpted, knows_outsiders, .. } =
             self.gathered.into_inner().unwrap_or_else(PoisonError::into_inner);
         let mut nodes: Vec<NodeLine> = nodes.into_values().collect();
-        if nodes.len() > 1 && !secrets.is_empty() && (self.staging.is_some() || !grouper.is_empty()) {
+        if (nodes.len() > 1 || knows_outsiders)
+            && !secrets.is_empty()
+            && (self.staging.is_some() || !grouper.is_empty())
+        {
             let mut secrets = Secrets::from(&secrets);
             self.staging.iter().try_for_each(|staging| staging.mask_sides_again(&nodes, &secrets))?;
             secrets.add_excerpts(&excerpted);
@@ -173,7 +209,8 @@ impl Reviewer {
             self.staging.iter().try_for_each(|staging| staging.mask_pages_again(&nodes, &secrets))?;
         }
         let groups = grouper.finish();
-        let exit_code = model::exit_code(&nodes);
+        // There can be more shards than nodes.
+        let exit_code = if run.shard.is_some() && nodes.is_empty() { 0 } else { model::exit_code(&nodes) };
         let mut report = Report { schema_version: SCHEMA_VERSION, run, exit_code, not_checked, ignored, nodes, groups };
         if let Some(staging) = self.staging {
             // The folder has each node's views in a file of their own.
@@ -183,37 +220,4 @@ impl Reviewer {
         }
         Ok(report)
     }
-}
-
-/// Joins the report folders of shards into the report that one run over all their nodes gives.
-/// The shards have applied their ignore rules already.
-pub fn merge(folders: &[impl AsRef<Path>], options: Options) -> Result<Report, Error> {
-    let shards = folders.iter().map(|folder| Shard::open(folder.as_ref())).collect::<Result<Vec<_>, _>>()?;
-    let reviewer = Reviewer::new(options)?;
-    let mut run = shards.first().map(|shard| shard.build.run.clone()).unwrap_or_default();
-    let mut not_checked = BTreeSet::new();
-    for shard in &shards {
-        let own = &shard.build.run;
-        if (&own.from, &own.to, &own.puppet_version) != (&run.from, &run.to, &run.puppet_version) {
-            return Err(Error::OtherChange(shards[0].folder.clone(), shard.folder.clone()));
-        }
-        for notice in &own.notices {
-            if !run.notices.contains(notice) {
-                run.notices.push(notice.clone());
-            }
-        }
-        not_checked.extend(shard.build.not_checked.iter().cloned());
-        for rule in shard.build.ignored.keys() {
-            reviewer.lock().ignored.entry(rule.clone()).or_default();
-        }
-        for host in &shard.build.hosts {
-            let node = shard.node(host)?;
-            if let Some(staging) = &reviewer.staging {
-                staging.write_pages(&node)?;
-                staging.copy_sides(&shard.folder, host)?;
-            }
-            reviewer.record(node)?;
-        }
-    }
-    reviewer.conclude(run, not_checked.into_iter().collect())
 }

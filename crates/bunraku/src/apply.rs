@@ -106,7 +106,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let mut log = Log::new(&show);
     let name = arguments.certname.clone().unwrap_or_else(|| facts::fqdn().to_lowercase());
     let started = Instant::now();
-    let Outcome { catalog, provenance, log: messages } = compile(&side, &name, given_facts, &settings)?;
+    let Outcome { catalog, provenance, log: messages, .. } = compile(&side, &name, given_facts, &settings)?;
     log.hide(provenance.secrets.iter().map(|secret| secret.as_str()));
     messages.iter().for_each(|message| log.say(Level::named(&message.level), "", &message.text));
     let report = match catalog {

@@ -74,8 +74,7 @@ pub fn run(arguments: Arguments, invocation: &Invocation) -> Result<ExitCode> {
     let settings = hazards.settings(&shared);
     let nodes = if catalog.is_empty() {
         let selection = if names.is_empty() { selection } else { Selection { nodes: names } };
-        shared.with_repo(|side, members| {
-            let members = selection.choose(members, &[side], shared.jobs())?;
+        shared.with_repo(&selection, |side, members| {
             Ok(terminal::map_with_progress(&members, shared.jobs(), |member| check_member(member, side, &settings)))
         })?
     } else {

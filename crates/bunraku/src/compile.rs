@@ -34,13 +34,10 @@ pub struct Arguments {
 pub fn run(arguments: Arguments, invocation: &Invocation) -> Result<ExitCode> {
     let Arguments { names, out, selection, shared } = invocation.configured(&Code::folder(&arguments.shared.repo)?)?;
     let selection = if names.is_empty() { selection } else { Selection { nodes: names } };
-    let all_compiled = shared.with_repo(|side, members| {
-        let members = selection.choose(members, &[side], shared.jobs())?;
-        match (&out, &members[..]) {
-            (Some(folder), _) => write_all(side, &members, folder, shared.jobs()),
-            (None, [member]) => print_one(side, member),
-            (None, _) => bail!("there are {} nodes: name one, or give --out DIR for their catalogs", members.len()),
-        }
+    let all_compiled = shared.with_repo(&selection, |side, members| match (&out, &members[..]) {
+        (Some(folder), _) => write_all(side, &members, folder, shared.jobs()),
+        (None, [member]) => print_one(side, member),
+        (None, _) => bail!("there are {} nodes: name one, or give --out DIR for their catalogs", members.len()),
     })?;
     Ok(if all_compiled { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -15,7 +15,7 @@ const ADDITIVE: [&str; 8] =
     ["ignore", "silence", "file_editor", "fact", "from_fact", "to_fact", "trusted_extension", "server_fact"];
 
 /// Options that say where the file is, and so cannot stand in it.
-const COMMAND_LINE_ONLY: [&str; 3] = ["repo", "gerrit-change", "gerrit-remote"];
+const COMMAND_LINE_ONLY: [&str; 4] = ["repo", "from-puppetdb", "gerrit-change", "gerrit-remote"];
 
 /// The command line as it was typed.
 pub struct Invocation<'a> {
@@ -97,7 +97,9 @@ fn spell(option: &Arg, value: &Value, folder: &Path) -> Result<Vec<OsString>> {
     let is_path = option.get_value_parser().type_id() == value_parser!(PathBuf).type_id();
     let word = |value: &Value| {
         let text = match value {
-            Value::String(text) if is_path => folder.join(text).into_os_string(),
+            Value::String(text) if is_path && (long, text.as_str()) != ("facts", crate::puppetdb::AS_FACTS) => {
+                folder.join(text).into_os_string()
+            }
             Value::String(text) => text.into(),
             Value::Integer(number) => number.to_string().into(),
             _ => bail!("`{long}` takes text in quotes, not a {}", value.type_str()),

@@ -54,9 +54,8 @@ pub fn run(arguments: Arguments, invocation: &Invocation) -> Result<ExitCode> {
     if arguments.shared.engine == bunraku_fleet::Engine::Puppet {
         terminal::warn("a lookup always uses the native engine");
     }
-    arguments.shared.with_repo(|side, members| {
-        let selection = Selection { nodes: arguments.node.iter().cloned().collect() };
-        let members = selection.choose(members, &[side], arguments.shared.jobs())?;
+    let selection = Selection { nodes: arguments.node.iter().cloned().collect() };
+    arguments.shared.with_repo(&selection, |side, members| {
         let [member] = &members[..] else { bail!("there are {} nodes: name one with --node", members.len()) };
         let lookup = side.lookup(&member.load(), &request, arguments.compile)?;
         for (level, text) in &lookup.log {

@@ -6,9 +6,12 @@ mod compile;
 mod config;
 mod diagnostic;
 mod diff;
+mod facts;
 mod host;
 mod lookup;
+mod merge;
 mod options;
+mod puppetdb;
 mod resource;
 mod terminal;
 mod verify;
@@ -29,12 +32,16 @@ enum Command {
     Compile(compile::Arguments),
     /// Report what a change does to each node
     Diff(diff::Arguments),
+    /// Join the reports of shards into one
+    Merge(merge::Arguments),
     /// Find what compiles, but fails or never settles on the host
     Check(check::Arguments),
     /// Look up a Hiera key as a node would
     Lookup(lookup::Arguments),
     /// Compare bunraku's catalogs with those of the installed Puppet
     Verify(verify::Arguments),
+    /// Save the nodes' facts from PuppetDB, for use without it
+    Facts(facts::Arguments),
     /// Make this host match a manifest
     Apply(apply::Arguments),
     /// Print the state of this host's resources as a manifest, or set one
@@ -65,6 +72,8 @@ fn run() -> Result<ExitCode> {
     match Command::from_arg_matches(&matches)? {
         Command::Compile(arguments) => compile::run(arguments, &invocation),
         Command::Diff(arguments) => diff::run(arguments, &invocation),
+        Command::Merge(arguments) => merge::run(arguments),
+        Command::Facts(arguments) => facts::run(arguments, &invocation),
         Command::Check(arguments) => check::run(arguments, &invocation),
         Command::Lookup(arguments) => lookup::run(arguments, &invocation),
         Command::Verify(arguments) => verify::run(arguments, &invocation),

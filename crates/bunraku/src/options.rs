@@ -1,8 +1,11 @@
 //! The options that every command that compiles has.
 
+use crate::puppetdb::{self, Access};
 use crate::terminal;
 use anyhow::{Context, Result, bail};
-use bunraku_fleet::{Cache, Code, Contents, Deployment, Engine, FactOverride, Member, Options, Run, Selector, Side};
+use bunraku_fleet::{
+    Cache, Code, Contents, Deployment, Engine, Exchange, FactOverride, Member, Options, Run, Selector, Side,
+};
 use bunraku_value::PuppetVersion;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -16,7 +19,7 @@ pub struct Shared {
     #[arg(long, value_name = "DIR", default_value = ".", help_heading = "Code and facts")]
     pub repo: PathBuf,
 
-    /// Holds NODE.json or NODE.yaml for each node [default: facts in the repo]
+    /// Holds NODE.json or NODE.yaml for each node; or the word puppetdb [default: facts in the repo, or else PuppetDB]
     #[arg(long, value_name = "DIR", help_heading = "Code and facts")]
     pub facts: Option<PathBuf>,
 
@@ -95,6 +98,9 @@ pub struct Shared {
     /// Compile everything, and keep nothing
     #[arg(long, help_heading = "Running")]
     pub no_cache: bool,
+
+    #[command(flatten)]
+    puppetdb: puppetdb::Settings,
 }
 
 #[derive(Args, Clone)]
@@ -146,6 +152,7 @@ impl Shared {
             confdir: self.confdir.clone(),
             puppet_version: self.puppet_version.clone().unwrap_or_default(),
             engine: self.engine,
+            exported: Default::default(),
             overlays: self.overlay.clone(),
             ruby: self.ruby.clone().map(PathBuf::from),
             deployment: self.deployer.clone(),
@@ -169,19 +176,43 @@ impl Shared {
         result
     }
 
-    /// Gives `work` the code in the repo, ready to compile, and its nodes.
-    pub fn with_repo<T>(&self, work: impl FnOnce(&Side, Vec<Member>) -> Result<T>) -> Result<T> {
+    /// Gives `work` the code in the repo, ready to compile, and the chosen nodes.
+    pub fn with_repo<T>(&self, selection: &Selection, work: impl FnOnce(&Side, Vec<Member>) -> Result<T>) -> Result<T> {
         let code = Code::folder(&self.repo)?;
+        let access = self.puppetdb(&code);
+        let options = Options { exported: access.exported()?, ..self.compile_options() };
         self.with_run(|run| {
-            let side = Side::open(run, &code, &self.compile_options(), "only")?;
+            let side = Side::open(run, &code, &options, "only")?;
             side.notices().iter().for_each(|notice| terminal::warn(notice));
-            work(&side, self.members(&[])?)
+            let fleet = self.members(&[], &access, selection)?;
+            let exchange = self.exchange(&side, &fleet, &Exchange::default())?;
+            crate::diff::without_catalog([&exchange]).inspect(|notice| terminal::warn(notice));
+            work(&side, selection.choose(fleet, &[&side], self.jobs())?)
         })
     }
 
-    /// The fleet. A folder of facts that is not found as given is sought in the repo, or else in the first of
-    /// `other_roots` that has it, and in the overlays.
-    pub fn members(&self, other_roots: &[PathBuf]) -> Result<Vec<Member>> {
+    /// `trusted` is the code whose settings count.
+    pub fn puppetdb<'a>(&'a self, trusted: &'a Code) -> Access<'a> {
+        Access::new(&self.puppetdb, self.confdir.as_deref(), trusted)
+    }
+
+    /// With `--exported fleet`, lets the side's nodes see each other.
+    pub fn exchange(&self, side: &Side, fleet: &[Member], before: &Exchange) -> Result<Exchange> {
+        let counter = terminal::counter("catalogs gathered for collectors and queries");
+        side.exchange(fleet, before, self.jobs(), &|| counter.inc(1))
+    }
+
+    /// The folder that `--facts` names, if it does.
+    pub fn facts_folder(&self) -> Option<&PathBuf> {
+        self.facts.as_ref().filter(|name| name.as_os_str() != puppetdb::AS_FACTS)
+    }
+
+    /// The fleet, or at least the part that `selection` can choose. A folder of facts that is not found as given is
+    /// sought in the repo, or else in the first of `other_roots` that has it, and in the overlays.
+    pub fn members(&self, other_roots: &[PathBuf], access: &Access, selection: &Selection) -> Result<Vec<Member>> {
+        if self.facts.is_some() && self.facts_folder().is_none() {
+            return access.members(&selection.selectors()?);
+        }
         let name = self.facts.clone().unwrap_or_else(|| "facts".into());
         if self.facts.is_some() && name.exists() {
             return bunraku_fleet::members(&[name]);
@@ -189,10 +220,13 @@ impl Shared {
         let inside = |root: &PathBuf| Some(root.join(&name)).filter(|place| place.exists());
         let own = std::iter::once(&self.repo).chain(other_roots).find_map(inside);
         let places: Vec<_> = own.into_iter().chain(self.overlay.iter().filter_map(inside)).collect();
+        if places.is_empty() && self.facts.is_none() && access.configured()?.is_some() {
+            return access.members(&selection.selectors()?);
+        }
         if places.is_empty() {
             let place = self.repo.join(name);
             bail!(
-                "found no facts at {}; give --facts a folder with a NODE.json or NODE.yaml for each node",
+                "found no facts at {}; give --facts a folder with a NODE.json or NODE.yaml for each node, or --puppetdb",
                 place.display()
             );
         }

@@ -43,6 +43,12 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// Counts work of unknown length, if standard error is a terminal. It shows nothing before the first step.
+pub fn counter(what: &'static str) -> ProgressBar {
+    let style = ProgressStyle::with_template("{pos} {prefix}").unwrap_or_else(|_| ProgressStyle::default_spinner());
+    ProgressBar::no_length().with_style(style).with_prefix(what).with_finish(ProgressFinish::AndClear)
+}
+
 /// Maps the nodes on several threads, with a progress bar if standard error is a terminal.
 pub fn map_with_progress<T: Sync, R: Send>(nodes: &[T], jobs: usize, task: impl Fn(&T) -> R + Sync) -> Vec<R> {
     let style = ProgressStyle::with_template("{bar:40} {pos}/{len} nodes, {eta} left");

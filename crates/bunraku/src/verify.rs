@@ -83,8 +83,7 @@ pub fn run(arguments: Arguments, invocation: &Invocation) -> Result<ExitCode> {
     // A cached catalog would make the speed ratio meaningless.
     (shared.engine, shared.no_cache) = (Engine::Native, true);
 
-    let nodes = shared.with_repo(|side, members| {
-        let members = selection.choose(members, &[side], shared.jobs())?;
+    let nodes = shared.with_repo(&selection, |side, members| {
         Ok(terminal::map_with_progress(&members, shared.jobs(), |member| compare(side, member)))
     })?;
     let [puppet_seconds, our_seconds] = seconds(&nodes);

@@ -14,7 +14,8 @@ pub use git::Repository;
 pub(crate) use git::detach;
 pub(crate) use links::normalize;
 pub use modules::Deployment;
-pub(crate) use modules::{Store, listed};
+pub(crate) use modules::Store;
+pub use modules::listed;
 
 use crate::cache::Cache;
 use crate::run::Run;

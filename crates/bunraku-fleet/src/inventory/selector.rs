@@ -103,6 +103,11 @@ impl Selector {
             .collect())
     }
 
+    /// Whether a node's name is enough to tell.
+    pub(crate) fn goes_by_name(&self) -> bool {
+        matches!(self.test, Test::Name | Test::Glob(_) | Test::Regexp(_))
+    }
+
     fn matches<'a>(&self, member: &impl Candidate, contents: impl FnOnce() -> &'a [Contents]) -> Result<bool> {
         Ok(match &self.test {
             Test::Auto => true,

@@ -41,6 +41,7 @@ fn repository(defaults: Defaults) -> (TempDir, Setup) {
         hiera_config: Some(root.join("global.yaml")),
         confdir: "/srv/puppet".into(),
         defaults,
+        storeconfigs: false,
         time_limit: Duration::from_secs(600),
         server_facts: Map::from_iter([("servername", "primary".into())]),
         root,

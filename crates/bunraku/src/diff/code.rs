@@ -1,13 +1,14 @@
 //! Compares two versions of the code, node by node.
 
 use super::operands::Version;
-use super::{Arguments, log_line};
+use super::{Arguments, log_line, others};
 use crate::compile::EMPTY_CATALOG;
 use crate::{config, diagnostic, terminal};
 use anyhow::{Context, Result};
-use bunraku_fleet::{Member, Node, Outcome, Pair, Side, Verdict};
+use bunraku_fleet::{Exchange, Member, Node, Outcome, Pair, Side, Verdict};
 use bunraku_report::{Engine, Reviewer, Run, State};
 use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 struct Comparer<'a, 'run> {
@@ -15,28 +16,48 @@ struct Comparer<'a, 'run> {
     reviewer: &'a Reviewer,
     /// Untouched nodes whose catalog is empty. The report warns of the others.
     empty: Mutex<BTreeSet<String>>,
+    /// Whether some node exports or collects in vain.
+    misses_storage: AtomicBool,
 }
 
 pub fn review([old, new]: &[Version; 2], arguments: &Arguments, reviewer: &Reviewer) -> Result<Run> {
     let shared = &arguments.shared;
-    let (old_options, new_options) = arguments.sides.options(shared);
+    let access = shared.puppetdb(&old.code);
+    let (mut old_options, mut new_options) = arguments.sides.options(shared);
+    (old_options.exported, new_options.exported) = (access.exported()?, access.exported()?);
     shared.with_run(|run| {
         let pair = Pair::open(run, (&old.code, &old_options), (&new.code, &new_options))?;
         let roots = [&pair.new, &pair.old].map(|side| side.settings().root.as_str().into());
-        let members = arguments.selection.choose(shared.members(&roots)?, &[&pair.old, &pair.new], shared.jobs())?;
+        let fleet = shared.members(&roots, &access, &arguments.selection)?;
+        let before = shared.exchange(&pair.old, &fleet, &Exchange::default()).context("on the old side")?;
+        let after = shared.exchange(&pair.new, &fleet, &before).context("on the new side")?;
+        let members = arguments.selection.choose(fleet.clone(), &[&pair.old, &pair.new], shared.jobs())?;
 
-        let comparer = Comparer { pair: &pair, reviewer, empty: Mutex::default() };
+        let comparer =
+            Comparer { pair: &pair, reviewer, empty: Mutex::default(), misses_storage: AtomicBool::default() };
         arguments.review_each(&members, |member| &member.name, reviewer, |member| comparer.review(member))?;
+        let (own, elsewhere): (Vec<_>, Vec<_>) =
+            (0..).zip(&members).partition(|(position, _)| arguments.compares(*position));
+        terminal::map_with_progress(&elsewhere, shared.jobs(), |(_, member)| pair.classify(&member.load()));
+        let (changed_files, side_notices) = (pair.changed_plugins(), pair.notices());
+        if new_options.exported.is_fleet() {
+            let compared: BTreeSet<_> = own.iter().map(|(_, member)| &member.name).collect();
+            let outsiders: Vec<_> = fleet.iter().filter(|member| !compared.contains(&member.name)).collect();
+            terminal::map_with_progress(&outsiders, shared.jobs(), |member| comparer.learn_secrets(member));
+        }
         for name in comparer.empty.into_inner().unwrap_or_else(PoisonError::into_inner) {
             terminal::warn(&format!("{name}: {EMPTY_CATALOG}"));
         }
 
-        let changed_files = pair.changed_plugins();
         let mut notices = Vec::from_iter(config_edit(old, new));
         if shared.facts.is_none() && pair.differ_below("facts") {
             notices.push("The change edits facts/. Both sides were compiled with the same facts.".to_owned());
         }
-        notices.extend(pair.notices());
+        notices.extend(side_notices);
+        notices.extend(others::without_catalog([&before, &after]));
+        notices.extend(others::affected(&before, &pair.new, &members));
+        // Last, since only some shards may say it, and merging appends.
+        notices.extend(comparer.misses_storage.into_inner().then(|| others::EXPORTS_ARE_OFF.to_owned()));
         let puppet_version = match (&old_options.puppet_version, &new_options.puppet_version) {
             (old, new) if old == new => new.to_string(),
             (old, new) => format!("{old} to {new}"),
@@ -66,6 +87,8 @@ impl Comparer<'_, '_> {
                 if summary.as_ref().is_some_and(|summary| summary.is_empty) {
                     self.empty.lock().unwrap_or_else(PoisonError::into_inner).insert(member.name.to_string());
                 }
+                self.misses_storage
+                    .fetch_or(summary.as_ref().is_some_and(|known| known.misses_storage), Ordering::Relaxed);
                 if summary.is_none() || self.reviewer.needs_untouched_catalogs() {
                     return self.add(&node, Engine::Untouched, [&self.pair.old.load(*known, &node); 2]);
                 }
@@ -77,7 +100,17 @@ impl Comparer<'_, '_> {
         }
     }
 
+    /// What a node exports can carry its secrets to the nodes that are compared.
+    fn learn_secrets(&self, member: &Member) {
+        let node = member.load();
+        let outcomes = [&self.pair.old, &self.pair.new].map(|side| side.outcome_by_any_engine(&node).0);
+        self.reviewer
+            .add_outsider(outcomes.each_ref().map(|side| (side.catalog.as_ref().ok(), Some(&side.provenance))));
+    }
+
     fn add(&self, node: &Node, engine: Engine, [old, new]: [&Outcome; 2]) -> Result<State> {
+        self.misses_storage
+            .fetch_or([old, new].iter().any(|side| side.provenance.storage.is_missed), Ordering::Relaxed);
         let (old, new) = (Rendered::new(old), Rendered::new(new));
         let addresses = node.facts().map(|facts| facts.addresses()).unwrap_or_default();
         let (old, new) = (old.on(&self.pair.old), new.on(&self.pair.new));
@@ -86,19 +119,19 @@ impl Comparer<'_, '_> {
 }
 
 /// An outcome with its texts as the report takes them.
-struct Rendered<'a> {
+pub struct Rendered<'a> {
     outcome: &'a Outcome,
     error: String,
     log: Vec<String>,
 }
 
 impl<'a> Rendered<'a> {
-    fn new(outcome: &'a Outcome) -> Self {
+    pub fn new(outcome: &'a Outcome) -> Self {
         let error = outcome.catalog.as_ref().err().map(diagnostic::render).unwrap_or_default();
         Rendered { outcome, error, log: outcome.log.iter().map(|line| log_line(&line.level, &line.text)).collect() }
     }
 
-    fn on(&'a self, side: &'a Side) -> bunraku_report::Side<'a> {
+    pub fn on(&'a self, side: &'a Side) -> bunraku_report::Side<'a> {
         let outcome = match &self.outcome.catalog {
             Ok(catalog) => bunraku_report::Outcome::Catalog(catalog),
             Err(failure) if failure.is_unsupported => bunraku_report::Outcome::Unavailable(&self.error),

@@ -4,14 +4,18 @@ mod catalogs;
 mod code;
 mod gerrit;
 mod operands;
+mod others;
 mod sides;
+mod stored;
+
+pub use others::without_catalog;
 
 use crate::config::Invocation;
 use crate::options::{Selection, Shared};
 use crate::terminal;
-use anyhow::Result;
+use anyhow::{Result, bail};
 use bunraku_fleet::Code;
-use bunraku_report::{IgnoreRule, Reviewer, State};
+use bunraku_report::{IgnoreRule, Reviewer, Share, State};
 use operands::Operands;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -25,6 +29,14 @@ pub struct Arguments {
 
     /// Likewise [default: the working tree]
     to: Option<String>,
+
+    /// Take the old side from the catalogs that PuppetDB holds; the one operand is then TO
+    #[arg(long, conflicts_with_all = ["to", "gerrit_change"])]
+    from_puppetdb: bool,
+
+    /// Compare only the Ith of N parts of the nodes, for `bunraku merge`; I counts from 1 or from 0
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Share>,
 
     #[command(flatten)]
     selection: Selection,
@@ -63,7 +75,7 @@ pub struct Arguments {
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Format {
+pub enum Format {
     Text,
     Json,
     /// Fits a pull request's comment
@@ -71,7 +83,7 @@ enum Format {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum View {
+pub enum View {
     /// Lists added and removed resources, and details the modified ones
     Standard,
     /// Only the resources that a provider acts on
@@ -83,10 +95,14 @@ enum View {
 pub fn run(arguments: Arguments, invocation: &Invocation) -> Result<ExitCode> {
     let (from, to) = (arguments.from.as_deref(), arguments.to.as_deref());
     let change = arguments.review.operands(from, &arguments.shared)?;
-    let operands = change.map_or_else(|| Operands::resolve(from, to, &arguments.shared), Ok)?;
+    let operands = match change {
+        Some(change) => change,
+        None if arguments.from_puppetdb => Operands::stored(from, &arguments.shared)?,
+        None => Operands::resolve(from, to, &arguments.shared)?,
+    };
     // The old side's settings count, so that a change cannot hide itself.
     let arguments: Arguments = match &operands {
-        Operands::Code(versions) => invocation.configured(&versions[0].code)?,
+        Operands::Code(versions) | Operands::Stored(versions) => invocation.configured(&versions[0].code)?,
         _ => invocation.configured(&Code::folder(&arguments.shared.repo)?)?,
     };
     let reviewer = Reviewer::new(bunraku_report::Options {
@@ -97,6 +113,10 @@ pub fn run(arguments: Arguments, invocation: &Invocation) -> Result<ExitCode> {
     })?;
     let run = match &operands {
         Operands::Code(versions) => code::review(versions, &arguments, &reviewer)?,
+        Operands::Stored(versions) => stored::review(versions, &arguments, &reviewer)?,
+        Operands::CatalogFiles(_) if arguments.shard.is_some() => {
+            bail!("two catalog files are one node, and have no shards")
+        }
         Operands::CatalogFiles(files) => catalogs::review_files(files, &reviewer)?,
         Operands::CatalogFolders(folders) => catalogs::review_folders(folders, &arguments, &reviewer)?,
     };
@@ -106,7 +126,12 @@ pub fn run(arguments: Arguments, invocation: &Invocation) -> Result<ExitCode> {
 }
 
 impl Arguments {
-    /// Has `review` add each node to the report, until one fails under --fail-fast.
+    /// Whether the chosen node at a position is this shard's.
+    fn compares(&self, position: usize) -> bool {
+        self.shard.as_ref().is_none_or(|share| share.holds(position))
+    }
+
+    /// Has `review` add each of this shard's nodes to the report, until one fails under --fail-fast.
     fn review_each<T: Sync>(
         &self,
         nodes: &[T],
@@ -114,8 +139,13 @@ impl Arguments {
         reviewer: &Reviewer,
         review: impl Fn(&T) -> Result<State> + Sync,
     ) -> Result<()> {
+        if let Some(share) = &self.shard {
+            reviewer.take_share(share, nodes.iter().map(name));
+        }
+        let nodes: Vec<&T> =
+            (0..).zip(nodes).filter_map(|(position, node)| self.compares(position).then_some(node)).collect();
         let is_stopped = AtomicBool::new(false);
-        let results = terminal::map_with_progress(nodes, self.shared.jobs(), |node| {
+        let results = terminal::map_with_progress(&nodes, self.shared.jobs(), |node| {
             if is_stopped.load(Ordering::Relaxed) {
                 return Ok(reviewer.add_cancelled(name(node))?);
             }

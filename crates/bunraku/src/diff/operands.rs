@@ -13,6 +13,8 @@ const SIGNS_OF_CODE: [&str; 6] =
 /// Each pair is the old side, then the new.
 pub enum Operands {
     Code(Box<[Version; 2]>),
+    /// PuppetDB is the old side. The first version only gives the settings.
+    Stored(Box<[Version; 2]>),
     CatalogFiles([PathBuf; 2]),
     CatalogFolders([PathBuf; 2]),
 }
@@ -48,6 +50,26 @@ impl Operands {
             },
         };
         Ok(Operands::Code(Box::new(versions)))
+    }
+
+    /// The settings are those of the merge base with the default branch, where there is one.
+    pub fn stored(to: Option<&str>, shared: &Shared) -> Result<Operands> {
+        let folder = |path: &Path| Code::folder(path).map(|code| Version { code, label: path.display().to_string() });
+        let Ok(repository) = Repository::open(&shared.repo) else {
+            return Ok(Operands::Stored(Box::new([
+                folder(&shared.repo)?,
+                folder(to.map_or(&shared.repo, Path::new))?,
+            ])));
+        };
+        let trusted = match repository.default_branch() {
+            Ok(branch) => Version::merge_base(&repository, branch, "HEAD")?,
+            Err(_) => folder(&shared.repo)?,
+        };
+        let new = match to {
+            Some(to) => Version::named(&repository, to)?,
+            None => Version { code: Code::working_tree(&repository)?, label: "working tree".into() },
+        };
+        Ok(Operands::Stored(Box::new([trusted, new])))
     }
 
     fn of_paths(paths: [PathBuf; 2], shared: &Shared) -> Result<Operands> {

@@ -210,7 +210,7 @@ fn has_content(folder: &Path) -> bool {
 }
 
 /// The first few, and how many more there are.
-pub(crate) fn listed(items: &[impl std::fmt::Display]) -> String {
+pub fn listed(items: &[impl std::fmt::Display]) -> String {
     const MOST: usize = 8;
     let shown = items.iter().take(MOST).map(ToString::to_string).collect::<Vec<_>>().join(", ");
     if items.len() > MOST { format!("{shown} and {} more", items.len() - MOST) } else { shown }

@@ -1,0 +1,69 @@
+//! Compares the catalogs that PuppetDB holds with those of the code.
+
+use super::code::Rendered;
+use super::operands::Version;
+use super::{Arguments, others};
+use anyhow::{Result, ensure};
+use bunraku_catalog::Catalog;
+use bunraku_fleet::{Exchange, Exported, Member, Options, Outcome, PuppetDb, Side};
+use bunraku_report::{Engine, Node, Reviewer, Run, State};
+use std::collections::BTreeSet;
+
+/// `trusted` is the code whose settings count.
+pub fn review([trusted, new]: &[Version; 2], arguments: &Arguments, reviewer: &Reviewer) -> Result<Run> {
+    let shared = &arguments.shared;
+    let access = shared.puppetdb(&trusted.code);
+    let puppetdb = access.required()?;
+    let options = Options { exported: access.exported()?, ..arguments.sides.options(shared).1 };
+    ensure!(
+        !matches!(options.exported, Exported::Off),
+        "PuppetDB's catalogs hold exported and collected resources, so --from-puppetdb does not go with --exported off"
+    );
+    shared.with_run(|run| {
+        let side = Side::open(run, &new.code, &options, "new")?;
+        let fleet = shared.members(&[side.root().to_owned()], &access, &arguments.selection)?;
+        let exchange = shared.exchange(&side, &fleet, &Exchange::default())?;
+        let members = arguments.selection.choose(fleet, &[&side], shared.jobs())?;
+        let review = |member: &Member| review_node(member, puppetdb, &side, reviewer);
+        arguments.review_each(&members, |member| &member.name, reviewer, review)?;
+        let notices = side.notices().iter().cloned().chain(others::without_catalog([&exchange])).collect();
+        let puppet_version = options.puppet_version.to_string();
+        Ok(Run { from: "PuppetDB".to_owned(), to: new.label.clone(), puppet_version, notices, ..Run::default() })
+    })
+}
+
+fn review_node(member: &Member, puppetdb: &PuppetDb, side: &Side, reviewer: &Reviewer) -> Result<State> {
+    let node = member.load();
+    let mut old = match puppetdb.catalog(&member.name) {
+        Ok(found) => found.ok_or_else(|| "PuppetDB has no catalog for this node.".to_owned()),
+        Err(error) => Err(format!("Could not fetch the stored catalog: {error:#}")),
+    };
+    let (mut new, engine) = side.outcome_by_any_engine(&node);
+    if let Ok(old) = &mut old {
+        make_comparable(old, &mut new);
+    }
+    let engine = match (side.engine(), engine) {
+        (_, bunraku_fleet::Engine::Native) => Engine::Native,
+        (bunraku_fleet::Engine::Native, _) => Engine::Fallback,
+        _ => Engine::Puppet,
+    };
+    let old = old
+        .as_ref()
+        .map_or_else(|reason| bunraku_report::Outcome::Unavailable(reason), bunraku_report::Outcome::Catalog);
+    let (new, addresses) = (Rendered::new(&new), node.facts().map(|facts| facts.addresses()).unwrap_or_default());
+    let (old, new) = (bunraku_report::Side::bare(old), new.on(side));
+    Ok(reviewer.add(&Node { name: &member.name, addresses: &addresses, engine, old, new })?)
+}
+
+/// Makes the new catalog what PuppetDB would hold. There, an export that the node collects itself looks like any other,
+/// although it changes the host; so it loses its mark on both sides.
+fn make_comparable(old: &mut Catalog, Outcome { catalog, provenance, .. }: &mut Outcome) {
+    let Ok(new) = catalog else { return };
+    let applied: BTreeSet<_> =
+        new.resources.iter().filter(|resource| resource.exported).map(ToString::to_string).collect();
+    *new = bunraku_query::as_stored(new, provenance);
+    provenance.parameter_lines.clear();
+    for resource in old.resources.iter_mut().chain(&mut new.resources).filter(|resource| resource.exported) {
+        resource.exported = !applied.contains(&resource.to_string());
+    }
+}

@@ -1,0 +1,86 @@
+//! `bunraku facts`.
+
+use crate::config::Invocation;
+use crate::options::{Selection, Shared};
+use crate::terminal;
+use anyhow::{Context, Result, bail};
+use bunraku_fleet::{Code, Selector};
+use std::collections::BTreeSet;
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[arg(value_enum)]
+    action: Action,
+
+    /// The nodes whose facts to save, in place of --nodes
+    #[arg(value_name = "NODE")]
+    names: Vec<String>,
+
+    /// Where to write NODE.json for each node [default: the folder of --facts]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+
+    #[command(flatten)]
+    selection: Selection,
+
+    #[command(flatten)]
+    shared: Shared,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Action {
+    /// Save the facts of PuppetDB's active nodes
+    Pull,
+}
+
+pub fn run(arguments: Arguments, invocation: &Invocation) -> Result<ExitCode> {
+    let code = Code::folder(&arguments.shared.repo)?;
+    // An `out` in bunraku.toml is meant for reports and catalogs, so only the command line's counts.
+    let Arguments { action: Action::Pull, names, selection, shared, .. } = invocation.configured(&code)?;
+    let folder = arguments.out.or(shared.facts_folder().cloned()).unwrap_or_else(|| shared.repo.join("facts"));
+    let selectors = if names.is_empty() { selection } else { Selection { nodes: names } }.selectors()?;
+
+    let access = shared.puppetdb(&code);
+    let pulled = access.pull(&selectors)?;
+    let members = bunraku_fleet::members(&[pulled.to_owned()])?;
+    let members = Selector::choose(&selectors, members, shared.jobs(), |_| Vec::new())
+        .context("facts can be pulled by the nodes' names or facts, and not by their catalogs")?;
+    let names: BTreeSet<&str> = members.iter().map(|member| member.name.as_str()).collect();
+
+    fs::create_dir_all(&folder).with_context(|| format!("cannot make the folder {}", folder.display()))?;
+    let others = other_nodes(&folder, &names)?;
+    for file in names.iter().map(|name| format!("{name}.json")) {
+        let target = folder.join(&file);
+        replace(&pulled.join(file), &target, &folder).with_context(|| format!("cannot write {}", target.display()))?;
+    }
+    if selectors.is_empty() && !others.is_empty() {
+        let others = bunraku_fleet::listed(&others);
+        terminal::warn(&format!("{} also holds nodes that are not active in PuppetDB: {others}", folder.display()));
+    }
+    terminal::tell(&format!("saved the facts of {} in {}", terminal::count(names.len(), "node"), folder.display()));
+    Ok(ExitCode::SUCCESS)
+}
+
+/// The nodes in the folder that are not being saved. Their files are the user's to remove.
+fn other_nodes(folder: &Path, saved: &BTreeSet<&str>) -> Result<Vec<String>> {
+    let mut others = Vec::new();
+    for member in bunraku_fleet::members(&[folder.to_owned()]).unwrap_or_default() {
+        if !saved.contains(member.name.as_str()) {
+            others.push(member.name.to_string());
+        } else if !folder.join(format!("{}.json", member.name)).exists() {
+            bail!("{} holds the facts of {} in another format; remove that file first", folder.display(), member.name);
+        }
+    }
+    Ok(others)
+}
+
+/// Whole or not at all, and readable by the user alone.
+fn replace(source: &Path, target: &Path, folder: &Path) -> io::Result<()> {
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    file.write_all(&fs::read(source)?)?;
+    file.persist(target).map(drop).map_err(Into::into)
+}

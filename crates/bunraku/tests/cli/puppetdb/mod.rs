@@ -1,0 +1,3 @@
+//! Against a real PuppetDB, which real Puppet has filled with the nodes of `fleet/`, and against a faulty stand-in.
+
+mod faults;
