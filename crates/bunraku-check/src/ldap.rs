@@ -28,6 +28,53 @@ pub(crate) fn global_confs<'p>(plan: &Plan<'p>) -> Vec<GlobalConf<'p>> {
     applied(plan, "Openldap_global_conf").into_iter().filter_map(conf).collect()
 }
 
+/// One resource that is absent.
+pub(crate) struct Removal<'p> {
+    pub id: usize,
+    pub is_hash: bool,
+    pub names: Vec<&'p str>,
+}
+
+/// In the order of the run.
+pub(crate) fn removals<'p>(plan: &Plan<'p>) -> Vec<Removal<'p>> {
+    let removal = |(id, resource): (usize, &'p Resource)| {
+        let value = resource.get("value");
+        let hash = value.and_then(|value| value.flattened().next()?.unwrapped().as_map());
+        let names =
+            hash.map_or_else(|| vec![plan.name(id)], |entries| entries.keys().map(|key| key.as_str()).collect());
+        (is_absent(resource) && !value.is_some_and(Data::is_deferred)).then_some(Removal {
+            id,
+            is_hash: hash.is_some(),
+            names,
+        })
+    };
+    applied(plan, "Openldap_global_conf").into_iter().filter_map(removal).collect()
+}
+
+impl Removal<'_> {
+    pub fn removes(&self, attribute: &str) -> bool {
+        self.names.iter().any(|name| name.eq_ignore_ascii_case(attribute))
+    }
+}
+
+/// The attributes of slapd 2.5's `olcGlobal`, as it spells them.
+const ATTRIBUTES: &str =
+    "Allows ArgsFile AttributeOptions AttributeTypes AuthIDRewrite AuthzPolicy AuthzRegexp Concurrency
+    ConfigDir ConfigFile ConnMaxPending ConnMaxPendingAuth Disallows DitContentRules GentleHUP IdleTimeout IndexHash64
+    IndexIntLen IndexSubstrAnyLen IndexSubstrAnyStep IndexSubstrIfMaxLen IndexSubstrIfMinLen LdapSyntaxes
+    ListenerThreads LocalSSF LogFile LogLevel MaxFilterDepth ObjectClasses ObjectIdentifier PasswordCryptSaltFormat
+    PasswordHash PidFile PluginLogFile ReadOnly Referral ReplogFile Requires Restrict ReverseLookup RootDSE SaslAuxprops
+    SaslAuxpropsDontUseCopy SaslAuxpropsDontUseCopyIgnore SaslCBinding SaslHost SaslRealm SaslSecProps Security ServerID
+    SizeLimit SockbufMaxIncoming SockbufMaxIncomingAuth TCPBuffer ThreadQueues Threads TimeLimit TLSCACertificate
+    TLSCACertificateFile TLSCACertificatePath TLSCertificate TLSCertificateFile TLSCertificateKey TLSCertificateKeyFile
+    TLSCipherSuite TLSCRLCheck TLSCRLFile TLSDHParamFile TLSECName TLSProtocolMin TLSRandFile TLSVerifyClient
+    ToolThreads WriteTimeout";
+
+/// The name in slapd's own case, if we know it.
+pub(crate) fn spelling(name: &str) -> &str {
+    ATTRIBUTES.split_whitespace().find(|known| known.eq_ignore_ascii_case(name)).unwrap_or(name)
+}
+
 impl GlobalConf<'_> {
     pub fn sets(&self, attribute: &str) -> bool {
         self.value(attribute).is_some()
@@ -87,6 +134,6 @@ pub(crate) const CERTIFICATE: &str = "TLSCertificateFile";
 pub(crate) const KEY: &str = "TLSCertificateKeyFile";
 const TLS_PAIR: [&str; 2] = [CERTIFICATE, KEY];
 
-fn quoted(text: &str) -> String {
+pub(crate) fn quoted(text: &str) -> String {
     format!("'{}'", text.replace('\\', r"\\").replace('\'', r"\'"))
 }

@@ -2,7 +2,7 @@
 
 use crate::{Failure, FailureKind, Plan, Role};
 use bunraku_catalog::{Data, Layout, Resource};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Assembly {
@@ -15,6 +15,14 @@ pub struct Assembly {
     pub sensitive: bool,
     /// A `File` declared for the same path. It gets this content in place of its own, and keeps its other attributes.
     pub declared_file: Option<usize>,
+}
+
+impl Plan<'_> {
+    /// The fragments that no concat file takes.
+    pub fn orphans(&self) -> impl Iterator<Item = usize> {
+        let taken: FxHashSet<_> = self.assemblies.values().flat_map(|assembly| &assembly.fragments).collect();
+        (0..self.roles.len()).filter(move |id| self.role(*id) == Role::Fragment && !taken.contains(id))
+    }
 }
 
 pub(crate) fn assemble(plan: &Plan, failures: &mut Vec<Failure>) -> FxHashMap<usize, Assembly> {

@@ -11,12 +11,18 @@ pub(super) struct Change {
 pub(super) enum Action {
     Set(String),
     Remove,
+    Insert,
     Other,
 }
 
+/// What an `onlyif` asks of one node.
+pub(super) enum Guard {
+    IsMissing,
+    Equals(String),
+    DiffersFrom(String),
+}
+
 pub(super) fn changes(resource: &Resource) -> Vec<Change> {
-    let included = || resource.text("incl").map(|file| format!("/files{file}"));
-    let context = resource.text("context").map(Into::into).or_else(included).unwrap_or_else(|| "/files".into());
     let lines =
         resource.get("changes").into_iter().flat_map(Data::flattened).filter_map(|text| text.unwrapped().as_str());
     let change = |line: &str| {
@@ -24,16 +30,51 @@ pub(super) fn changes(resource: &Resource) -> Vec<Change> {
         let (path, action) = match words.as_slice() {
             ["set", path, value] => (path, Action::Set((*value).into())),
             ["rm" | "remove", path] => (path, Action::Remove),
-            ["ins" | "insert", _, _, path] | ["defnode", _, path, ..] => (path, Action::Other),
+            ["ins" | "insert", _, _, path] => (path, Action::Insert),
+            ["defnode", _, path, ..] => (path, Action::Other),
             ["defvar", ..] => return None,
             [_, path, ..] => (path, Action::Other),
             _ => return None,
         };
-        let path =
-            if path.starts_with('/') { (*path).into() } else { format!("{}/{path}", context.trim_end_matches('/')) };
-        Some(Change { path: format!("/{}", path.strip_prefix("/files/")?), action })
+        Some(Change { path: node(resource, path)?, action })
     };
     lines.flat_map(str::lines).filter_map(change).collect()
+}
+
+/// Whether it adds a node each time that it runs, and removes none.
+pub(crate) fn only_grows(resource: &Resource) -> bool {
+    // A lens numbers its entries from 1, so no label that it reads starts with a zero.
+    let is_new_entry =
+        |step: &str| step.len() > 1 && step.starts_with('0') && step.bytes().all(|byte| byte.is_ascii_digit());
+    let is_new = |path: &str| path.replace(' ', "").contains("[last()+1]") || path.split('/').any(is_new_entry);
+    let adds = |change: &Change| match change.action {
+        Action::Set(_) => is_new(&change.path),
+        _ => matches!(change.action, Action::Insert),
+    };
+    let changes = changes(resource);
+    changes.iter().any(adds) && changes.iter().all(|change| matches!(change.action, Action::Set(_) | Action::Insert))
+}
+
+/// The plainly named node that `onlyif` tests, and the test, if it is one of the simple ones.
+pub(super) fn guard(resource: &Resource) -> Option<(String, Guard)> {
+    let (path, guard) = match words(resource.text("onlyif")?)[..] {
+        ["get", path, "==", value] => (path, Guard::Equals(value.into())),
+        ["get", path, "!=", value] => (path, Guard::DiffersFrom(value.into())),
+        ["match", path, "size", "==", "0"] | ["match", path, "size", "<", "1"] => (path, Guard::IsMissing),
+        _ => return None,
+    };
+    Some((node(resource, path).filter(|node| is_plain(node))?, guard))
+}
+
+pub(super) fn is_plain(node: &str) -> bool {
+    !node.contains(['[', '*', '$'])
+}
+
+fn node(resource: &Resource, path: &str) -> Option<String> {
+    let included = || resource.text("incl").map(|file| format!("/files{file}"));
+    let context = resource.text("context").map(Into::into).or_else(included).unwrap_or_else(|| "/files".into());
+    let path = if path.starts_with('/') { path.into() } else { format!("{}/{path}", context.trim_end_matches('/')) };
+    Some(format!("/{}", path.strip_prefix("/files/")?))
 }
 
 /// Split at spaces outside quotes and brackets, and unquoted.

@@ -1,10 +1,11 @@
 //! The settings that an editor wants in its file.
 
-use super::augeas::{self, Action};
+use super::augeas::{self, Action, Guard};
+use super::links;
 use super::targets::openstack_file;
 use crate::context::is_absent;
 use bunraku_catalog::{Data, Layout};
-use bunraku_plan::Plan;
+use bunraku_plan::{Plan, path};
 
 #[derive(Debug, PartialEq)]
 pub(crate) struct Claim {
@@ -13,6 +14,39 @@ pub(crate) struct Claim {
     pub key: String,
     /// `None` wants the setting gone. May be a secret.
     pub value: Option<String>,
+}
+
+impl Claim {
+    pub(super) fn on_node(node: &str, value: Option<String>) -> Self {
+        let (section, key) = node.rsplit_once('/').unwrap_or_default();
+        Claim { section: section.into(), key: key.into(), value }
+    }
+
+    /// A claim on an Augeas node with its section relative to the file, if it is in that file.
+    pub(super) fn within(self, plan: &Plan, file: &str) -> Option<Self> {
+        let parent = links::followed(plan, &self.section);
+        let section = if parent == file { "" } else { path::below(file, &parent)? };
+        Some(Claim { section: section.into(), ..self })
+    }
+}
+
+/// The claims of an editor of this file, in the same terms for every type.
+pub(crate) fn claims_in(plan: &Plan, id: usize, file: &str) -> Vec<Claim> {
+    let claims = claims(plan, id);
+    match plan.resource(id).type_name.as_str() {
+        "Augeas" => claims.into_iter().filter_map(|claim| claim.within(plan, file)).collect(),
+        _ => claims,
+    }
+}
+
+/// Whether the editor acts whenever the file is not as it claims. An `onlyif` may merely repeat a claim.
+pub(crate) fn insists(plan: &Plan, id: usize) -> bool {
+    let editor = plan.resource(id);
+    let repeats_claim = || match augeas::guard(editor) {
+        Some((node, Guard::DiffersFrom(value))) => claims(plan, id) == [Claim::on_node(&node, Some(value))],
+        _ => false,
+    };
+    editor.flag("refreshonly") != Some(true) && (editor.get("onlyif").is_none() || repeats_claim())
 }
 
 /// Empty where the type does not deal in settings of one value each.
@@ -36,6 +70,7 @@ pub(crate) fn claims(plan: &Plan, id: usize) -> Vec<Claim> {
             return claims;
         }
         "Ini_setting" => setting(text("section"), text("setting"), value),
+        "Ini_subsetting" => setting(text("section"), &format!("{} {}", text("setting"), text("subsetting")), value),
         "Sysctl" => setting("", name_or("key"), value.or(resource.get("val"))),
         "Shellvar" => setting("", name_or("variable"), value),
         "Sshd_config" => setting(text("condition"), &name_or("key").to_ascii_lowercase(), value),
@@ -57,14 +92,14 @@ fn augeas_claims(plan: &Plan, id: usize) -> Vec<Claim> {
     let mut claims: Vec<Claim> = Vec::new();
     for change in augeas::changes(plan.resource(id)) {
         let value = match change.action {
-            _ if change.path.contains(['[', '*', '$']) => return Vec::new(),
+            _ if !augeas::is_plain(&change.path) => return Vec::new(),
             Action::Set(value) => Some(value),
             Action::Remove => None,
-            Action::Other => return Vec::new(),
+            Action::Insert | Action::Other => return Vec::new(),
         };
-        let (section, key) = change.path.rsplit_once('/').unwrap_or_default();
-        claims.retain(|earlier| earlier.section != section || earlier.key != key);
-        claims.push(Claim { section: section.into(), key: key.into(), value });
+        let claim = Claim::on_node(&change.path, value);
+        claims.retain(|earlier| earlier.section != claim.section || earlier.key != claim.key);
+        claims.push(claim);
     }
     claims
 }

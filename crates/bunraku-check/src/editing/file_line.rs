@@ -53,6 +53,16 @@ impl<'r> FileLine<'r> {
         self.displaces(line) && (is_absent(self.resource) || self.is_on("replace_all_matches_not_matching_line", false))
     }
 
+    /// Whether a line that it adds can land in this INI section: after a header that it names, or else at the end.
+    pub fn may_add_to(&self, section: &str, last_section: Option<&str>) -> bool {
+        let is_header = |after: Regexp| after.is_match(&format!("[{section}]")).unwrap_or(false);
+        match self.resource.text("after") {
+            Some(after) if after.contains(r"\[") || after.contains("Match") => Regexp::new(after).is_ok_and(is_header),
+            Some(_) => true,
+            None => last_section.is_none_or(|last| last == section),
+        }
+    }
+
     pub fn can_remove(&self) -> bool {
         self.pattern.is_some() || is_absent(self.resource)
     }

@@ -1,20 +1,25 @@
 //! The resources that edit a part of a file, and the resources that own a whole one.
 
-mod augeas;
+pub(crate) mod augeas;
 pub(crate) mod auth_conf;
 mod claims;
 pub(crate) mod file_line;
 mod links;
 mod owner;
+mod purge;
+mod rivals;
 mod satisfied;
+mod syntax;
 mod targets;
 
 use crate::Settings;
 use bunraku_plan::Plan;
 
-pub(crate) use claims::claims;
+pub(crate) use claims::{claims, claims_in, insists};
 pub(crate) use owner::{Content, content_of, owner_of};
-pub(crate) use satisfied::{is_satisfied, rewritten};
+pub(crate) use purge::is_purger;
+pub(crate) use rivals::{Dispute, Rival};
+pub(crate) use satisfied::is_satisfied;
 pub(crate) use targets::target;
 
 pub(crate) struct Edit {
@@ -34,6 +39,12 @@ pub(crate) fn edits(plan: &Plan, settings: &Settings) -> Vec<Edit> {
             Some(file) => edits.push(edit(&file, true)),
             None if resource.type_name == "Augeas" => {
                 edits.extend(augeas::changes(resource).iter().map(|change| edit(&change.path, false)))
+            }
+            None if resource.type_name == "Cron" => {
+                edits.extend(targets::crontabs(resource).map(|file| edit(&file, true)))
+            }
+            None if is_purger(plan, editor) => {
+                edits.extend(purge::files(plan, editor).iter().map(|file| edit(file, true)))
             }
             None => {}
         }

@@ -23,18 +23,33 @@ pub(crate) fn target(plan: &Plan, id: usize, settings: &Settings) -> Option<Stri
         "Augeas" => named("incl", None),
         "Shellvar" | "Postgresql_conf" => named("target", None),
         "Puppet_auth" => target_or(&format!("{}/auth.conf", settings.confdir)),
-        "Host" => target_or("/etc/hosts"),
-        "Mailalias" => target_or("/etc/aliases"),
-        "Mount" => target_or("/etc/fstab"),
-        "Sshkey" => target_or("/etc/ssh/ssh_known_hosts"),
         "Ssh_authorized_key" => named("target", authorized_keys(plan, resource)),
-        "Sshd_config" | "Sshd_config_match" | "Sshd_config_subsystem" => target_or("/etc/ssh/sshd_config"),
-        "Sysctl" => target_or("/etc/sysctl.conf").filter(|_| resource.flag("persist") != Some(false)),
-        "Postfix_main" => target_or("/etc/postfix/main.cf"),
-        "Postfix_master" => target_or("/etc/postfix/master.cf"),
+        "Sysctl" if resource.flag("persist") == Some(false) => None,
         "Yumrepo" => target_or(&format!("/etc/yum.repos.d/{}.repo", plan.name(id))),
-        other => openstack_file(other),
+        other => target_or(&default_file(other)?),
     }
+}
+
+/// The file that a type edits unless it is given a `target`, where that is the same on every node.
+pub(super) fn default_file(type_name: &str) -> Option<String> {
+    let file = match type_name {
+        "Host" => "/etc/hosts",
+        "Mailalias" => "/etc/aliases",
+        "Mount" => "/etc/fstab",
+        "Sshkey" => "/etc/ssh/ssh_known_hosts",
+        "Sshd_config" | "Sshd_config_match" | "Sshd_config_subsystem" => "/etc/ssh/sshd_config",
+        "Sysctl" => "/etc/sysctl.conf",
+        "Postfix_main" => "/etc/postfix/main.cf",
+        "Postfix_master" => "/etc/postfix/master.cf",
+        other => return openstack_file(other),
+    };
+    Some(file.into())
+}
+
+/// Debian's place for the table, and Red Hat's.
+pub(super) fn crontabs(cron: &Resource) -> impl Iterator<Item = String> {
+    let user = cron.text("target").or(cron.text("user")).unwrap_or("root");
+    [format!("/var/spool/cron/crontabs/{user}"), format!("/var/spool/cron/{user}")].into_iter()
 }
 
 fn authorized_keys(plan: &Plan, key: &Resource) -> Option<String> {

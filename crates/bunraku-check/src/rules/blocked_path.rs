@@ -38,7 +38,7 @@ fn find(context: &Context) -> Vec<Finding> {
 }
 
 /// A `File` with only a mode or an owner creates nothing.
-fn creates(plan: &Plan, id: usize) -> bool {
+pub(super) fn creates(plan: &Plan, id: usize) -> bool {
     let file = plan.resource(id);
     let has_substance = || ["ensure", "content", "source", "target"].iter().any(|name| file.get(name).is_some());
     !is_absent(file)

@@ -2,7 +2,7 @@
 
 use super::Rule;
 use crate::context::Context;
-use crate::editing::{Content, content_of, is_satisfied, owner_of};
+use crate::editing::{Content, content_of, is_purger, is_satisfied, owner_of};
 use crate::{Finding, Severity};
 use std::collections::BTreeMap;
 
@@ -45,13 +45,16 @@ fn finding(context: &Context, owner_id: usize, editor_id: usize, file: &str, con
             "Each undoes the other on every run, unless the content, which the catalog does not show, already has the edit.",
         ),
     };
+    let purges = is_purger(context.plan, editor_id);
+    let verb = if purges { "purges" } else { "edits" };
     let fix = match content {
+        _ if purges => format!("Stop purging, or declare the entries as resources and give {owner} no content."),
         Content::Absent => format!("Remove {editor}, or stop removing the file."),
         _ if owner.type_name == "Concat_file" => format!("Make the edit a fragment of the file, and remove {editor}."),
         _ => format!("Put the edit into the content of {owner}, or give that `replace => false` or no content at all."),
     };
-    RULE.finding(severity, format!("{editor} edits {file}, but {owner} {role}"))
-        .at(context.place(editor_id).noting("edits the file"))
+    RULE.finding(severity, format!("{editor} {verb} {file}, but {owner} {role}"))
+        .at(context.place(editor_id).noting(format!("{verb} the file")))
         .at(context.place(owner_id).noting(role))
         .symptom(symptom)
         .fix(fix)

@@ -5,6 +5,7 @@ use crate::context::{Context, applied, is_absent};
 use crate::{Finding, Severity};
 use bunraku_catalog::Resource;
 use bunraku_plan::{Failure, FailureKind};
+use bunraku_value::Regexp;
 
 pub(super) static RULE: Rule = Rule { name: "invalid-value", page: include_str!("invalid_value.md"), find };
 
@@ -23,7 +24,7 @@ fn find(context: &Context) -> Vec<Finding> {
         let finding = finding.at(context.place_of(failure.resource, parameter)).aspect(parameter.as_str());
         Some(finding.symptom("The agent reports `Failed to apply catalog` and applies nothing.").fix(fix))
     };
-    context.plan.failures().iter().filter_map(finding).chain(unusable(context)).collect()
+    context.plan.failures().iter().filter_map(finding).chain(unusable(context)).chain(bad_patterns(context)).collect()
 }
 
 /// Values that pass the type's validation, and fail only when they are applied.
@@ -50,6 +51,20 @@ fn unusable(context: &Context) -> Vec<Finding> {
         Some(finding.aspect(parameter).symptom(format!("The resource fails with `{error}`.")).fix(fix))
     };
     applied(context.plan, "File").into_iter().filter_map(finding).collect()
+}
+
+fn bad_patterns(context: &Context) -> Vec<Finding> {
+    let finding = |(id, editor): (usize, &Resource)| {
+        Regexp::new(editor.text("match")?).err()?;
+        let finding = RULE.finding(Severity::ResourceFails, format!("{editor}: `match` is not a regular expression"));
+        Some(
+            finding
+                .at(context.place_of(id, "match"))
+                .symptom("The resource fails with `Could not evaluate`.")
+                .fix("Put a backslash before each bracket that stands for itself."),
+        )
+    };
+    applied(context.plan, "File_line").into_iter().filter_map(finding).collect()
 }
 
 fn misuses_capital_x(mode: &str) -> bool {

@@ -2,25 +2,12 @@
 
 use super::Rule;
 use crate::context::Context;
-use crate::ldap::{GlobalConf, global_confs};
+use crate::ldap::{GlobalConf, global_confs, spelling};
 use crate::{Finding, Severity};
 use bunraku_catalog::Data;
 
 pub(super) static RULE: Rule =
     Rule { name: "ldap-unreadable-value", page: include_str!("ldap_unreadable_value.md"), find };
-
-/// The attributes of slapd 2.5's `olcGlobal`, as it spells them.
-const ATTRIBUTES: &str =
-    "Allows ArgsFile AttributeOptions AttributeTypes AuthIDRewrite AuthzPolicy AuthzRegexp Concurrency
-    ConfigDir ConfigFile ConnMaxPending ConnMaxPendingAuth Disallows DitContentRules GentleHUP IdleTimeout IndexHash64
-    IndexIntLen IndexSubstrAnyLen IndexSubstrAnyStep IndexSubstrIfMaxLen IndexSubstrIfMinLen LdapSyntaxes
-    ListenerThreads LocalSSF LogFile LogLevel MaxFilterDepth ObjectClasses ObjectIdentifier PasswordCryptSaltFormat
-    PasswordHash PidFile PluginLogFile ReadOnly Referral ReplogFile Requires Restrict ReverseLookup RootDSE SaslAuxprops
-    SaslAuxpropsDontUseCopy SaslAuxpropsDontUseCopyIgnore SaslCBinding SaslHost SaslRealm SaslSecProps Security ServerID
-    SizeLimit SockbufMaxIncoming SockbufMaxIncomingAuth TCPBuffer ThreadQueues Threads TimeLimit TLSCACertificate
-    TLSCACertificateFile TLSCACertificatePath TLSCertificate TLSCertificateFile TLSCertificateKey TLSCertificateKeyFile
-    TLSCipherSuite TLSCRLCheck TLSCRLFile TLSDHParamFile TLSECName TLSProtocolMin TLSRandFile TLSVerifyClient
-    ToolThreads WriteTimeout";
 
 /// Those whose values slapd numbers.
 const ORDERED: [&str; 7] = [
@@ -50,7 +37,7 @@ fn find(context: &Context) -> Vec<Finding> {
 }
 
 fn problem(conf: &GlobalConf, name: &str, value: &Data) -> Option<(Severity, &'static str, String)> {
-    let spelling = ATTRIBUTES.split_whitespace().find(|known| known.eq_ignore_ascii_case(name)).unwrap_or(name);
+    let spelling = spelling(name);
     let is_list_of_one = value.as_array().is_some_and(|items| items.len() == 1);
     let is_not_text = |item: &Data| matches!(item, Data::Int(_) | Data::Float(_) | Data::Bool(_));
     Some(if conf.is_hash && spelling != name {

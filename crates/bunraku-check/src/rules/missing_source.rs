@@ -16,5 +16,18 @@ fn find(context: &Context) -> Vec<Finding> {
             .symptom(format!("Every run fails with `Could not retrieve {report}source(s)`."))
             .fix("Add the file below the module's `files` folder, correct the URL, or list a fallback after it.")
     };
-    context.plan.failures().iter().filter(|failure| failure.kind == FailureKind::MissingSource).map(finding).collect()
+    let missing = context.plan.failures().iter().filter(|failure| failure.kind == FailureKind::MissingSource);
+    missing.map(finding).chain(short_of_a_slash(context)).collect()
+}
+
+fn short_of_a_slash(context: &Context) -> impl Iterator<Item = Finding> {
+    context.plan.managed().filter_map(|(id, file)| {
+        let first = file.get("source")?.strings().next()?;
+        (file.type_name == "File" && first.starts_with("puppet://modules/")).then(|| {
+            RULE.finding(Severity::ResourceFails, format!("{file}: its source is on a server named `modules`"))
+                .at(context.place_of(id, "source"))
+                .symptom("Every run fails, as there is no such server.")
+                .fix("Start the URL with three slashes: `puppet:///modules/`.")
+        })
+    })
 }

@@ -3,6 +3,7 @@
 use crate::context::Context;
 use crate::{Finding, SettingsError, Severity};
 
+mod absent_account;
 mod auth_rule_shadowed;
 mod auth_rule_unsavable;
 mod blocked_path;
@@ -13,28 +14,34 @@ mod dangling_reference;
 mod dependency_cycle;
 mod duplicate_path;
 mod edited_managed_file;
+mod endless_edit;
 mod exec_every_run;
 mod invalid_value;
+mod ldap_absent_hash;
 mod ldap_array_value;
 mod ldap_partial_hash;
 mod ldap_refused_value;
 mod ldap_tls_order;
 mod ldap_unreadable_value;
 mod missing_source;
+mod orphan_fragment;
 mod purged_folder;
 mod refreshed_every_run;
 
-pub static RULES: [&Rule; 20] = [
+pub static RULES: [&Rule; 24] = [
     &dependency_cycle::RULE,
     &invalid_value::RULE,
     &dangling_reference::RULE,
     &duplicate_path::RULE,
     &blocked_path::RULE,
+    &absent_account::RULE,
     &missing_source::RULE,
     &concat_order::RULE,
+    &orphan_fragment::RULE,
     &edited_managed_file::RULE,
     &concat_and_file::RULE,
     &conflicting_edits::RULE,
+    &endless_edit::RULE,
     &purged_folder::RULE,
     &exec_every_run::RULE,
     &refreshed_every_run::RULE,
@@ -42,6 +49,7 @@ pub static RULES: [&Rule; 20] = [
     &auth_rule_unsavable::RULE,
     &ldap_array_value::RULE,
     &ldap_partial_hash::RULE,
+    &ldap_absent_hash::RULE,
     &ldap_unreadable_value::RULE,
     &ldap_refused_value::RULE,
     &ldap_tls_order::RULE,

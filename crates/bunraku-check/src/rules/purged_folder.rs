@@ -1,7 +1,7 @@
 //! Something created in a folder from which the agent removes all that it does not manage.
 
 use super::Rule;
-use crate::context::{Context, is_absent};
+use crate::context::{Context, applied, is_absent};
 use crate::editing::{Content, is_satisfied};
 use crate::{Finding, Severity};
 use bunraku_catalog::Data;
@@ -12,10 +12,14 @@ pub(super) static RULE: Rule = Rule { name: "purged-folder", page: include_str!(
 
 fn find(context: &Context) -> Vec<Finding> {
     let plan = context.plan;
+    let tidies = applied(plan, "Tidy");
+    let purged_by = |file: &str| {
+        plan.purged_by(file).or_else(|| Some(tidies.iter().find(|(id, _)| tidies_always(plan, *id, file))?.0))
+    };
     let mut seen = FxHashSet::default();
     let mut findings = Vec::new();
     for edit in &context.edits {
-        if let Some(folder) = plan.purged_by(&edit.path)
+        if let Some(folder) = purged_by(&edit.path)
             && !is_satisfied(plan, edit.editor, &edit.path, &Content::Absent)
             && seen.insert((edit.editor, folder))
         {
@@ -36,7 +40,7 @@ fn find(context: &Context) -> Vec<Finding> {
             resource.type_name == "Exec" && resource.get("unless").or(resource.get("onlyif")).is_none();
         let remover = |file: &&str| {
             let file = path::clean(file);
-            plan.purged_by(&file).or_else(|| absent_file(plan, &file).filter(|_| rests_on_creates))
+            purged_by(&file).or_else(|| absent_file(plan, &file).filter(|_| rests_on_creates))
         };
         let folders: Option<Vec<usize>> = created.iter().map(remover).collect();
         if let Some((folder, file)) = folders.unwrap_or_default().into_iter().zip(created).next() {
@@ -44,6 +48,24 @@ fn find(context: &Context) -> Vec<Finding> {
         }
     }
     findings
+}
+
+/// Without an age or a size, a `tidy` removes every file that it reaches and that has no `File`.
+fn tidies_always(plan: &Plan, id: usize, file: &str) -> bool {
+    let tidy = plan.resource(id);
+    let text = |parameter| tidy.get(parameter).and_then(Data::scalar_text);
+    let top = path::clean(plan.name(id));
+    let depth = if top == file { Some(0) } else { path::below(&top, file).map(|below| below.split('/').count()) };
+    let reach = text("recurse").map_or(0, |recurse| match &*recurse {
+        "true" | "inf" => usize::MAX,
+        limit => limit.parse().unwrap_or(0),
+    });
+    let name = file.rsplit('/').next().unwrap_or_default();
+    let is_matched = |patterns: &Data| patterns.strings().any(|pattern| path::matches_glob(pattern, name));
+    depth.is_some_and(|depth| depth <= reach)
+        && ["age", "size", "schedule"].iter().all(|limit| tidy.get(limit).is_none())
+        && tidy.get("matches").is_none_or(is_matched)
+        && plan.find("File", file).is_none()
 }
 
 fn absent_file(plan: &Plan, file: &str) -> Option<usize> {
@@ -69,6 +91,7 @@ fn finding(context: &Context, creator_id: usize, folder_id: usize, file: &str) -
         .symptom(symptom)
         .fix(match is_absent(folder) {
             true => format!("Remove {creator}, or stop removing the {removed}."),
+            false if folder.type_name == "Tidy" => format!("Give {folder} an `age` or narrower `matches`."),
             false => "Declare a `file` without content for the path, or add its name to the folder's `ignore`.".into(),
         })
 }

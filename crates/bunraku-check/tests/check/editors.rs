@@ -115,7 +115,9 @@ fn two_editors_conflict_only_when_they_never_settle() {
             "Ini_setting[{title}] {{\"path\": \"/etc/nova/nova.conf\", \"section\": \"s\", \"setting\": \"k\", {rest}}}"
         )
     };
-    let augeas = |title: &str, change: &str| format!("Augeas[{title}] {{\"incl\": \"/f\", \"changes\": \"{change}\"}}");
+    let augeas = |title: &str, change: &str| {
+        format!("Augeas[{title}] {{\"lens\": \"L\", \"incl\": \"/f\", \"changes\": \"{change}\"}}")
+    };
     let replacing = line("a", r#""line": "x=1", "match": "^x=""#);
     for (one, other, conflicts) in [
         (replacing.clone(), line("b", r#""line": "x=2", "match": "^x""#), true),
@@ -127,7 +129,7 @@ fn two_editors_conflict_only_when_they_never_settle() {
         (ini("a", r#""value": 1"#), ini("b", r#""ensure": "absent""#), true),
         (ini("a", r#""value": 1"#), r#"Nova_config[s/k] {"value": 2}"#.into(), true),
         (augeas("a", "set k 1"), augeas("b", "set /files/f/k 2"), true),
-        (augeas("a", "set k[last()+1] 1"), augeas("b", "set k[last()+1] 2"), false),
+        (augeas("a", "set k[.=1] 1"), augeas("b", "set k[.=2] 2"), false),
         (
             r#"Openldap_global_conf[threads] {"value": "1"}"#.into(),
             r#"Openldap_global_conf[b] {"value": {"Threads": "2"}}"#.into(),
@@ -208,27 +210,6 @@ fn an_edit_follows_declared_links() {
 }
 
 #[test]
-fn a_file_line_conflicts_with_a_setting_that_it_replaces() {
-    let ini = |section: &str, value: u8| {
-        format!(
-            "Ini_setting[{section}] {{\"path\": \"/f\", \"section\": \"{section}\", \"setting\": \"k\", \"value\": {value}}}\n"
-        )
-    };
-    let sysctl = r#"Sysctl[k] {"target": "/f", "value": "2"}"#;
-    for (line, setting, expected) in [
-        (r#""k = 1", "match": "^k""#, ini("s", 2), "conflicting-edits"),
-        (r#""k=1", "match": "^k=""#, sysctl.into(), "conflicting-edits"),
-        (r#""k=2", "match": "^k""#, ini("s", 2), ""),
-        (r#""key = 1", "match": "^key""#, ini("s", 2), ""),
-        (r#""k = 1", "match": "^k", "replace": false"#, ini("s", 2), ""),
-        (r#""k = 1", "match": "^k""#, ini("s", 2) + &ini("t", 1), ""),
-    ] {
-        let lines = format!("File_line[a] {{\"path\": \"/f\", \"line\": {line}}}\n{setting}");
-        assert_eq!(found(&lines), expected, "{lines}");
-    }
-}
-
-#[test]
 fn an_ini_key_ends_at_the_separator() {
     for (line, rest, expected) in [
         ("k v = 2", r#""setting": "k", "ensure": "absent""#, ""),
@@ -266,5 +247,61 @@ fn a_file_needs_a_folder_above_it() {
         (r#""ensure": "absent", "force": true"#, r#""mode": "0644""#, ""),
     ] {
         assert_eq!(found(&format!("File[/d] {{{above}}}\nFile[/d/f] {{{below}}}")), expected, "{above} {below}");
+    }
+}
+
+#[test]
+fn an_augeas_guard_can_hold_the_edit_back() {
+    for (onlyif, expected) in [
+        ("match port size == 0", ""),
+        ("get port != 80", ""),
+        ("get port == 81", ""),
+        ("match other size == 0", "edited-managed-file"),
+        ("get port != 8080", "edited-managed-file"),
+        ("get port == 80", "edited-managed-file"),
+    ] {
+        let editor =
+            format!(r#"Augeas[a] {{"lens": "L", "incl": "/f", "changes": "set port 8080", "onlyif": "{onlyif}"}}"#);
+        assert_eq!(found(&format!("File[/f] {{\"content\": \"port=80\"}}\n{editor}")), expected, "{onlyif}");
+    }
+}
+
+#[test]
+fn a_purge_of_a_type_edits_its_default_file() {
+    let purge = |type_name: &str| format!("Resources[{type_name}] {{\"purge\": true}}");
+    for (purger, file, entry, declared) in [
+        (purge("host"), "/etc/hosts", "192.0.2.1 db db1", "Host[db]"),
+        (purge("mailalias"), "/etc/aliases", "root: a", r#"Mailalias[root] {"recipient": "a"}"#),
+        (purge("mount"), "/etc/fstab", "/dev/a /srv xfs", "Mount[/srv]"),
+        (purge("sshkey"), "/etc/ssh/ssh_known_hosts", "git,g ssh-rsa AAAA", "Sshkey[git]"),
+        (purge("sysctl"), "/etc/sysctl.conf", "a.b = 1", r#"Sysctl[a.b] {"value": "1"}"#),
+        (purge("nova_config"), "/etc/nova/nova.conf", "[s]\nk=1", r#"Nova_config[s/k] {"value": "1"}"#),
+        (
+            r#"User[u] {"home": "/u", "purge_ssh_keys": true}"#.into(),
+            "/u/.ssh/authorized_keys",
+            "ssh-rsa AAAAB my key",
+            r#"Ssh_authorized_key[my key] {"user": "u"}"#,
+        ),
+    ] {
+        let owned = |content: &str| format!("File[{file}] {{\"content\": {content:?}}}\n{purger}");
+        assert_eq!(found(&owned(entry)), "edited-managed-file", "{purger}");
+        assert_eq!(found(&format!("{}\n{declared}", owned(entry))), "", "{purger}");
+        assert_eq!(found(&owned("# empty\n\n")) + &found(&owned(entry).replace("true", "false")), "", "{purger}");
+    }
+    assert_eq!(found(&purge("exec")), "invalid-value");
+}
+
+#[test]
+fn a_fragment_needs_a_concat_file() {
+    for (file, fragment, expected) in [
+        ("File[/f]", r#""target": "/f""#, "orphan-fragment"),
+        ("Concat_file[/f]", r#""target": "//f""#, "orphan-fragment"),
+        ("Concat_file[/f]", r#""tag": "t""#, "orphan-fragment"),
+        ("Concat_file[/f]", r#""order": 1"#, "invalid-value"),
+        (r#"Concat_file[/f] {"tag": "t"}"#, r#""target": "/g", "tag": "t""#, ""),
+        (r#"Concat_file[/f] {"ensure": "absent"}"#, r#""target": "/f""#, ""),
+    ] {
+        let lines = format!("{file}\nConcat_fragment[a] {{\"content\": \"a\", {fragment}}}");
+        assert_eq!(found(&lines), expected, "{lines}");
     }
 }

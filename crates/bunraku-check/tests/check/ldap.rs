@@ -105,3 +105,30 @@ openldap_global_conf { 'TLSCertificateKeyFile': value => '/k' }
 openldap_global_conf { 'TLSProtocolMin': value => '3.3' }";
     assert_eq!(checked(&lines, &Settings::default()).findings[0].fix, expected);
 }
+
+fn absent(title: &str, value: &str) -> String {
+    format!("Openldap_global_conf[{title}] {{\"ensure\": \"absent\", \"value\": {value}}}\n")
+}
+
+#[test]
+fn an_absent_hash_removes_nothing_when_a_key_is_missing() {
+    let (one, two) = (r#"{"Threads": "4"}"#, r#"{"Threads": "4", "SizeLimit": "9"}"#);
+    for (old, expected) in [
+        (conf("all", one), "ldap-absent-hash"),
+        (absent("all", one), "ldap-absent-hash"),
+        (conf("all", two), ""),
+        (absent("all", two), ""),
+        (String::new(), ""),
+    ] {
+        assert_eq!(found_between(&old, &absent("all", two)), expected, "{old}");
+    }
+    assert_eq!(found(&absent("all", r#"{"threads": "4"}"#)), "ldap-absent-hash");
+    assert_eq!(found(&absent("threads", r#""4""#)), "");
+}
+
+#[test]
+fn an_attribute_cannot_be_both_set_and_absent() {
+    let set = conf("all", r#"{"Threads": "4"}"#);
+    assert_eq!(found(&(absent("Threads", "null") + &set)), "conflicting-edits");
+    assert_eq!(found(&(absent("SizeLimit", "null") + &set)), "");
+}

@@ -3,9 +3,12 @@
 use super::Complaint;
 use crate::path;
 use crate::state::is_ensure_keyword;
-use bunraku_catalog::{Data, Resource};
+use bunraku_catalog::{Data, Resource, TypeSchema};
 
 const DIGESTS: [&str; 9] = ["sha256", "sha256lite", "md5", "md5lite", "sha1", "sha1lite", "sha512", "sha384", "sha224"];
+
+const DIGEST_LENGTHS: [(&str, usize); 6] =
+    [("md5", 32), ("sha1", 40), ("sha224", 56), ("sha256", 64), ("sha384", 96), ("sha512", 128)];
 
 pub(super) fn complaints(resource: &Resource, name: &str) -> Vec<Complaint> {
     let mut complaints = Vec::new();
@@ -32,6 +35,15 @@ pub(super) fn complaints(resource: &Resource, name: &str) -> Vec<Complaint> {
             reject_if(is_remote && !has("source"), "recurse", "`recurse => remote` needs a `source`");
             let checksum = resource.text("checksum").unwrap_or_default();
             reject_if(checksum == "none" && has("source"), "checksum", "`checksum => none` rules out `source`");
+            let digits = DIGEST_LENGTHS.iter().find(|(name, _)| checksum.trim_end_matches("lite") == *name);
+            let is_no_digest = |(value, (_, length)): (&str, &(&str, usize))| {
+                value.len() != *length || !value.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
+            };
+            reject_if(
+                resource.text("checksum_value").zip(digits).is_some_and(is_no_digest),
+                "checksum_value",
+                "`checksum_value` is not a digest of the kind that `checksum` names",
+            );
             let is_other = |checksum: &Data| {
                 !checksum.is_deferred()
                     && *checksum != Data::Bool(false)
@@ -44,7 +56,13 @@ pub(super) fn complaints(resource: &Resource, name: &str) -> Vec<Complaint> {
             );
         }
         "Concat_file" => reject_if(is_relative(), "path", "its path is not absolute"),
+        "Resources" if resource.flag("purge") == Some(true) => {
+            let lacks_ensure =
+                TypeSchema::builtin(name).is_some_and(|purged| !purged.attributes.iter().any(|name| name == "ensure"));
+            reject_if(lacks_ensure, "purge", "only a type that has `ensure` can be purged");
+        }
         "Concat_fragment" => {
+            reject_if(!has("target") && !has("tag"), "target", "it has neither `target` nor `tag`");
             reject_if(has("content") == has("source"), "content", "it needs exactly one of `content` and `source`");
         }
         "Package" => {
@@ -62,7 +80,12 @@ pub(super) fn complaints(resource: &Resource, name: &str) -> Vec<Complaint> {
             reject_if(!has("path"), "path", "it has no `path`");
         }
         "Exec" => return unqualified_commands(resource),
-        _ => {}
+        "Schedule" => {
+            let repeats = resource.get("repeat").is_some_and(|repeat| *repeat != Data::Int(1));
+            let is_by_number = resource.text("periodmatch") == Some("number");
+            reject_if(repeats && is_by_number, "repeat", "`repeat` needs `periodmatch => distance`");
+        }
+        _ => return Vec::from_iter(super::bundled::complaint(resource, name)),
     }
     complaints
 }

@@ -1,5 +1,6 @@
 //! The values that a compile accepts and the agent rejects. Only what fails on every platform counts.
 
+mod bundled;
 mod combinations;
 mod values;
 

@@ -75,6 +75,9 @@ pub(super) fn rule(type_name: &str, attribute: &str) -> Option<Rule> {
 
         ("Package", "name") => Whole(is_string, "a string"),
         ("Package", "ensure") => Each(|ensure| ensure.as_str() != Some(""), "a keyword or a version"),
+        ("Package", "install_options") => {
+            Each(|option| is_string(option) || option.as_map().is_some(), "a string or a hash, or an array of those")
+        }
         ("Package", "mark") => OneOf(&["hold", "none"]),
         ("Package", "configfiles") => OneOf(&["keep", "replace"]),
         ("Package", "allowcdrom" | "reinstall_on_refresh") => TRUE_OR_FALSE,
@@ -99,6 +102,8 @@ pub(super) fn rule(type_name: &str, attribute: &str) -> Option<Rule> {
         ("Notify", "withpath") | ("Puppet_auth", "path_regex") => TRUE_OR_FALSE,
         ("Schedule", "period") => OneOf(&["hourly", "daily", "weekly", "monthly", "never"]),
         ("Schedule", "range") => Each(is_time_range, "two times of day, as in '2:00 - 4:30'"),
+        ("Schedule", "repeat") => Whole(is_count, "a whole number"),
+        ("Schedule", "weekday") => Each(is_weekday, "0 to 6, or a day's name"),
         ("Schedule", "periodmatch") => OneOf(&["number", "distance"]),
         ("Tidy", "age") => Whole(|age| is_quantity(age, "smhdw"), "a string of digits and a unit: s, m, h, d or w"),
         ("Tidy", "size") => Whole(|size| is_quantity(size, "bkmgt"), "a string of digits and a unit: b, k, m, g or t"),
@@ -113,7 +118,7 @@ pub(super) fn rule(type_name: &str, attribute: &str) -> Option<Rule> {
         ("Openldap_global_conf", "value") => {
             Each(|value| matches!(value, Data::Str(_) | Data::Map(_)), "a string or a hash")
         }
-        _ => return None,
+        _ => return super::bundled::rule(type_name, attribute),
     })
 }
 
@@ -135,11 +140,11 @@ impl Rule {
     }
 }
 
-fn is_one_of(value: &Data, names: &[&str]) -> bool {
+pub(super) fn is_one_of(value: &Data, names: &[&str]) -> bool {
     value.scalar_text().is_some_and(|text| names.contains(&&*text))
 }
 
-fn all_digits(text: &str) -> bool {
+pub(super) fn all_digits(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
@@ -193,7 +198,7 @@ fn is_source(source: &Data) -> bool {
     is_absolute_path(source) || source.as_str().and_then(|url| url.split_once(':')).is_some_and(is_url)
 }
 
-fn is_assignment(setting: &Data) -> bool {
+pub(super) fn is_assignment(setting: &Data) -> bool {
     let names_variable = |pair: &[u8]| pair[1] == b'=' && (pair[0].is_ascii_alphanumeric() || pair[0] == b'_');
     setting.as_bytes().is_some_and(|bytes| bytes.windows(2).any(names_variable))
 }
@@ -214,6 +219,12 @@ fn is_time_range(range: &Data) -> bool {
         matches!((parts.next(), parts.next()), (Some(Ok(0..24)), None | Some(Ok(0..60))))
     };
     range.as_str().and_then(|text| text.split_once('-')).is_some_and(|(from, to)| is_time(from) && is_time(to))
+}
+
+fn is_weekday(day: &Data) -> bool {
+    let text = day.scalar_text().unwrap_or_default().to_ascii_lowercase();
+    let stems = ["mon", "tue", "tues", "wed", "wednes", "thu", "thurs", "fri", "sat", "satur", "sun"];
+    matches!(text.as_bytes(), [b'0'..=b'6']) || stems.contains(&text.strip_suffix("day").unwrap_or(&text))
 }
 
 fn is_expiry(expiry: &Data) -> bool {

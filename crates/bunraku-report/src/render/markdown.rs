@@ -1,6 +1,7 @@
 //! A pull request's comment. All text from catalogs stands in code spans and fences, where it is inert.
 
 use super::listing::{self, DiffLine};
+use super::prose::prose;
 use super::span::{Phrase, Span, Style, Tone, count};
 use super::summary::Row;
 use super::{overview, printable};
@@ -167,16 +168,20 @@ fn diff(lines: &[DiffLine]) -> Vec<String> {
 }
 
 fn inline(phrase: &Phrase) -> String {
-    // Markup, mentions and links all need one of these.
-    let is_inert = |text: &str| !text.contains(|letter| "\\`*_<>[]&~|$@#/=".contains(letter)) && !text.contains("www.");
     let span = |Span { style, text }: &Span| match style {
         Style::Words | Style::Aside | Style::Message if is_inert(text) => cut(text),
+        Style::Message => prose(text),
         _ => code(text),
     };
     phrase.0.iter().map(span).collect()
 }
 
-fn cut(line: &str) -> String {
+/// Markup, mentions and links all need one of these.
+pub(super) fn is_inert(text: &str) -> bool {
+    !text.contains(|letter| "\\`*_<>[]&~|$@#/=".contains(letter)) && !text.contains("www.")
+}
+
+pub(super) fn cut(line: &str) -> String {
     match line.char_indices().nth(MAX_LINE) {
         Some((end, _)) => format!("{}… ({} left out)", &line[..end], count(line[end..].chars().count(), "character")),
         None => line.to_owned(),

@@ -4,6 +4,7 @@ pub(crate) mod html;
 mod listing;
 pub(crate) mod markdown;
 mod overview;
+pub(crate) mod prose;
 mod span;
 mod summary;
 mod text;

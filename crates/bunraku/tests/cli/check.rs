@@ -135,7 +135,21 @@ fn no_output_has_a_secret_or_obeys_a_title() {
             .never_says("canary")
             .never_says("\u{1b}");
     }
-    site.run("check --format markdown").prints("`` Exec[/bin/login [masked: changed] ␛[2J `<img>`] runs every time ``");
+    site.run("check --format markdown")
+        .prints("- `` Exec[/bin/login [masked: changed] ␛[2J `<img>`] `` at")
+        .prints("`` `<img>`] `` runs every time");
+}
+
+#[test]
+fn markdown_has_sentences_as_text_and_only_names_as_code() {
+    let site = Site::new();
+    site.write("manifests/site.pp", "file { '/a b': content => '' }\nfile_line { 'c': path => '/a b', line => 'd' }\n")
+        .write("manifests/z.pp", "file { '/e': mode => '@all <b>*x*</b> [y](z) `' }\n");
+    site.run("check --format markdown --modulepath /usr/share/puppet/modules")
+        .prints("\n`File_line[c]` edits `/a` b, but `File[/a b]` owns the content\n")
+        .prints("- `File[/a b]` at `manifests/site.pp:1`: owns the content\n")
+        .prints("**Fix:** Put the edit into the content of `File[/a b]`, or give that `replace => false` or no content")
+        .prints("`mode` is `\"@all` `<b>*x*</b>` `[y](z)` `` `\" ``, but must be");
 }
 
 #[test]

@@ -1,0 +1,70 @@
+//! Settings and entries in the text of a file, read as well as can be without the file's own grammar.
+
+use super::targets::openstack_file;
+use bunraku_catalog::Resource;
+
+pub(super) fn is_inifile(editor: &Resource) -> bool {
+    matches!(editor.type_name.as_str(), "Ini_setting" | "Ini_subsetting") || openstack_file(&editor.type_name).is_some()
+}
+
+/// Trimmed, and without comments.
+pub(super) fn settings_lines(content: &str) -> impl Iterator<Item = &str> {
+    content.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with(['#', ';']))
+}
+
+/// Each line of an INI file with the name of its section.
+pub(super) fn sectioned_lines(content: &str) -> impl Iterator<Item = (&str, &str)> {
+    settings_lines(content).scan("", |section, line| {
+        *section = line.strip_prefix('[').and_then(|line| line.strip_suffix(']')).unwrap_or(section);
+        Some((*section, line))
+    })
+}
+
+/// The value that the line gives to the key, in the syntax of this editor's files.
+pub(super) fn value_in<'l>(editor: &Resource, line: &'l str, key: &str) -> Option<&'l str> {
+    let line = line.trim();
+    // To the inifile module, a key is all that precedes the separator, spaces included.
+    if is_inifile(editor) {
+        let rest = line.strip_prefix(key)?;
+        let value = match editor.text("key_val_separator").unwrap_or("=").trim() {
+            "" => rest.strip_prefix([' ', '\t']),
+            separator => rest.trim_start().strip_prefix(separator),
+        };
+        return value.map(str::trim);
+    }
+    let (start, rest) = line.strip_prefix("export ").unwrap_or(line).split_at_checked(key.len())?;
+    let ignores_case = matches!(editor.type_name.as_str(), "Sshd_config" | "Postgresql_conf");
+    let value = rest.trim_start();
+    let value = value.strip_prefix(['=', ':']).or((value.len() < rest.len()).then_some(value))?;
+    (start == key || ignores_case && start.eq_ignore_ascii_case(key)).then(|| value.trim())
+}
+
+/// Whether the editor takes what it finds for what it wants. Lenses differ in whether quotes belong to a value.
+pub(super) fn is_same_value(editor: &Resource, found: &str, wanted: &str) -> bool {
+    let unquoted = |value| str::trim_matches(value, ['"', '\'']);
+    match editor.type_name.as_str() {
+        "Augeas" => unquoted(found) == unquoted(wanted),
+        _ if is_inifile(editor) => found == wanted,
+        _ => items(unquoted(found)).eq(items(unquoted(wanted))),
+    }
+}
+
+pub(super) fn items(list: &str) -> impl Iterator<Item = &str> {
+    list.split([' ', '\t', ',']).filter(|item| !item.is_empty())
+}
+
+/// For a type with one entry a line, the name of the resource that would manage this line.
+pub(super) fn entry_name<'l>(type_name: &str, line: &'l str) -> Option<&'l str> {
+    let mut words = line.split_whitespace();
+    match type_name {
+        "Host" | "Mount" => words.nth(1),
+        "Sshkey" => items(line).next(),
+        "Sshd_config" => words.next(),
+        "Sshd_config_subsystem" => words.next().filter(|word| word.eq_ignore_ascii_case("subsystem")).and(words.next()),
+        "Mailalias" => Some(line.split_once(':')?.0.trim()),
+        "Sysctl" => Some(line.split_once('=')?.0.trim()),
+        // Every public key starts so in base64; what follows it is the name.
+        "Ssh_authorized_key" => Some(line.split_once(words.find(|word| word.starts_with("AAAA"))?)?.1.trim()),
+        _ => None,
+    }
+}
