@@ -4,7 +4,7 @@ use crate::Settings;
 use crate::providers::{PROVIDERS, Provider, Query};
 use crate::system::accounts::Accounts;
 use crate::values::code;
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use bunraku_catalog::{Data, Resource};
 
 fn provider(type_name: &str) -> Result<&'static Provider> {
@@ -21,7 +21,28 @@ pub fn sets_state(given: &Resource) -> Result<bool> {
     if let Some(name) = given.parameters.keys().find(|name| !provider.accepts(name)) {
         bail!("{} has no attribute `{name}` that can be applied", provider.name);
     }
-    Ok(given.parameters.keys().any(|name| is_state(name)))
+    let sets_state = given.parameters.keys().any(|name| is_state(name));
+    ensure!(
+        !(sets_state && given.type_name == "Concat_fragment"),
+        "a fragment is written only with its concat_file and all its other fragments; use `bunraku apply`"
+    );
+    Ok(sets_state)
+}
+
+/// What a user should know of what `read` found, where that is not simply the host's state.
+pub fn remark(given: &Resource, found: &[Resource]) -> Option<String> {
+    let name = given.type_name.to_lowercase();
+    Some(match (name.as_str(), found.is_empty()) {
+        ("exec" | "notify", true) => {
+            format!("{name} leaves no state on the host to list; give a title and attributes to apply one")
+        }
+        ("exec" | "notify", false) => format!("{name} leaves no state on the host; `noop` keeps this one from acting"),
+        ("concat_fragment", true) => {
+            "a fragment has no state apart from its file; give target=FILE to read that".into()
+        }
+        (_, true) => format!("this host has no {name} resources"),
+        (_, false) => return None,
+    })
 }
 
 /// The resource of that title, or all of the type if the title is empty.

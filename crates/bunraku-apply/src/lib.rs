@@ -10,13 +10,14 @@ mod order;
 mod providers;
 mod refusal;
 mod report;
+mod secrets;
 mod settings;
 mod step;
 mod system;
 mod transaction;
 mod values;
 
-pub use inspect::{manifest, read, sets_state};
+pub use inspect::{manifest, read, remark, sets_state};
 pub use lock::Lock;
 pub use log::{Entry, Level, Log};
 pub use providers::supplied_types;

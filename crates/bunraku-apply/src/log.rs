@@ -1,12 +1,8 @@
 //! The run's log, in Puppet's form. Every line passes the filter for secrets.
 
+use crate::secrets::{Scrutiny, Secrets};
 use serde::Serialize;
 use std::fmt;
-
-pub(crate) const REDACTED: &str = "[redacted]";
-
-/// Shorter secrets would match unrelated text. The attributes that hold them are hidden all the same.
-const SHORTEST_SOUGHT: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -48,22 +44,18 @@ impl fmt::Display for Entry {
 
 pub struct Log<'a> {
     show: &'a dyn Fn(&Entry),
-    /// Longest first, so that no part of one is left showing around another.
-    secrets: Vec<String>,
+    secrets: Secrets,
     pub(crate) entries: Vec<Entry>,
 }
 
 impl<'a> Log<'a> {
     pub fn new(show: &'a dyn Fn(&Entry)) -> Self {
-        Log { show, secrets: Vec::new(), entries: Vec::new() }
+        Log { show, secrets: Secrets::default(), entries: Vec::new() }
     }
 
-    /// Keeps these out of all later lines. Output is logged line by line, so each line of a secret is one too.
+    /// Keeps these out of all later lines.
     pub fn hide<'s>(&mut self, secrets: impl IntoIterator<Item = &'s str>) {
-        let lines = secrets.into_iter().flat_map(str::lines).map(str::trim);
-        self.secrets.extend(lines.filter(|line| line.len() >= SHORTEST_SOUGHT).map(str::to_owned));
-        self.secrets.sort_unstable_by(|one, other| other.len().cmp(&one.len()).then_with(|| one.cmp(other)));
-        self.secrets.dedup();
+        self.secrets.extend(secrets);
     }
 
     pub fn say(&mut self, level: Level, source: &str, message: &str) {
@@ -73,11 +65,15 @@ impl<'a> Log<'a> {
     }
 
     pub(crate) fn holds_secret(&self, text: &str) -> bool {
-        self.secrets.iter().any(|secret| text.contains(secret))
+        self.masked(text) != text
     }
 
     pub(crate) fn masked(&self, text: &str) -> String {
-        let present = self.secrets.iter().filter(|secret| text.contains(*secret));
-        present.fold(text.to_owned(), |text, secret| text.replace(secret, REDACTED))
+        self.secrets.masked(text, Scrutiny::Words)
+    }
+
+    /// For a command's line, output or error, in which even a short secret is sought inside words.
+    pub(crate) fn scrubbed(&self, text: &str) -> String {
+        self.secrets.masked(text, Scrutiny::Letters)
     }
 }

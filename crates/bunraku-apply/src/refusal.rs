@@ -1,7 +1,6 @@
 //! Every reason not to start a run.
 
 use crate::providers::Provider;
-use crate::values::without_secrets;
 use crate::{Level, Log, Settings};
 use bunraku_catalog::{Resource, is_metaparameter};
 use bunraku_check::{Finding, Side};
@@ -56,7 +55,7 @@ fn located(resource: &Resource) -> String {
 }
 
 fn reason(resource: &Resource, complaint: &str) -> String {
-    format!("{}: {}", located(resource), without_secrets(resource, complaint))
+    format!("{}: {complaint}", located(resource))
 }
 
 /// Whether the complaint is about an attribute whose value the plan has rejected already.

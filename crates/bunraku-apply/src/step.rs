@@ -1,9 +1,9 @@
 //! What a provider is given to apply one resource. All changes pass through here, so that `--noop` holds.
 
-use crate::log::REDACTED;
 use crate::report::{Event, Status};
+use crate::secrets::REDACTED;
 use crate::system::accounts::Accounts;
-use crate::values::{Parameters, literal, without_secrets};
+use crate::values::{Parameters, literal};
 use crate::{Level, Log, Settings};
 use anyhow::Result;
 use bunraku_catalog::{Data, Resource};
@@ -88,7 +88,7 @@ impl<'a> Step<'a, '_> {
             let source = format!("{}/{property}", self.source);
             match &outcome {
                 Err(error) => {
-                    let cause = without_secrets(self.resource, &format!("{error:#}"));
+                    let cause = self.log.scrubbed(&format!("{error:#}"));
                     self.record(Status::Failure, &source, &format!("change from {from} to {to} failed: {cause}"));
                     return Err(Logged.into());
                 }
@@ -124,7 +124,7 @@ impl<'a> Step<'a, '_> {
     /// Logs a failure that did not come of a change.
     pub fn conclude(&mut self, doing: &str, outcome: Result<()>) {
         if let Some(error) = outcome.err().filter(|error| !error.is::<Logged>()) {
-            let cause = without_secrets(self.resource, &format!("{error:#}"));
+            let cause = self.log.scrubbed(&format!("{error:#}"));
             self.record(Status::Failure, &self.source.clone(), &format!("{doing}: {cause}"));
         }
     }
@@ -134,7 +134,7 @@ impl<'a> Step<'a, '_> {
     }
 
     pub fn say(&mut self, level: Level, message: &str) {
-        self.log.say(level, &self.source, &without_secrets(self.resource, message));
+        self.log.say(level, &self.source, message);
     }
 
     pub fn say_of(&mut self, property: &str, message: &str) {

@@ -1,10 +1,10 @@
 //! One run: walks the plan's sequence, and carries refreshes and failures along its links.
 
-use crate::providers::{Provider, concat};
+use crate::providers::Provider;
 use crate::report::{ResourceReport, Status};
 use crate::step::Step;
 use crate::system::accounts::Accounts;
-use crate::{Level, Log, Report, Settings, order, refusal, values};
+use crate::{Level, Log, Report, Settings, order, refusal, secrets};
 use bunraku_catalog::{Catalog, Provenance, capitalize};
 use bunraku_plan::{Plan, Role, Vertex};
 use std::collections::{BTreeSet, HashMap};
@@ -13,7 +13,7 @@ use std::time::Instant;
 /// Applies the catalog, or refuses all of it. Its `Deferred` values must have been resolved.
 pub fn apply(mut catalog: Catalog, provenance: &Provenance, settings: &Settings, log: &mut Log) -> Report {
     let started = Instant::now();
-    values::unwrap_secrets(&mut catalog);
+    log.hide(secrets::unwrap_all(&mut catalog).iter().map(String::as_str));
     let plan = Plan::new(&catalog, Some(provenance));
     if refusal::refuses(&plan, settings, log) {
         log.say(Level::Error, "", "Failed to apply catalog: nothing was changed");
@@ -35,7 +35,7 @@ pub fn apply(mut catalog: Catalog, provenance: &Provenance, settings: &Settings,
         blamed: BTreeSet::new(),
         report: Report::default(),
     };
-    concat::orphans(&plan).into_iter().for_each(|fragment| transaction.warn_of_orphan(fragment));
+    plan.orphans().for_each(|fragment| transaction.warn_of_orphan(fragment));
     order::sequence(&plan).into_iter().for_each(|vertex| transaction.visit(vertex));
     let report = transaction.report;
     log.say(Level::Notice, "", &format!("Applied catalog in {:.2} seconds", started.elapsed().as_secs_f64()));
@@ -73,7 +73,7 @@ impl Transaction<'_, '_> {
         };
         let message = format!("Target Concat_file with {sought} not found in the catalog");
         let source = format!("{}/{fragment}", self.container_path(id));
-        self.log.say(Level::Warning, &source, &values::without_secrets(fragment, &message));
+        self.log.say(Level::Warning, &source, &message);
     }
 
     fn visit(&mut self, vertex: Vertex) {

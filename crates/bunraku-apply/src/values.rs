@@ -1,9 +1,7 @@
 //! Reading parameters, and showing values as Puppet's log does.
 
-use crate::log::REDACTED;
-use bunraku_catalog::{Catalog, Data, Resource};
+use bunraku_catalog::{Data, Resource};
 use bunraku_value::puppet_quote;
-use std::cmp::Reverse;
 
 pub(crate) trait Parameters {
     /// A string, number or boolean as text; of an array, its first.
@@ -67,60 +65,6 @@ fn spelled(value: &Data, quote: fn(&str) -> String) -> String {
         }
         scalar => scalar.scalar_text().unwrap_or_default().into(),
     }
-}
-
-/// A message about a resource, without the values of its sensitive attributes. The log's own filter passes over
-/// short secrets; here they are sought too, as whole words.
-pub(crate) fn without_secrets(resource: &Resource, message: &str) -> String {
-    let values = resource.sensitive_parameters.iter().filter_map(|name| resource.get(name));
-    let texts: Vec<_> = values.flat_map(texts_in).collect();
-    let mut secrets: Vec<_> = texts.iter().map(|text| text.trim()).filter(|text| !text.is_empty()).collect();
-    secrets.sort_by_key(|secret| Reverse(secret.len()));
-    secrets.into_iter().fold(message.into(), |message, secret| without_word(&message, secret))
-}
-
-fn texts_in(value: &Data) -> Vec<String> {
-    match value {
-        Data::Array(items) => items.iter().flat_map(texts_in).collect(),
-        Data::Map(entries) => entries.iter().flat_map(|(_, item)| texts_in(item)).collect(),
-        scalar => words(scalar),
-    }
-}
-
-fn without_word(text: &str, word: &str) -> String {
-    let (mut masked, mut done) = (String::new(), 0);
-    for (start, _) in text.match_indices(word) {
-        let end = start + word.len();
-        if !text[..start].ends_with(char::is_alphanumeric) && !text[end..].starts_with(char::is_alphanumeric) {
-            masked.extend([&text[done..start], REDACTED]);
-            done = end;
-        }
-    }
-    masked + &text[done..]
-}
-
-/// Removes the `Sensitive` wrappers inside values, and marks the parameters that had any.
-pub(crate) fn unwrap_secrets(catalog: &mut Catalog) {
-    for resource in &mut catalog.resources {
-        for (name, value) in &mut resource.parameters.0 {
-            if unwrap(value) {
-                resource.sensitive_parameters.push(name.clone());
-            }
-        }
-    }
-}
-
-fn unwrap(value: &mut Data) -> bool {
-    let is_wrapped = value.rich_type() == Some("Sensitive");
-    if is_wrapped {
-        *value = value.unwrapped().clone();
-    }
-    let wrapped_inside = match value {
-        Data::Array(items) => items.iter_mut().map(|item| usize::from(unwrap(item))).sum(),
-        Data::Map(entries) => entries.0.iter_mut().map(|(_, item)| usize::from(unwrap(item))).sum(),
-        _ => 0,
-    };
-    is_wrapped || wrapped_inside > 0
 }
 
 pub(crate) fn percent_decoded(text: &str) -> String {

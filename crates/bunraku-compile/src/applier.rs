@@ -2,10 +2,11 @@
 
 use crate::builtins::resolve_deferred;
 use crate::loader::ResourceType;
+use crate::resources::to_data;
 use crate::scope::ScopeId;
 use crate::vm::Vm;
-use bunraku_catalog::TypeSchema;
-use bunraku_value::{Hash, Result, Value};
+use bunraku_catalog::{Catalog, Data, TypeSchema};
+use bunraku_value::{Hash, Location, Map, Result, Value};
 use std::sync::Arc;
 
 pub struct Applier<'a> {
@@ -44,6 +45,25 @@ impl Vm<'_> {
         Ok(())
     }
 
+    /// The same for a catalog that was compiled elsewhere.
+    pub fn resolve_catalog(&mut self, mut catalog: Catalog) -> Result<Catalog> {
+        for resource in &mut catalog.resources {
+            for (_, data) in resource.parameters.0.iter_mut().filter(|(_, data)| data.is_deferred()) {
+                let value = Value::from_rich_data(&to_value(data), &mut |_| Ok(None));
+                let resolved = value.and_then(|value| self.resolved(&value)).map_err(|error| {
+                    match resource.file.clone().zip(resource.line) {
+                        Some((file, line)) => error.at(|| Location { file, line, column: None }),
+                        None => error,
+                    }
+                })?;
+                let Some(resolved) = resolved else { continue };
+                self.journal.note_if_sensitive(&resolved);
+                *data = to_data(&resolved)?;
+            }
+        }
+        Ok(catalog)
+    }
+
     /// `None` if nothing in the value is deferred. The result is sensitive if any argument was.
     fn resolved(&mut self, value: &Value) -> Result<Option<Value>> {
         if !holds(value, &|part| matches!(part, Value::Object(object) if object.as_deferred().is_some())) {
@@ -55,6 +75,22 @@ impl Vm<'_> {
             plain => plain,
         };
         Ok(Some(resolved))
+    }
+}
+
+/// Rich data stays in its `__ptype` form.
+fn to_value(data: &Data) -> Value {
+    match data {
+        Data::Null => Value::Undef,
+        Data::Bool(flag) => Value::Bool(*flag),
+        Data::Int(number) => Value::Int(*number),
+        Data::Float(number) => Value::Float(*number),
+        Data::Str(text) | Data::BigInt(text) => Value::Str(text.clone()),
+        Data::Bytes(bytes) => Value::Bytes(bytes.as_slice().into()),
+        Data::Array(items) => items.iter().map(to_value).collect::<Vec<_>>().into(),
+        Data::Map(entries) => {
+            entries.iter().map(|(key, item)| (key.clone().into(), to_value(item))).collect::<Map>().into()
+        }
     }
 }
 

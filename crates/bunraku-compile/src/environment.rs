@@ -81,6 +81,17 @@ impl Environment {
         Compilation { catalog, log, provenance: Provenance { secrets, ..provenance } }
     }
 
+    /// Resolves the `Deferred` values of a catalog that was compiled elsewhere. No manifest is evaluated.
+    pub fn resolve_for(&self, world: &dyn World, node: &Node, applier: &Applier, catalog: &Catalog) -> Compilation {
+        let (vm, catalog) = self.run(world, node, |vm| {
+            vm.applier = Some(applier);
+            vm.bind_node()?;
+            vm.resolve_catalog(catalog.clone())
+        });
+        let (log, secrets) = vm.journal.into_log_and_secrets();
+        Compilation { catalog, log, provenance: Provenance { secrets, ..Provenance::default() } }
+    }
+
     /// With `after_compile`, the hierarchy also sees the variables that the manifests set.
     pub fn lookup(&self, world: &dyn World, node: &Node, request: &Request, after_compile: bool) -> Lookup {
         let mut explanation = Explanation::default();

@@ -115,6 +115,13 @@ impl<'run> Side<'run> {
         self.adopt(self.environment.compile_for(&world, &node, Some(applier)), &world)
     }
 
+    /// The same for a catalog that was compiled elsewhere, whose `Deferred` values this code resolves.
+    pub fn resolved_outcome(&self, name: &str, catalog: &bunraku_catalog::Catalog, applier: &Applier) -> Outcome {
+        let node = bunraku_compile::Node { name: name.into(), ..Default::default() };
+        let world = self.tree.recorder();
+        self.adopt(self.environment.resolve_for(&world, &node, applier, catalog), &world)
+    }
+
     /// Compiles the node unless the cache is proved to hold its outcome.
     pub fn know(&self, node: &Node) -> Known {
         if let Some(side) = self.delegate(node) {

@@ -2,11 +2,13 @@
 
 use crate::host::{self, Host, absolute};
 use crate::{diagnostic, options};
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use bunraku_apply::{Entry, Level, Log, Report, Settings, facts};
+use bunraku_catalog::Catalog;
 use bunraku_fleet::{Applier, Code, Facts, Format, Options, Outcome, Run, SYSTEM_MODULES, Side};
 use bunraku_value::{Map, PuppetVersion};
 use std::cell::OnceCell;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Instant;
@@ -19,6 +21,10 @@ pub struct Arguments {
     /// Apply this code
     #[arg(long, short, value_name = "CODE", conflicts_with = "manifest")]
     execute: Option<String>,
+
+    /// Apply a compiled catalog, or with - one from standard input
+    #[arg(long, short, value_name = "FILE", conflicts_with_all = ["manifest", "execute"])]
+    catalog: Option<PathBuf>,
 
     /// Exit with 2 for changes, 4 for failures and 6 for both
     #[arg(long, alias = "detailed_exitcodes")]
@@ -95,6 +101,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     settings.root = Some(side.root().into());
     settings.modulepath = side.settings().modulepath.iter().map(|folder| folder.as_str().into()).collect();
     let given_facts = arguments.facts.as_deref().map(read_facts).transpose()?;
+    let given_catalog = arguments.catalog.as_deref().map(read_catalog).transpose()?;
     let _lock = arguments.host.lock(&settings)?;
 
     let least = match (arguments.host.debug, arguments.verbose || arguments.test) {
@@ -106,17 +113,18 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let mut log = Log::new(&show);
     let name = arguments.certname.clone().unwrap_or_else(|| facts::fqdn().to_lowercase());
     let started = Instant::now();
-    let Outcome { catalog, provenance, log: messages, .. } = compile(&side, &name, given_facts, &settings)?;
+    let Outcome { catalog, provenance, log: messages, .. } =
+        prepare(&side, &name, given_facts, given_catalog.as_ref(), &settings)?;
     log.hide(provenance.secrets.iter().map(|secret| secret.as_str()));
     messages.iter().for_each(|message| log.say(Level::named(&message.level), "", &message.text));
     let report = match catalog {
         Ok(catalog) => {
             let (environment, seconds) = (&catalog.environment, started.elapsed().as_secs_f64());
-            log.say(
-                Level::Notice,
-                "",
-                &format!("Compiled catalog for {name} in environment {environment} in {seconds:.2} seconds"),
-            );
+            if given_catalog.is_none() {
+                let message =
+                    format!("Compiled catalog for {name} in environment {environment} in {seconds:.2} seconds");
+                log.say(Level::Notice, "", &message);
+            }
             bunraku_apply::apply(catalog, &provenance, &settings, &mut log)
         }
         Err(failure) => {
@@ -166,7 +174,31 @@ fn read_facts(path: &Path) -> Result<Facts> {
     read().with_context(|| format!("cannot read the facts in {}", path.display()))
 }
 
-fn compile(side: &Side, name: &str, given: Option<Facts>, settings: &Settings) -> Result<Outcome> {
+fn read_catalog(path: &Path) -> Result<Catalog> {
+    let read = || {
+        let mut bytes = Vec::new();
+        match path.to_str() {
+            Some("-") => std::io::stdin().read_to_end(&mut bytes)?,
+            _ => std::fs::File::open(path)?.read_to_end(&mut bytes)?,
+        };
+        let catalog = Catalog::read(&bytes)?;
+        ensure!(
+            !catalog.from_puppetdb,
+            "it comes from PuppetDB, which keeps neither secrets nor the order of resources"
+        );
+        Ok(catalog)
+    };
+    read().with_context(|| format!("cannot apply the catalog {}", path.display()))
+}
+
+/// Compiles, unless a catalog is given, and resolves the `Deferred` values.
+fn prepare(
+    side: &Side,
+    name: &str,
+    given: Option<Facts>,
+    catalog: Option<&Catalog>,
+    settings: &Settings,
+) -> Result<Outcome> {
     let version = &side.settings().puppet_version;
     let gather = || -> Result<Map> {
         let with_legacy = version.major() < 8;
@@ -181,8 +213,11 @@ fn compile(side: &Side, name: &str, given: Option<Facts>, settings: &Settings) -
     let gathered = OnceCell::new();
     let facts = || gathered.get_or_init(gather).as_ref().cloned().unwrap_or_default().into();
     let extensions = given.as_ref().map(|given| given.trusted_extensions.clone()).unwrap_or_default();
-    let outcome =
-        side.local_outcome(name, extensions, &Applier { types: bunraku_apply::supplied_types(), facts: &facts });
+    let applier = Applier { types: bunraku_apply::supplied_types(), facts: &facts };
+    let outcome = match catalog {
+        Some(catalog) => side.resolved_outcome(name, catalog, &applier),
+        None => side.local_outcome(name, extensions, &applier),
+    };
     gathered.into_inner().transpose()?;
     Ok(outcome)
 }

@@ -39,8 +39,8 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         }
     }
     let found = bunraku_apply::read(&given, &settings)?;
-    if found.is_empty() {
-        terminal::tell(&format!("the host holds no state of {}", arguments.type_name));
+    if let Some(remark) = bunraku_apply::remark(&given, &found) {
+        terminal::tell(&remark);
     }
     terminal::print(found.iter().map(bunraku_apply::manifest).collect::<String>().as_bytes())?;
     Ok(ExitCode::SUCCESS)

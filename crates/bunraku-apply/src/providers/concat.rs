@@ -7,7 +7,7 @@ use crate::system::place::Place;
 use crate::values::Parameters;
 use anyhow::{Context, Result, bail, ensure};
 use bunraku_catalog::Resource;
-use bunraku_plan::{FailureKind, Plan, Role};
+use bunraku_plan::{FailureKind, Plan};
 use serde_json::{Value, json};
 use std::collections::HashSet;
 use std::path::Path;
@@ -30,9 +30,10 @@ pub(super) static FRAGMENT: Provider = Provider {
     attributes: "content source order",
     variants: &[],
     validate: |resource, _, complaints| file::validate_shared(resource, complaints),
-    apply: |_| bail!("it has neither a `target` nor a `tag`"),
+    // Its file writes it.
+    apply: |_| Ok(()),
     refresh: None,
-    read: super::read_nothing,
+    read: read_fragment,
 };
 
 fn validate(resource: &Resource, _: &str, complaints: &mut Vec<String>) {
@@ -45,13 +46,6 @@ fn validate(resource: &Resource, _: &str, complaints: &mut Vec<String>) {
 pub(crate) fn writing_through(plan: &Plan, file: usize) -> Option<usize> {
     let concat = plan.find("Concat_file", &plan.path(file)?)?;
     (plan.assembly(concat)?.declared_file == Some(file)).then_some(concat)
-}
-
-/// The fragments that no concat file takes.
-pub(crate) fn orphans(plan: &Plan) -> Vec<usize> {
-    let assemblies = plan.managed().filter_map(|(id, _)| plan.assembly(id));
-    let taken: HashSet<_> = assemblies.flat_map(|assembly| &assembly.fragments).collect();
-    (0..plan.catalog().resources.len()).filter(|id| plan.role(*id) == Role::Fragment && !taken.contains(id)).collect()
 }
 
 fn apply(step: &mut Step) -> Result<()> {
@@ -136,6 +130,19 @@ fn merge(whole: &mut Value, part: Value, keeps_first: bool) -> Result<()> {
 
 /// The file, and its text as one fragment.
 fn read(query: &Query) -> Result<Vec<Resource>> {
+    assembled(query, query.title()?)
+}
+
+/// Nothing on the host tells one fragment from the next, so this one stands for all of its target.
+fn read_fragment(query: &Query) -> Result<Vec<Resource>> {
+    let Some(target) = query.given.text("target").or(query.title.filter(|title| title.starts_with('/'))) else {
+        return Ok(Vec::new());
+    };
+    let file = Resource::new("Concat_file", target);
+    assembled(&Query { title: Some(target), given: &file, ..*query }, query.title.unwrap_or(target))
+}
+
+fn assembled(query: &Query, fragment_title: &str) -> Result<Vec<Resource>> {
     let title = query.title()?;
     let mut found = file::read(query)?;
     let Some(bytes) = Place::new(Path::new(query.given.text("path").unwrap_or(title)))?.read()? else {
@@ -145,7 +152,7 @@ fn read(query: &Query) -> Result<Vec<Resource>> {
         file.parameters.remove("content");
         file.parameters.insert("ensure", "present");
     }
-    let mut fragment = Resource::new("Concat_fragment", title);
+    let mut fragment = Resource::new("Concat_fragment", fragment_title);
     fragment.parameters.insert("target", title);
     fragment.parameters.insert("content", String::from_utf8(bytes).context("the file is not UTF-8")?);
     found.push(fragment);

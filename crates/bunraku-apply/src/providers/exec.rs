@@ -1,7 +1,7 @@
 //! `exec`: a command, and the guards that hold it back.
 
-use super::Provider;
-use crate::log::REDACTED;
+use super::{Provider, Query};
+use crate::secrets::REDACTED;
 use crate::step::{Change, Step};
 use crate::system::accounts::Database;
 use crate::system::process::{self, Identity, Program, Ran};
@@ -22,7 +22,7 @@ pub(super) static PROVIDER: Provider = Provider {
     validate,
     apply,
     refresh: Some(refresh),
-    read: super::read_nothing,
+    read,
 };
 
 const DEFAULT_TIMEOUT: f64 = 300.0;
@@ -52,6 +52,15 @@ fn refresh(step: &mut Step) -> Result<()> {
         Some(command) => run(step, "refresh", command).map(drop),
         None => execute(step),
     }
+}
+
+/// Without a `path`, only the shell provider accepts a program by its bare name.
+fn read(query: &Query) -> Result<Vec<Resource>> {
+    let mut found = super::read_action(query)?;
+    for exec in found.iter_mut().filter(|exec| exec.parameters.len() == 1 && !exec.title.starts_with('/')) {
+        exec.parameters.insert("provider", "shell");
+    }
+    Ok(found)
 }
 
 fn guards_allow(step: &Step) -> Result<bool> {
@@ -94,7 +103,7 @@ fn execute(step: &mut Step) -> Result<()> {
     let is_secret = resource.is_sensitive("command");
     if resource.is("logoutput", "true") || !(is_expected(&ran) || resource.is("logoutput", "false")) {
         let output = if is_secret || resource.is_sensitive("environment") { "[output redacted]" } else { &ran.output };
-        output.lines().for_each(|line| step.say_of("returns", line));
+        step.log.scrubbed(output).lines().for_each(|line| step.say_of("returns", line));
     }
     let shown =
         if is_secret { "[command redacted]".into() } else { format!("'{}'", values::words(&command).join(" ")) };

@@ -111,9 +111,11 @@ pub fn supplied_types() -> Vec<Arc<TypeSchema>> {
     [&puppet_auth::PROVIDER, &openldap_global_conf::PROVIDER].map(schema).map(Arc::new).into()
 }
 
-/// For the types that leave nothing on the host to be read.
-fn read_nothing(_: &Query) -> Result<Vec<Resource>> {
-    Ok(Vec::new())
+/// For a type that acts and leaves no state: the resource as it was given, held back by `noop`.
+fn read_action(query: &Query) -> Result<Vec<Resource>> {
+    let mut action = query.given.clone();
+    action.parameters.insert("noop", true);
+    Ok(Vec::from_iter(query.title.map(|_| action)))
 }
 
 fn allow_only(resource: &Resource, attribute: &str, allowed: &[&str], complaints: &mut Vec<String>) {

@@ -14,7 +14,7 @@ pub(super) static PROVIDER: Provider = Provider {
     validate: |_, _, _| {},
     apply,
     refresh: None,
-    read: super::read_nothing,
+    read: super::read_action,
 };
 
 fn apply(step: &mut Step) -> Result<()> {

@@ -151,7 +151,7 @@ fn flatten_references<'v>(name: &str, value: &'v Value) -> Cow<'v, Value> {
     Cow::Owned(flat.into())
 }
 
-pub(super) fn to_data(value: &Value) -> Result<Data> {
+pub fn to_data(value: &Value) -> Result<Data> {
     convert(value, true)
 }
 

@@ -14,6 +14,7 @@ mod tags;
 
 pub use collectors::Query;
 pub use declare::Declaration;
+pub use export::to_data;
 pub use overrides::Override;
 pub use parameter::Parameter;
 pub use table::{Resource, ResourceId, Resources, capitalize_segments};

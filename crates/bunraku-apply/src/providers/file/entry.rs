@@ -3,7 +3,7 @@
 use super::content::{Content, checksum};
 use super::mode;
 use crate::Level;
-use crate::log::REDACTED;
+use crate::secrets::REDACTED;
 use crate::step::{Change, Step};
 use crate::system::accounts::Database;
 use crate::system::place::{Access, Place, Stat};

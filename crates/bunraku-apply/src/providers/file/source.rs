@@ -1,7 +1,7 @@
 //! Finds what a `source` names.
 
 use crate::Settings;
-use crate::log::REDACTED;
+use crate::secrets::REDACTED;
 use crate::values::{Parameters, percent_decoded};
 use anyhow::{Result, ensure};
 use bunraku_catalog::{Resource, Source};

@@ -73,3 +73,29 @@ fn awkward_values_settle_and_a_rejected_hash_changes_nothing() {
     site.code(rejected, &[]).exits(4).tells("Undefined attribute type (17)");
     stored(&site).prints("olcIdleTimeout: 50");
 }
+
+#[test]
+fn several_values_keep_their_order_when_they_are_set_and_changed() {
+    let site = Site::empty();
+    let _slapd = Slapd::start(&site);
+    let lists = [
+        ("LogLevel", vec!["sync", "acl", "stats", "config", "ber", "args"]),
+        ("Security", vec!["update_ssf=1", "ssf=1", "simple_bind=1"]),
+        ("ServerID", vec!["3 ldap://c.example.org", "1 ldap://a.example.org", "2 ldap://b.example.org"]),
+        ("AuthzRegexp", vec!["uid=b,cn=auth cn=b", "uid=c,cn=auth cn=c", "uid=a,cn=auth cn=a"]),
+        ("Disallows", vec!["tls_authc", "bind_anon"]),
+    ];
+    for is_reversed in [false, true] {
+        let entry = |(key, mut values): (&str, Vec<&str>)| {
+            if is_reversed {
+                values.reverse();
+            }
+            format!("{key:?} => {values:?}")
+        };
+        site.settles(&format!(
+            "openldap_global_conf {{ 'all': value => {{ {} }} }}",
+            lists.clone().map(entry).join(", ")
+        ));
+    }
+    stored(&site).prints("olcLogLevel: args\nolcLogLevel: ber\n").prints("olcAuthzRegexp: {0}uid=a");
+}

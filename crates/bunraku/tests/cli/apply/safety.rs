@@ -216,3 +216,36 @@ fn a_bad_value_is_refused_once() {
         assert_eq!(told.lines().filter(|line| line.contains(attribute)).count(), 1, "{told}");
     }
 }
+
+#[test]
+fn a_short_secret_is_masked_in_what_commands_say() {
+    let site = Site::empty();
+    site.write("file", "old\n");
+    let code = r#"
+      $secret = Sensitive('qz')
+      Exec { logoutput => true, path => '/bin' }
+      file { "${d}/pin": content => $secret }
+      exec { 'read': command => "cat ${d}/pin ${d}/pin" }
+      exec { 'fail': command => "echo -p${secret.unwrap}; false" }
+      service { 'x': ensure => running, provider => base, status => 'false', start => "echo pin${secret.unwrap}; false" }
+      file { "${d}/file": content => "pin=${secret.unwrap}\n" }
+      notify { 'say': message => "pin ${secret.unwrap}" }"#;
+    let ran = site.code(code, &["--show-diff"]).exits(6).prints("/returns: [redacted][redacted]\n");
+    let told = [ran.stdout, ran.stderr, site.read("../var/last_run_report.json")].concat();
+    assert!(!told.replace(site.top(), "").contains("qz"), "{told}");
+}
+
+#[test]
+fn a_run_can_wait_for_the_lock() {
+    let site = Site::empty();
+    let code =
+        "exec { '/bin/touch started; for i in $(seq 600); do test -e release || sleep 0.1; done; touch first': }";
+    let mut first = site.bunraku("apply", &["-e", code]).stdout(Stdio::null()).spawn().unwrap();
+    wait_until(|| site.path("started").exists());
+    let follower = ["-e", "exec { '/bin/cp first second': }", "--waitforlock"];
+    let mut patient = site.bunraku("apply", &follower).arg("60").stdout(Stdio::null()).spawn().unwrap();
+    site.apply(&[&follower[..], &["1"]].concat()).exits(1).tells("another run is in progress");
+    site.write("release", "");
+    assert!(first.wait().unwrap().success() && patient.wait().unwrap().success());
+    assert!(site.path("second").exists());
+}

@@ -156,3 +156,44 @@ fn debug_shows_more_and_the_last_of_noop_and_no_noop_holds() {
     site.code(code, &["--noop", "--no-noop"]).exits(2);
     site.code("notify { 'in detail': loglevel => debug }", &["--debug"]).exits(2).prints("Debug: in detail");
 }
+
+#[test]
+fn a_compiled_catalog_is_applied_with_its_deferred_values_and_secrets() {
+    let site = Site::empty();
+    let code = r#"
+      class web {
+        file { "${settings::confdir}/motd": source => 'puppet:///modules/web/motd' }
+        file { "${settings::confdir}/late": content => Deferred('upcase', [Deferred('unwrap', [Sensitive('hunter2')])]) }
+        file { "${settings::confdir}/secret": content => Sensitive('hunter3') }
+      }
+      include web
+      Class['web'] ~> exec { '/bin/cat late secret': refreshonly => true, logoutput => true }"#;
+    site.write("manifests/site.pp", code).write("modules/web/files/motd", "Hello").write("facts/web.json", "{}");
+    let catalog = site.run(&format!("compile web --confdir {}", site.root())).exits(0).stdout;
+    site.write("web.json", catalog).write("manifests/site.pp", "fail('not evaluated')");
+    let ran = site.apply(&["--catalog", "web.json"]).exits(2).prints("/Stage[main]/Web/File[");
+    ran.prints("Triggered 'refresh'").never_says("hunter").never_says("HUNTER");
+    assert_eq!([site.read("motd"), site.read("late"), site.read("secret")], ["Hello", "HUNTER2", "hunter3"]);
+    let mut from_input = site.bunraku("apply", &["--detailed-exitcodes", "--catalog", "-"]);
+    Ran::from(from_input.stdin(std::fs::File::open(site.path("web.json")).unwrap()).output().unwrap()).exits(0);
+    site.apply(&["--catalog", "facts/web.json"]).exits(1).tells("cannot apply the catalog facts/web.json");
+}
+
+#[test]
+fn a_type_without_state_says_so_and_prints_what_changes_nothing() {
+    let site = Site::empty();
+    for type_name in ["exec", "notify"] {
+        assert_eq!(site.resource(&[type_name]).tells("no state on the host to list").stdout, "");
+        site.resource(&[type_name, "touch never"]).prints(&format!("{type_name} {{ 'touch never':\n  noop"));
+    }
+    site.resource(&["notify", "n", "message=hello"]).prints("message => 'hello'").tells("defined 'message' as 'hello'");
+    site.resource(&["exec", "/bin/echo x >> ran", "timeout=5"]).tells("executed successfully");
+    assert!(site.read("ran") == "x\n" && !site.path("never").exists());
+
+    let target = format!("target={}/ran", site.root());
+    site.resource(&["concat_fragment", "all", &target]).prints("concat_fragment { 'all':\n  content => \"x\\n\"");
+    site.resource(&["concat_fragment", "all"]).tells("give target=FILE");
+    Ran::from(site.bunraku("resource", &["concat_fragment", "a", &target, "content=y"]).output().unwrap())
+        .exits(1)
+        .tells("written only with its concat_file");
+}

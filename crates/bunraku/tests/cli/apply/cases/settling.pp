@@ -26,6 +26,11 @@ file {
   "${d}/motd":           source => ['puppet:///modules/site/none', 'puppet:///modules/site/motd'];
   "${d}/copied-link":    source => "${d}/source/link";
   "${d}/copied-target":  source => "file://${d}/source/link", links => follow;
+  "${d}/as-source":      source => "${d}/private", source_permissions => use;
+  "${d}/as-created":     source => "${d}/private", source_permissions => use_when_creating;
+  "${d}/not-as-source":  source => "${d}/private", source_permissions => use_when_creating;
+  "${d}/own-mode":       source => "${d}/private", source_permissions => use, mode => '0444';
+  "${d}/tree-as-source": source => "${d}/source", source_permissions => use, recurse => true;
   "${d}/copy":           source => "${d}/source", recurse => true, ignore => '*.bak', owner => 'daemon';
   "${d}/merged":         source => ["${d}/second", "${d}/source"], recurse => remote, sourceselect => all, mode => '0600';
   "${d}/purged":         ensure => directory, recurse => true, purge => true, force => true, ignore => '*.tmp';

@@ -6,12 +6,12 @@ mkdir -p source/sub/deep second purged/stray/inner purged/own shallow/sub unforc
 mkdir -m 777 shared
 for file in source/a source/sub/b source/sub/deep/c source/skip.bak second/a second/z purged/old purged/kept.tmp \
   purged/stray/inner/x purged/own/x shallow/x shallow/sub/x forced/inner/x ruled/sub/x edited kept backed-up \
-  file-to-link file-to-folder removed pointed-at validated followed; do
+  file-to-link file-to-folder removed pointed-at validated followed private not-as-source; do
   echo "$file" >"$file"
 done
 chmod 755 source/a
-chmod 600 edited
-chown 1:2 edited
+chmod 600 edited private
+chown 1:2 edited private
 ln -s a source/link
 ln -s pointed-at link-to-file
 ln -s pointed-at retargeted
