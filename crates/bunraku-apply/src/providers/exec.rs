@@ -26,6 +26,8 @@ pub(super) static PROVIDER: Provider = Provider {
 };
 
 const DEFAULT_TIMEOUT: f64 = 300.0;
+/// The status with which a shell says that a program does not exist.
+const NOT_FOUND: i32 = 127;
 const SHELL_SYNTAX: &str = "*?{}[]<>()~&|\\$;'`\"\n#";
 
 fn validate(resource: &Resource, _: &str, complaints: &mut Vec<String>) {
@@ -102,8 +104,10 @@ fn execute(step: &mut Step) -> Result<()> {
 
     let is_secret = resource.is_sensitive("command");
     if resource.is("logoutput", "true") || !(is_expected(&ran) || resource.is("logoutput", "false")) {
-        let output = if is_secret || resource.is_sensitive("environment") { "[output redacted]" } else { &ran.output };
-        step.log.scrubbed(output).lines().for_each(|line| step.say_of("returns", line));
+        step.log
+            .scrubbed(shown_output(resource, "command", &ran))
+            .lines()
+            .for_each(|line| step.say_of("returns", line));
     }
     let shown =
         if is_secret { "[command redacted]".into() } else { format!("'{}'", values::words(&command).join(" ")) };
@@ -111,15 +115,27 @@ fn execute(step: &mut Step) -> Result<()> {
     Ok(())
 }
 
-/// As in Puppet, a file that the kernel cannot execute is taken for a shell script without its `#!` line.
+fn shown_output<'r>(resource: &Resource, attribute: &str, ran: &'r Ran) -> &'r str {
+    let is_secret = resource.is_sensitive(attribute) || resource.is_sensitive("environment");
+    if is_secret { "[output redacted]" } else { ran.output.trim_end_matches('\n') }
+}
+
+/// As in Puppet, a file that the kernel cannot execute is taken for a shell script without its `#!` line, and a missing
+/// program is a failure even in a guard.
 fn run(step: &Step, attribute: &str, command: &Data) -> Result<Ran> {
     let program = prepare(step, attribute, command, Program::new)?;
-    match program.run() {
+    let ran = match program.run() {
         Err(error) if error.downcast_ref().and_then(io::Error::raw_os_error) == Some(libc::ENOEXEC) => {
             prepare(step, attribute, command, |script| Program::new("/bin/sh").with([script]))?.run()
         }
         outcome => outcome,
-    }
+    }?;
+    ensure!(
+        ran.code != NOT_FOUND,
+        "`{attribute}` returned {NOT_FOUND}: {}",
+        shown_output(step.resource, attribute, &ran)
+    );
+    Ok(ran)
 }
 
 /// How to start an executable file.

@@ -85,7 +85,9 @@ impl<'a> Lines<'a> {
         let Some(pattern) = self.resource.word(attribute) else { return Ok(vec![false; self.lines.len()]) };
         let failure = |error| anyhow::anyhow!("`{attribute}`: {error}");
         let pattern = Regexp::new(&pattern).map_err(failure)?;
-        let is_match = |line: &&[u8]| pattern.is_match(&String::from_utf8_lossy(without_ending(line))).map_err(failure);
+        // As in Puppet, the pattern sees the line's ending.
+        let is_match =
+            |line: &&[u8]| pattern.is_match(&String::from_utf8_lossy(line).replace("\r\n", "\n")).map_err(failure);
         self.lines.iter().map(is_match).collect()
     }
 

@@ -17,7 +17,7 @@ impl<'r> FileLine<'r> {
     }
 
     fn matches(&self, line: &str) -> bool {
-        self.pattern.as_ref().is_some_and(|pattern| pattern.is_match(line).unwrap_or(false))
+        self.pattern.as_ref().is_some_and(|pattern| pattern.is_match(&format!("{line}\n")).unwrap_or(false))
     }
 
     fn is_on(&self, parameter: &str, default: bool) -> bool {

@@ -214,7 +214,8 @@ impl Entry<'_> {
                 if ids.contains(&Some(current)) {
                     return Ok(Some(current));
                 }
-                changes.push(Change::new(property, step.accounts.name(database, current)?, first.as_str()));
+                let wanted = ids[0].map_or(Ok(first.clone()), |id| step.accounts.name(database, id))?;
+                changes.push(Change::new(property, step.accounts.name(database, current)?, wanted));
             }
             // In a dry run, an earlier resource may only have pretended to create it.
             ensure!(ids[0].is_some() || step.noop, "Could not find {} {first}", property.replace("owner", "user"));

@@ -24,7 +24,7 @@ pub(super) static PROVIDER: Provider = Provider {
     locators: "path links",
     attributes: "ensure content source target owner group mode recurse recurselimit purge force ignore replace backup
                  sourceselect source_permissions show_diff validate_cmd validate_replacement checksum
-                 selinux_ignore_defaults",
+                 selinux_ignore_defaults max_files",
     variants: &["posix"],
     validate,
     apply,
@@ -35,6 +35,7 @@ pub(super) static PROVIDER: Provider = Provider {
 fn validate(resource: &Resource, _: &str, complaints: &mut Vec<String>) {
     validate_shared(resource, complaints);
     allow_only(resource, "checksum", &["md5", "sha1", "sha224", "sha256", "sha384", "sha512"], complaints);
+    allow_only(resource, "max_files", &["0", "-1"], complaints);
     if resource.is("recurse", "true") && link_target(resource).is_some() {
         complaints.push("cannot apply `recurse` to a link".into());
     }
@@ -82,8 +83,12 @@ fn apply(step: &mut Step) -> Result<()> {
         entry.copy(source, resource)?;
     }
     entry.apply(step)?;
-    if (resource.is("recurse", "true") || resource.is("recurse", "remote")) && entry.shape != Shape::Absent {
-        let used = if resource.is("sourceselect", "all") { sources.len() } else { sources.len().min(1) };
+    if resource.is("recurse", "true") || resource.is("recurse", "remote") {
+        let used = match entry.shape {
+            Shape::Absent => 0,
+            _ if resource.is("sourceselect", "all") => sources.len(),
+            _ => sources.len().min(1),
+        };
         tree::apply(step, &entry.path, &sources[..used])?;
     }
     Ok(())

@@ -36,7 +36,7 @@ impl Walk {
         if depth >= self.limit {
             return Ok(());
         }
-        for (name, sources) in children(step, folder, sources, depth == 0)? {
+        for (name, sources) in children(step, folder, sources)? {
             let path = folder.join(&name);
             let is_ignored = self.ignored.iter().any(|pattern| matches_glob(pattern, &name.to_string_lossy()));
             if !is_ignored && !self.declared.contains(&path) {
@@ -65,18 +65,26 @@ impl Walk {
 }
 
 /// Each name on the host or in a source, with the sources that have it.
-fn children(step: &Step, folder: &Path, sources: &[PathBuf], is_top: bool) -> Result<BTreeMap<OsString, Vec<PathBuf>>> {
+fn children(step: &Step, folder: &Path, sources: &[PathBuf]) -> Result<BTreeMap<OsString, Vec<PathBuf>>> {
     let mut children = BTreeMap::<_, Vec<_>>::new();
     let follows = step.resource.is("links", "follow");
-    let place = if follows && is_top { Place::followed(folder)? } else { Place::new(folder)? };
+    let place = if follows && !leads_back(folder) { Place::followed(folder)? } else { Place::new(folder)? };
     if !step.resource.is("recurse", "remote") && place.stat()?.is_some_and(Stat::is_folder) {
         children.extend(place.names()?.into_iter().map(|name| (name, Vec::new())));
     }
-    for source in sources.iter().filter(|source| source.is_dir() && (follows || !source.is_symlink())) {
+    for source in
+        sources.iter().filter(|source| source.is_dir() && (follows && !leads_back(source) || !source.is_symlink()))
+    {
         for entry in source.read_dir()? {
             let entry = entry?;
             children.entry(entry.file_name()).or_default().push(entry.path());
         }
     }
     Ok(children)
+}
+
+/// Whether it is a link to a folder that the path has passed through already.
+fn leads_back(path: &Path) -> bool {
+    let real = |path: &Path| path.canonicalize().ok();
+    path.is_symlink() && path.ancestors().skip(1).any(|above| real(above) == real(path))
 }

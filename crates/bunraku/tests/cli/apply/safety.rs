@@ -249,3 +249,12 @@ fn a_run_can_wait_for_the_lock() {
     assert!(first.wait().unwrap().success() && patient.wait().unwrap().success());
     assert!(site.path("second").exists());
 }
+
+#[test]
+fn links_that_lead_back_end_a_recursion() {
+    let site = Site::empty();
+    site.write("tree/file", "").link("tree/one", ".").link("tree/two", "../tree");
+    site.settles(r#"file { "${d}/tree": recurse => true, links => follow, mode => '0600' }"#);
+    site.settles(r#"file { "${d}/copy": source => "${d}/tree", recurse => true, links => follow }"#);
+    assert_eq!(paths_under(&site.path("copy")).len(), 3);
+}

@@ -4,7 +4,7 @@ file {
   "${d}/kept":           ensure => file, owner => 'no-such-user';
   "${d}/validated":      content => "bad\n", validate_cmd => '/bin/grep -q ok %';
   "${d}/folder-to-file": content => 'x';
-  "${d}/unforced":       ensure => absent;
+  "${d}/unforced":       ensure => absent, recurse => true, purge => true;
   "${d}/skipped":        ensure => file, require => Exec['status'];
   "${d}/skipped-too":    ensure => file, require => File["${d}/skipped"];
   "${d}/independent":    ensure => file;
@@ -16,6 +16,8 @@ exec {
   'status':   command => 'echo why; exit 3', tries => 2;
   'unknown':  command => 'no-such-program';
   'guard':    command => 'touch never', unless => 'no-such-program';
+  'in shell': command => 'touch never', unless => 'no-such-program', provider => shell;
+  'in line':  command => 'true; no-such-program', returns => [0, 127];
   'timeout':  command => 'sleep 60', timeout => 1;
   'folder':   command => 'true', cwd => "${d}/missing";
   'refresh':  command => 'false', refreshonly => true, subscribe => File["${d}/independent"];

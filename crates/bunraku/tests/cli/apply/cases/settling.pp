@@ -36,6 +36,7 @@ file {
   "${d}/purged":         ensure => directory, recurse => true, purge => true, force => true, ignore => '*.tmp';
   "${d}/purged/own":     ensure => directory;
   "${d}/shallow":        ensure => directory, recurse => true, recurselimit => 1, mode => '0600';
+  "${d}/linking":        ensure => directory, recurse => true, links => follow, group => 2, max_files => -1;
   "${d}/ruled":          ensure => directory, recurse => true, mode => 'go-rx,g+X', group => 'bin';
 }
 
@@ -83,6 +84,7 @@ file_line {
   'replace':  line => 'a=9', match => '^a=';
   'several':  line => 'b=9', match => '^b=', multiple => true;
   'after':    line => 'c=9', after => '^#c';
+  'ending':   line => 'g 9', match => '^g\s';
   'append':   line => 'e=9';
   'no match': line => 'f=9', match => '^f=', append_on_no_match => false;
   'remove':   ensure => absent, match => '^d=', match_for_absence => true;
