@@ -1,6 +1,6 @@
 //! A catalog and its resources.
 
-use crate::{Data, Map};
+use crate::{Data, Map, Tags};
 use ecow::EcoString;
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -38,7 +38,7 @@ pub struct Resource {
     /// Capitalised: `Apache::Vhost`.
     pub type_name: EcoString,
     pub title: EcoString,
-    pub tags: Vec<EcoString>,
+    pub tags: Tags,
     pub file: Option<EcoString>,
     pub line: Option<u32>,
     pub exported: bool,

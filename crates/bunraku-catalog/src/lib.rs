@@ -10,6 +10,7 @@ mod read;
 mod reference;
 mod schema;
 mod served;
+mod tags;
 mod write;
 
 pub use catalog::{Catalog, Edge, Resource, ResourceKind};
@@ -20,4 +21,6 @@ pub use read::ReadError;
 pub use reference::{capitalize, split_reference};
 pub use schema::{METAPARAMETERS, TitleCapture, TitlePattern, TitleRule, TypeSchema, is_metaparameter};
 pub use served::{Served, ServedEntry, ServedFile, Source};
+pub use served::{Served, ServedFile, Source};
+pub use tags::Tags;
 pub use write::Layout;

@@ -215,7 +215,9 @@ impl Draft {
             (_, Data::Null) => {}
             ("type", value) => resource.type_name = text(value).unwrap_or_default(),
             ("title", value) => self.title = text(value),
-            ("tags", value) => resource.tags = names(value, "has `tags` that are not a list of strings"),
+            ("tags", value) => {
+                resource.tags = names(value, "has `tags` that are not a list of strings").iter().collect()
+            }
             ("file", value) => resource.file = text(value).filter(|file| !file.is_empty()),
             ("line", Data::Int(line)) => resource.line = line.try_into().ok(),
             ("line", value) => resource.line = value.as_str().and_then(|line| line.parse().ok()),

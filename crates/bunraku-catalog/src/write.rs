@@ -1,6 +1,6 @@
 //! Puppet's JSON. Bytes that are not UTF-8 are written as they are, as PSON does, so that nothing is lost.
 
-use crate::{Catalog, Data, Map, Resource};
+use crate::{Catalog, Data, Map, Resource, Tags};
 use ecow::EcoString;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,7 +13,7 @@ pub enum Layout {
 impl Catalog {
     /// Ends in a newline.
     pub fn to_json(&self, layout: Layout) -> Vec<u8> {
-        let mut writer = Writer::new(layout, self.resources.len() * 640);
+        let mut writer = Writer::new(layout, self.resources.len() * 1024);
         writer.catalog(self);
         writer.out.push(b'\n');
         writer.out
@@ -88,7 +88,7 @@ impl Writer {
         self.open(b'{');
         self.key("type").string(resource.type_name.as_bytes());
         self.key("title").string(resource.title.as_bytes());
-        self.key("tags").strings(&resource.tags);
+        self.key("tags").tags(&resource.tags);
         if let Some(file) = &resource.file {
             self.key("file").string(file.as_bytes());
         }
@@ -129,7 +129,7 @@ impl Writer {
         self.close(b'}');
     }
 
-    fn array<T>(&mut self, items: impl IntoIterator<Item = T>, write: impl Fn(&mut Self, T)) {
+    fn array<T>(&mut self, items: impl IntoIterator<Item = T>, mut write: impl FnMut(&mut Self, T)) {
         self.open(b'[');
         for item in items {
             self.start_item();
@@ -140,6 +140,20 @@ impl Writer {
 
     fn strings(&mut self, items: &[EcoString]) {
         self.array(items, |writer, item| writer.string(item.as_bytes()));
+    }
+
+    fn tags(&mut self, tags: &Tags) {
+        let needs_escape = |byte: &u8| matches!(byte, 1..0x20 | b'"' | b'\\');
+        let bytes = tags.as_bytes();
+        if self.layout == Layout::Pretty || bytes.iter().fold(false, |found, byte| found | needs_escape(byte)) {
+            return self.array(tags.iter(), |writer, tag| writer.string(tag.as_bytes()));
+        }
+        let mut start = 0;
+        self.array(memchr::memchr_iter(Tags::END as u8, bytes), |writer, end| {
+            writer.out.push(b'"');
+            writer.out.extend_from_slice(&bytes[std::mem::replace(&mut start, end + 1)..end]);
+            writer.out.push(b'"');
+        });
     }
 
     fn key(&mut self, key: &str) -> &mut Self {

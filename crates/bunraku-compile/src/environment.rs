@@ -119,9 +119,8 @@ impl Environment {
             let outcome = task(&mut vm).map_err(crate::eval::reject_stray_jump);
             (vm, bunraku_value::types::take_undecided().map_or(outcome, Err))
         };
-        match attempt(Identity::Loose) {
-            (vm, _) if vm.identity == Identity::Ambiguous => attempt(Identity::Exact),
-            finished => finished,
-        }
+        // The first attempt must give back its Ruby worker before the second asks for one.
+        let loose = Some(attempt(Identity::Loose)).filter(|(vm, _)| vm.identity != Identity::Ambiguous);
+        loose.unwrap_or_else(|| attempt(Identity::Exact))
     }
 }

@@ -6,7 +6,7 @@
 //! again, and copies where Puppet does.
 
 use crate::vm::Vm;
-use bunraku_value::{Error, Map, Result, Value};
+use bunraku_value::{Error, Map, Result, Value, bail};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
@@ -29,6 +29,14 @@ impl Vm<'_> {
         if self.identity == Identity::Loose {
             self.identity = Identity::Ambiguous;
         }
+    }
+
+    /// Ends a compile whose result is void, so that the next can begin.
+    pub fn stop_if_ambiguous(&self) -> Result<()> {
+        if self.identity == Identity::Ambiguous {
+            bail!("The compile must start again");
+        }
+        Ok(())
     }
 
     /// Each change is an old value and its replacement.
@@ -87,6 +95,14 @@ fn address(value: &Value) -> Option<usize> {
     }
 }
 
+fn holders(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => Arc::strong_count(items),
+        Value::Hash(entries) => Arc::strong_count(entries),
+        _ => 1,
+    }
+}
+
 fn deep_copy(value: &Value) -> Value {
     match value {
         Value::Array(items) => items.iter().map(deep_copy).collect::<Vec<_>>().into(),
@@ -102,7 +118,7 @@ struct Rewrite {
     targets: FxHashMap<usize, Value>,
     /// Whether something that changed has several holders.
     met_twice: bool,
-    /// Each container seen, kept alive, with its replacement: holders that shared one still do.
+    /// Each container with several holders, kept alive, with its replacement: holders that shared one still do.
     rewritten: FxHashMap<usize, (Value, Option<Value>)>,
 }
 
@@ -113,7 +129,8 @@ impl Rewrite {
 
     fn replacement(&mut self, value: &Value) -> Option<Value> {
         let address = address(value)?;
-        if let Some((_, known)) = self.rewritten.get(&address) {
+        let is_shared = holders(value) > 1;
+        if is_shared && let Some((_, known)) = self.rewritten.get(&address) {
             self.met_twice |= known.is_some();
             return known.clone();
         }
@@ -132,7 +149,9 @@ impl Rewrite {
             _ => {}
         }
         let copy = self.targets.get(&address).cloned().or(copy);
-        self.rewritten.insert(address, (value.clone(), copy.clone()));
+        if is_shared {
+            self.rewritten.insert(address, (value.clone(), copy.clone()));
+        }
         copy
     }
 }

@@ -84,7 +84,7 @@ impl IgnoreRule {
             Subject::Order => false,
             Subject::Tag(tag) => {
                 let declared = resource.get("tag").into_iter().flat_map(|tags| tags.strings());
-                resource.tags.iter().map(|tag| tag.as_str()).chain(declared).any(|own| glob(tag, &own.to_lowercase()))
+                resource.tags.iter().chain(declared).any(|own| glob(tag, &own.to_lowercase()))
             }
             Subject::Resource { type_name, title, parameter } => {
                 parameter.as_ref().is_none_or(|pattern| name.is_some_and(|name| glob(pattern, name)))

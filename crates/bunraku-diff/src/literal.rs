@@ -84,7 +84,8 @@ pub(crate) fn marks(before: &Resource, after: &Resource) -> Vec<(&'static str, S
     compare("(sensitive parameters)", &before.sensitive_parameters, &after.sensitive_parameters);
     // Other nodes collect an exported resource by its tags.
     if before.exported && after.exported {
-        compare("(tags)", &before.tags, &after.tags);
+        let [old, new] = [before, after].map(|resource| resource.tags.iter().map(Into::into).collect::<Vec<_>>());
+        compare("(tags)", &old, &new);
     }
     marks
 }

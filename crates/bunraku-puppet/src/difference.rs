@@ -107,7 +107,7 @@ fn resource_difference(puppet: &Resource, ours: &Resource, secrets: &Secrets) ->
     let mut parameters = puppet.parameters.keys().chain(ours.parameters.keys());
     parameters
         .find_map(|name| parameter_difference(name, puppet, ours, secrets))
-        .or_else(|| field("tags", |resource| sorted(&resource.tags)))
+        .or_else(|| field("tags", |resource| sorted(&resource.tags.iter().collect::<Vec<_>>())))
         .or_else(|| field("exported", |resource| resource.exported.to_string()))
         .or_else(|| field("sensitive parameters", |resource| sorted(&resource.sensitive_parameters)))
         .or_else(|| {

@@ -1,8 +1,9 @@
 //! Hiera backends, and asking their recorded calls again when their files have changed.
 
 use crate::answers::Answer;
-use crate::exchange::{Request, Role, Turn, digest_request};
+use crate::exchange::{Request, Role, Turn, chain};
 use crate::marshal::{Given, Mode, PLACEHOLDER, Reader, Writer};
+use crate::messages::Message;
 use crate::questions::{strings, texts};
 use crate::step::{Step, names_root};
 use crate::worker::ASIDE;
@@ -71,7 +72,8 @@ impl Context {
             calls: Cell::new(0),
             survey: OnceCell::new(),
         };
-        context.digest = digest_request(world, function.digest, &context.request(function, Query::default())?);
+        let message = Message::new(world.tree(), context.request(function, Query::default())?);
+        context.digest = chain([function.digest, message.digest]);
         Ok(context)
     }
 
@@ -90,12 +92,12 @@ impl Context {
             .ok_or_else(|| Error::unsupported(format!("The options of {function} are not data")))
     }
 
-    fn digest(&self, query: Query<'_>) -> Digest {
+    fn digests(&self, query: Query<'_>) -> [Digest; 2] {
         let mut given = Given::default();
         let mut writer = Writer::new(&mut given);
         writer.count(query.choice).value(&query.survey.into()).value(&query.explaining.into());
         query.key.iter().for_each(|key| _ = writer.write(key, Mode::Copied));
-        blake3::Hasher::new().update(&self.digest.0).update(&writer.into_bytes()).into()
+        [self.digest, Digest::of(&writer.into_bytes())]
     }
 
     pub fn lacks(&self, inspected_key: &str) -> bool {
@@ -170,9 +172,9 @@ impl Session {
         context: &Context,
         query: Query<'_>,
     ) -> Result<Option<Value>> {
-        let (digest, role) = (context.digest(query), Role::Backend(function, context));
+        let (digests, role) = (context.digests(query), Role::Backend(function, context));
         let body = &|| context.request(function, query);
-        let finished = self.exchange(host, Request { what: function, digest, body, given: Given::default(), role })?;
+        let finished = self.exchange(host, Request { what: function, digests, body, given: Given::default(), role })?;
         Ok(finished.value.filter(|_| finished.repeatable || !query.survey))
     }
 
@@ -197,11 +199,11 @@ struct Transcript {
 /// `None` for a call that spells out the root.
 pub fn call(world: &dyn World, request: Vec<u8>, turns: &[Turn], last: &Step) -> Option<Call> {
     let steps = || turns.iter().map(|(step, _)| &**step).chain([last]);
-    let sent = || turns.iter().map(|(_, answer)| answer).chain([&request]);
+    let sent = || turns.iter().map(|(_, answer)| &answer.bytes).chain([&request]);
     if sent().any(|bytes| names_root(world.tree(), bytes)) || !steps().all(Step::is_portable) {
         return None;
     }
-    let turns = turns.iter().map(|(step, answer)| (step.effect(), answer.clone())).collect();
+    let turns = turns.iter().map(|(step, answer)| (step.effect(), answer.bytes.clone())).collect();
     let reads = steps().flat_map(|step| step.reads.iter().cloned()).collect();
     Some(Call::new(postcard::to_stdvec(&Transcript { request, turns }).ok()?, last.effect(), reads))
 }

@@ -7,7 +7,8 @@ use crate::answers::{Answer, Raised};
 use crate::backend::Context;
 use crate::changes::{self, is_frozen};
 use crate::marshal::{Given, Mode, Reader};
-use crate::step::{Marks, Step, names_root};
+use crate::messages::{Message, Purpose, Written};
+use crate::step::{Marks, Step};
 use crate::worker::ASIDE;
 use crate::{Function, Host, Session, questions};
 use bunraku_value::{Error, Frame, Level, Location, Result, Value};
@@ -23,8 +24,8 @@ const MOST_QUESTIONS: usize = 10_000;
 pub struct Request<'a> {
     /// Names the code in messages.
     pub what: &'a dyn Display,
-    /// Of the request and the code that it runs.
-    pub digest: Digest,
+    /// Of the code that it runs, and of the request itself.
+    pub digests: [Digest; 2],
     pub body: &'a dyn Fn() -> Result<Vec<u8>>,
     pub given: Given,
     pub role: Role<'a>,
@@ -48,7 +49,7 @@ pub struct Finished {
 }
 
 /// A question, and the answer that it got.
-pub type Turn = (Arc<Step>, Vec<u8>);
+pub type Turn = (Arc<Step>, Arc<Message>);
 
 struct Exchange<'a> {
     session: &'a Session,
@@ -62,16 +63,6 @@ struct Exchange<'a> {
     waited: Duration,
 }
 
-/// The digest of a request. One that spells out the root means something else to another tree.
-pub fn digest_request(world: &dyn World, code: Digest, body: &[u8]) -> Digest {
-    let mut hasher = blake3::Hasher::new();
-    hasher.update(&code.0).update(body);
-    if names_root(world.tree(), body) {
-        hasher.update(world.tree().root().as_bytes());
-    }
-    (&mut hasher).into()
-}
-
 impl Session {
     /// Makes a call whose request is already written.
     pub(crate) fn send(
@@ -79,17 +70,18 @@ impl Session {
         host: &mut dyn Host,
         what: &dyn Display,
         code: Digest,
-        (body, given): (Vec<u8>, Given),
+        Written(message, given): Written,
         role: Role<'_>,
     ) -> Result<Finished> {
-        let digest = digest_request(host.world(), code, &body);
-        self.exchange(host, Request { what, digest, body: &|| Ok(body.clone()), given, role })
+        let (digests, body) = ([code, message.digest], &|| Ok(message.bytes.clone()));
+        self.exchange(host, Request { what, digests, body, given, role })
     }
 
     fn make_up_loads(&self, host: &mut dyn Host) -> Result<()> {
         for body in self.skipped_loads.take() {
             if self.is_new_load(host.world().tree().root(), &body) {
-                self.send(host, &"a module's library", self.salt(), (body, Given::default()), Role::Unrecorded)?;
+                let request = Written::new(host.world().tree(), |_| Ok(body))?;
+                self.send(host, &"a module's library", self.salt(), request, Role::Unrecorded)?;
             }
         }
         Ok(())
@@ -102,14 +94,15 @@ impl Session {
                 Role::Unrecorded => false,
                 Role::Load | Role::Template => true,
             };
-        let (key, turns, errors) = (chain(self.salt(), request.digest), Vec::new(), Vec::new());
+        let [code, message] = request.digests;
+        let (key, turns, errors) = (chain([self.salt(), code, message]), Vec::new(), Vec::new());
         Exchange { session: self, request, key, turns, errors, live: false, repeatable, waited: Duration::ZERO }
             .run(host)
     }
 }
 
-fn chain(first: Digest, second: Digest) -> Digest {
-    Digest::of([first.0, second.0].as_flattened())
+pub fn chain<const N: usize>(digests: [Digest; N]) -> Digest {
+    Digest::of(digests.map(|digest| digest.0).as_flattened())
 }
 
 impl Exchange<'_> {
@@ -133,9 +126,9 @@ impl Exchange<'_> {
             }
             let answer = self.answer(host, verb, arguments).map_err(|error| self.give_up(host, error))?;
             if self.live {
-                self.session.answer(&answer).map_err(|cause| self.lost(host, &cause))?;
+                self.session.answer(&answer.bytes).map_err(|cause| self.lost(host, &cause))?;
             }
-            self.key = digest_request(host.world(), chain(self.key, step.id()), &answer);
+            self.key = chain([self.key, step.id(), answer.digest]);
             self.repeatable &= !self.live || self.turns.len() < MOST_QUESTIONS;
             if self.repeatable || matches!(self.request.role, Role::Backend(..)) {
                 self.turns.push((step, answer));
@@ -164,7 +157,7 @@ impl Exchange<'_> {
     }
 
     fn finished(&self, last: &Step, value: Option<Value>) -> Finished {
-        let digest = if matches!(self.request.role, Role::Load) { chain(self.key, last.id()) } else { self.key };
+        let digest = if matches!(self.request.role, Role::Load) { chain([self.key, last.id()]) } else { self.key };
         Finished { value, digest, repeatable: self.repeatable }
     }
 
@@ -224,7 +217,7 @@ impl Exchange<'_> {
                 step.reads.iter().for_each(|read| host.world().depend(&read.path, read.question));
                 self.repeatable = false;
             }
-            self.session.answer(answer).map_err(|cause| self.lost(host, &cause))?;
+            self.session.answer(&answer.bytes).map_err(|cause| self.lost(host, &cause))?;
         }
         Ok(())
     }
@@ -244,7 +237,7 @@ impl Exchange<'_> {
                 return Ok(step);
             }
             let answer = self.answer_aside(host, &frame.body).map_err(|error| self.give_up(host, error))?;
-            self.session.answer(&answer).map_err(|cause| self.lost(host, &cause))?;
+            self.session.answer(&answer.bytes).map_err(|cause| self.lost(host, &cause))?;
         }
     }
 
@@ -254,7 +247,7 @@ impl Exchange<'_> {
         marks.patches.into_iter().for_each(|patch| self.session.add_patch(patch));
     }
 
-    fn answer_aside(&mut self, host: &mut dyn Host, body: &[u8]) -> Result<Vec<u8>> {
+    fn answer_aside(&mut self, host: &mut dyn Host, body: &[u8]) -> Result<Arc<Message>> {
         let outer = std::mem::take(&mut self.request.given);
         let (verb, arguments) = self.read(host, body, false)?;
         let answer = self.answer(host, verb, arguments);
@@ -279,7 +272,7 @@ impl Exchange<'_> {
     }
 
     /// Reports the changes that came with a question, and puts it to the host.
-    fn answer(&mut self, host: &mut dyn Host, verb: &str, arguments: Vec<Value>) -> Result<Vec<u8>> {
+    fn answer(&mut self, host: &mut dyn Host, verb: &str, arguments: Vec<Value>) -> Result<Arc<Message>> {
         let changed = self.report_changes(host);
         let known_changes = self.session.changes.borrow().len();
         let result = changed.and_then(|()| match (verb, &arguments[..]) {
@@ -291,7 +284,15 @@ impl Exchange<'_> {
             (Ok(value), ..) => Answer::Value(value, Mode::Shared),
             (Err(error), ..) => Answer::of_error(error, &self.session.raised.borrow(), &mut self.errors)?,
         };
-        answer.write(&mut self.request.given, &self.session.changes.borrow()[known_changes..])
+        let (tree, given) = (host.world().tree(), &mut self.request.given);
+        if let ("variable", Answer::Value(Value::Array(found), mode), true) = (verb, &answer, given.is_empty()) {
+            let write = |given: &mut Given, _: &[Value]| answer.write(given, &[]);
+            let Written(message, numbered) =
+                self.session.pool.messages.write(tree, Purpose::Variable(*mode), found.to_vec(), write)?;
+            *given = numbered;
+            return Ok(message);
+        }
+        Ok(Message::new(tree, answer.write(given, &self.session.changes.borrow()[known_changes..])?))
     }
 
     /// A backend's reads go to the world as one call, which can be made again to see whether they mattered.

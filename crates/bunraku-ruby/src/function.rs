@@ -2,6 +2,7 @@
 
 use crate::exchange::Role;
 use crate::marshal::{Given, Mode, PLACEHOLDER, Writer};
+use crate::messages::{Purpose, Written};
 use crate::questions::strings;
 use crate::{Arity, Host, RubyBlock, Session};
 use bunraku_value::{EcoString, Error, Result, Signature, Size, Type, Value};
@@ -76,10 +77,11 @@ impl Session {
     pub fn load_function(&self, host: &mut dyn Host, name: &str, path: &str, api: Api) -> Result<Rc<Function>> {
         let code = file_digest(host, path)?;
         let path = EcoString::from(host.world().tree().portable(path));
-        let mut given = Given::default();
-        let mut writer = Writer::message(&mut given, "describe", 3);
-        writer.text(name).text(&path).value(&(api == Api::Legacy).into());
-        let request = (writer.finish()?, given);
+        let request = Written::new(host.world().tree(), |given| {
+            let mut writer = Writer::message(given, "describe", 3);
+            writer.text(name).text(&path).value(&(api == Api::Legacy).into());
+            writer.finish()
+        })?;
         let loaded = self.send(host, &format_args!("the function {name}"), code, request, Role::Load)?;
         let description = loaded.value.unwrap_or_default();
         let Some([aliases, Value::Array(dispatches), dispatches_itself]) = description.as_array() else {
@@ -102,12 +104,12 @@ impl Session {
     pub fn call(&self, host: &mut dyn Host, function: &Function, arguments: Vec<Value>) -> Result<Value> {
         let block = host.block();
         let choice = (!function.dispatches_itself).then(|| function.choose(&arguments, block)).transpose()?;
-        let mut given = Given::default();
-        let writer = match function.api {
-            Api::Modern => modern_request(&mut given, function, choice, &arguments, block),
-            Api::Legacy => legacy_request(&mut given, function, &arguments)?,
+        let write = |given: &mut Given, arguments: &[Value]| match function.api {
+            Api::Modern => modern_request(given, function, choice, arguments, block).finish(),
+            Api::Legacy => legacy_request(given, function, arguments)?.finish(),
         };
-        let request = (writer.finish()?, given);
+        let purpose = Purpose::Call { function: function.digest, choice, block };
+        let request = self.pool.messages.write(host.world().tree(), purpose, arguments, write)?;
         let result = self.send(host, function, function.digest, request, Role::Function(function))?;
         let result = result.value.unwrap_or_default();
         function.check_result(choice, &result).map(|()| result)
@@ -116,11 +118,12 @@ impl Session {
     /// Runs a block given to [`Host::call_function`], while that call lasts. `host` must answer as that host does:
     /// same scope, same lambda.
     pub fn call_block(&self, host: &mut dyn Host, block: RubyBlock, arguments: Vec<Value>) -> Result<Value> {
-        let mut given = Given::default();
-        let mut writer = Writer::message(&mut given, "block", 2);
-        writer.value(&block.id.into()).array(arguments.len());
-        arguments.iter().for_each(|argument| _ = writer.value(argument));
-        let request = (writer.finish()?, given);
+        let request = Written::new(host.world().tree(), |given| {
+            let mut writer = Writer::message(given, "block", 2);
+            writer.value(&block.id.into()).array(arguments.len());
+            arguments.iter().for_each(|argument| _ = writer.value(argument));
+            writer.finish()
+        })?;
         Ok(self.send(host, &"a block", self.salt(), request, Role::Unrecorded)?.value.unwrap_or_default())
     }
 }

@@ -102,7 +102,7 @@ pub enum Scope {
 }
 
 /// How many arguments a lambda or block takes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Arity {
     pub min: usize,
     /// `None` when the last parameter captures the rest.

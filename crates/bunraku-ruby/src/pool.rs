@@ -1,6 +1,7 @@
 //! The workers of one side.
 
 use crate::Replays;
+use crate::messages::Messages;
 use crate::worker::{Worker, find_ruby};
 use bunraku_value::EcoString;
 use bunraku_world::Digest;
@@ -67,13 +68,15 @@ pub struct Pool {
     pub(crate) replays: Arc<Replays>,
     /// This pool's bit in the steps whose reads hold for its tree.
     pub(crate) mark: u64,
+    pub(crate) messages: Messages,
     idle: Mutex<Vec<Lease>>,
     requests: AtomicU64,
 }
 
 impl Pool {
     pub fn new(settings: Settings, replays: Arc<Replays>) -> Self {
-        Pool { settings, mark: replays.new_mark(), replays, idle: Mutex::default(), requests: AtomicU64::new(0) }
+        let (messages, idle, requests) = Default::default();
+        Pool { settings, mark: replays.new_mark(), replays, messages, idle, requests }
     }
 
     /// How many calls Ruby has had to run.

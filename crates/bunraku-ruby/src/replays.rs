@@ -1,5 +1,6 @@
 //! Recorded steps, each under the digest of all that led to it.
 
+use crate::generations::{Generations, Weight};
 use crate::step::Step;
 use crate::template::Names;
 use bunraku_world::{Digest, Memory};
@@ -23,26 +24,11 @@ pub struct Replays {
     templates: Mutex<FxHashMap<Digest, Arc<Names>>>,
 }
 
-/// What goes unused for a whole generation is forgotten.
-#[derive(Default)]
-struct Shard {
-    young: FxHashMap<Digest, Alternatives>,
-    old: FxHashMap<Digest, Alternatives>,
-    young_bytes: usize,
-}
+type Shard = Generations<Digest, Alternatives, GENERATION_BYTES>;
 
-impl Shard {
-    fn get(&mut self, key: Digest) -> Option<Alternatives> {
-        self.young.get(&key).cloned().or_else(|| self.old.remove(&key).inspect(|steps| self.put(key, steps.clone())))
-    }
-
-    fn put(&mut self, key: Digest, steps: Alternatives) {
-        if self.young_bytes > GENERATION_BYTES {
-            self.old = std::mem::take(&mut self.young);
-            self.young_bytes = 0;
-        }
-        self.young_bytes += steps.iter().map(|step| step.size()).sum::<usize>();
-        self.young.insert(key, steps);
+impl Weight for Alternatives {
+    fn weight(&self) -> usize {
+        self.iter().map(|step| step.size()).sum()
     }
 }
 
@@ -53,7 +39,7 @@ impl Replays {
     }
 
     pub(crate) fn find(&self, key: Digest, memory: Option<&dyn Memory>) -> Option<Alternatives> {
-        let known = self.shard(key).get(key);
+        let known = self.shard(key).get(&key);
         known.or_else(|| {
             let steps: Alternatives = postcard::from_bytes(&memory?.recall(key)?).ok()?;
             self.shard(key).put(key, steps.clone());
@@ -63,7 +49,7 @@ impl Replays {
 
     pub(crate) fn record(&self, key: Digest, step: &Arc<Step>, memory: Option<&dyn Memory>) {
         let mut shard = self.shard(key);
-        let earlier = shard.get(key).unwrap_or_default();
+        let earlier = shard.get(&key).unwrap_or_default();
         if earlier.iter().any(|other| other.id() == step.id()) {
             return;
         }

@@ -2,7 +2,8 @@
 
 use crate::exchange::Role;
 use crate::function::file_digest;
-use crate::marshal::{Given, Writer};
+use crate::marshal::Writer;
+use crate::messages::Written;
 use crate::questions::strings;
 use crate::{Host, Session};
 use bunraku_catalog::{TitleCapture, TitlePattern, TitleRule, TypeSchema};
@@ -40,10 +41,12 @@ impl Session {
 
     fn ask_type(&self, host: &mut dyn Host, name: &str, path: &str, title: Option<&str>) -> Result<Value> {
         let code = file_digest(host, path)?;
-        let mut given = Given::default();
-        let mut writer = Writer::message(&mut given, "resource_type", 3);
-        writer.text(name).text(host.world().tree().portable(path)).optional_text(title);
-        let request = (writer.finish()?, given);
+        let tree = host.world().tree();
+        let request = Written::new(tree, |given| {
+            let mut writer = Writer::message(given, "resource_type", 3);
+            writer.text(name).text(tree.portable(path)).optional_text(title);
+            writer.finish()
+        })?;
         Ok(self.send(host, &format_args!("the type {name}"), code, request, Role::Load)?.value.unwrap_or_default())
     }
 }

@@ -166,5 +166,6 @@ fn digest_of(data: &impl Serialize) -> Digest {
 }
 
 pub fn names_root(tree: &Tree, bytes: &[u8]) -> bool {
-    tree.roots().any(|root| memchr::memmem::find(bytes, root.as_bytes()).is_some())
+    memchr::memchr(b'/', bytes).is_some()
+        && tree.roots().any(|root| memchr::memmem::find(bytes, root.as_bytes()).is_some())
 }

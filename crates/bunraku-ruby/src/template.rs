@@ -2,7 +2,8 @@
 
 use crate::changes::is_frozen;
 use crate::exchange::Role;
-use crate::marshal::{Given, Mode, Writer};
+use crate::marshal::{Mode, Writer};
+use crate::messages::Written;
 use crate::{Host, Scope, Session};
 use bunraku_value::{EcoString, Error, Map, Result, Value};
 use bunraku_world::Digest;
@@ -111,18 +112,20 @@ impl Session {
             Template::Inline(text) => (Digest([0; 16]), Names::scan(text.as_bytes()).into()),
         };
         let variables = self.variables(host, &names);
-        let mut given = Given::default();
-        let mut writer = Writer::message(&mut given, "render", 4);
-        match template {
-            Template::File { name, path } => writer.text(name).text(host.world().tree().portable(path)).count(None),
-            Template::Inline(text) => writer.count(None).count(None).text(text),
-        };
-        writer.array(variables.len());
-        for (name, value) in &variables {
-            let mode = if is_frozen(name) { Mode::Frozen } else { Mode::Shared };
-            writer.array(2).symbol(&format!("@{name}")).write(value, mode);
-        }
-        let request = (writer.finish()?, given);
+        let tree = host.world().tree();
+        let request = Written::new(tree, |given| {
+            let mut writer = Writer::message(given, "render", 4);
+            match template {
+                Template::File { name, path } => writer.text(name).text(tree.portable(path)).count(None),
+                Template::Inline(text) => writer.count(None).count(None).text(text),
+            };
+            writer.array(variables.len());
+            for (name, value) in &variables {
+                let mode = if is_frozen(name) { Mode::Frozen } else { Mode::Shared };
+                writer.array(2).symbol(&["@", name].concat()).write(value, mode);
+            }
+            writer.finish()
+        })?;
         Ok(self.send(host, &template, code, request, Role::Template)?.value.unwrap_or_default())
     }
 

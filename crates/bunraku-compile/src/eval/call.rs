@@ -69,6 +69,7 @@ impl Vm<'_> {
             Function::Puppet(function) => self.call_puppet_function(function, arguments, block),
         };
         let result = self.unreported.take().map_or(result, Err)?;
+        self.stop_if_ambiguous()?;
         self.journal.note_if_sensitive(&result);
         Ok(result)
     }

@@ -4,7 +4,7 @@ use super::{canonical, is_qualifiable};
 use crate::scope::ScopeId;
 use crate::source::{Position, SourceId};
 use crate::vm::Vm;
-use bunraku_catalog::is_metaparameter;
+use bunraku_catalog::{capitalize, is_metaparameter};
 use bunraku_syntax::ast::{self, ClassDefinition, NodeDefinition, Program};
 use bunraku_value::{EcoString, Result, Type, Value};
 use std::cell::{Cell, OnceCell};
@@ -29,6 +29,8 @@ pub enum Body {
 pub struct Definition {
     pub kind: DefinitionKind,
     pub name: EcoString,
+    /// Of its instances, as a catalog spells it.
+    pub type_name: EcoString,
     /// Empty outside modules.
     pub module: EcoString,
     pub source: SourceId,
@@ -44,7 +46,12 @@ pub struct Definition {
 impl Definition {
     pub fn new(kind: DefinitionKind, name: EcoString, module: EcoString, source: SourceId, body: Body) -> Self {
         let (parameter_types, parent, scope, overrides_freely) = Default::default();
-        Definition { kind, name, module, source, body, parameter_types, parent, scope, overrides_freely }
+        let type_name = match kind {
+            DefinitionKind::Class => "Class".into(),
+            DefinitionKind::Node => "Node".into(),
+            DefinitionKind::Define => capitalize(&name),
+        };
+        Definition { kind, name, type_name, module, source, body, parameter_types, parent, scope, overrides_freely }
     }
 
     pub fn without_code(name: &str) -> Self {

@@ -27,11 +27,7 @@ impl ResourceType {
     pub fn name(&self) -> EcoString {
         match self {
             ResourceType::Native(native) => native.name.clone(),
-            ResourceType::Defined(definition) => match definition.kind {
-                DefinitionKind::Class => "Class".into(),
-                DefinitionKind::Node => "Node".into(),
-                DefinitionKind::Define => capitalize(&definition.name),
-            },
+            ResourceType::Defined(definition) => definition.type_name.clone(),
         }
     }
 

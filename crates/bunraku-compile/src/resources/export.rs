@@ -65,7 +65,7 @@ impl Vm<'_> {
         let mut written = bunraku_catalog::Resource {
             type_name: resource.type_name.clone(),
             title: resource.title.clone(),
-            tags: self.resources.tag_names.names(&resource.tags),
+            tags: self.resources.tag_names.for_catalog(&resource.tags),
             file: resource.position.map(|position| self.source_of(position.source).path.clone()),
             line: resource.position.map(|position| position.span.line),
             exported: resource.is_exported,

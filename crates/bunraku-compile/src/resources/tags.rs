@@ -1,6 +1,7 @@
 //! Tags. A resource has dozens, nearly all from its containers, so they are numbered.
 
 use crate::IndexMap;
+use bunraku_catalog::Tags;
 use bunraku_value::{EcoString, Result, Value, bail};
 use rustc_hash::FxHashMap;
 
@@ -50,9 +51,15 @@ impl TagNames {
     }
 
     pub fn names(&self, set: &TagSet) -> Vec<EcoString> {
-        let mut names = Vec::with_capacity(set.0.len());
-        names.extend(set.0.iter().filter_map(|tag| Some(self.segments.get_index(tag.0 as usize)?.0.clone())));
-        names
+        self.each(set).cloned().collect()
+    }
+
+    pub fn for_catalog(&self, set: &TagSet) -> Tags {
+        Tags::from_valid(self.each(set).map(EcoString::as_str))
+    }
+
+    fn each(&self, set: &TagSet) -> impl Iterator<Item = &EcoString> + Clone {
+        set.0.iter().filter_map(|tag| Some(self.segments.get_index(tag.0 as usize)?.0))
     }
 
     /// The tags that every resource of a type has, in a set with room for its containers'.

@@ -62,7 +62,7 @@ impl Secrets {
         Resource {
             type_name: resource.type_name.clone(),
             title: self.mask_name(&resource.title),
-            tags: self.mask_names(&resource.tags),
+            tags: resource.tags.iter().map(|tag| self.mask_name(&tag.into())).collect(),
             file: resource.file.as_ref().map(|file| self.mask_name(file)),
             parameters: resource.parameters.iter().map(parameter).collect(),
             sensitive_parameters: resource.sensitive_parameters.clone(),

@@ -16,7 +16,7 @@ const DEEPEST: usize = 400;
 pub const PLACEHOLDER: &str = "Puppet::LookupContext";
 
 /// The arrays, hashes and opaque values that one call has sent, numbered as the worker numbers them.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Given {
     values: Vec<Value>,
     numbers: FxHashMap<usize, usize>,

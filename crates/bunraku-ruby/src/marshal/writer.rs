@@ -3,7 +3,7 @@
 use super::{DEEPEST, Given, VERSION};
 use bunraku_value::{Error, Kind, Result, Type, Value};
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Mode {
     /// Arrays and hashes keep their identity, and changes to them are seen.
     Shared,
@@ -24,6 +24,8 @@ pub struct Writer<'a> {
     objects: usize,
     symbols: usize,
     names: Vec<(&'static str, usize)>,
+    /// The number of the symbol that follows every text.
+    encoding_name: Option<usize>,
     depth: usize,
     too_deep: bool,
 }
@@ -32,7 +34,7 @@ impl<'a> Writer<'a> {
     /// The caller goes on to write that many arguments.
     pub fn message(given: &'a mut Given, verb: &'static str, arguments: usize) -> Self {
         let mut writer = Writer::new(given);
-        writer.array(2).array(arguments + 1).name(verb);
+        writer.array(2).array(arguments + 1).symbol(verb);
         writer
     }
 
@@ -41,7 +43,18 @@ impl<'a> Writer<'a> {
         let mut bytes = Vec::with_capacity(256);
         bytes.extend(VERSION);
         let (first_given, links, names) = (given.values.len(), Vec::new(), Vec::new());
-        Writer { bytes, given, first_given, links, objects: 0, symbols: 0, names, depth: 0, too_deep: false }
+        Writer {
+            bytes,
+            given,
+            first_given,
+            links,
+            objects: 0,
+            symbols: 0,
+            names,
+            encoding_name: None,
+            depth: 0,
+            too_deep: false,
+        }
     }
 
     pub fn into_bytes(self) -> Vec<u8> {
@@ -257,7 +270,14 @@ impl<'a> Writer<'a> {
 
     fn utf8(&mut self) -> &mut Self {
         self.long(1);
-        self.name("E").bytes.push(b'T');
+        match self.encoding_name {
+            Some(number) => self.tagged(b';', number),
+            None => {
+                self.encoding_name = Some(self.symbols);
+                self.symbol("E");
+            }
+        }
+        self.bytes.push(b'T');
         self
     }
 

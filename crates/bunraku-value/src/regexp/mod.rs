@@ -19,6 +19,7 @@ const LIMITS: SearchOptions = SearchOptions::new().retry_limit_in_match(20_000_0
 
 /// Patterns built from facts differ on every node, so the cache starts afresh at this size.
 const CACHE_CAPACITY: usize = 8192;
+const LONGEST_REMEMBERED: usize = 256;
 
 static CACHE: LazyLock<RwLock<FxHashMap<(EcoString, RegexpFlags), Regexp>>> = LazyLock::new(Default::default);
 
@@ -33,6 +34,7 @@ struct Compiled {
     ascii: Regex,
     /// For other text, where the pattern has a class or a word boundary that Ruby reads as Unicode.
     unicode: Option<OnceLock<Result<Regex>>>,
+    verdicts: RwLock<FxHashMap<EcoString, bool>>,
 }
 
 /// Ruby's `i`, `m` and `x`. A Puppet literal has none.
@@ -65,6 +67,7 @@ impl Regexp {
             flags,
             ascii: compile(source, flags, false)?,
             unicode: dialect::has_unicode_classes(source).then(OnceLock::new),
+            verdicts: RwLock::default(),
         }));
         let mut cache = CACHE.write().unwrap_or_else(PoisonError::into_inner);
         if cache.len() >= CACHE_CAPACITY {
@@ -111,6 +114,23 @@ impl Regexp {
         self.engine_for(text)?.is_match_with(text, LIMITS).map_err(|error| self.gave_up(&error))
     }
 
+    /// For a pattern that meets the same texts on every node, as those in types do.
+    pub(crate) fn is_match_remembered(&self, text: &str) -> Result<bool> {
+        let verdicts = &self.0.verdicts;
+        if let Some(verdict) = verdicts.read().unwrap_or_else(PoisonError::into_inner).get(text) {
+            return Ok(*verdict);
+        }
+        let verdict = self.is_match(text)?;
+        if text.len() <= LONGEST_REMEMBERED {
+            let mut verdicts = verdicts.write().unwrap_or_else(PoisonError::into_inner);
+            if verdicts.len() >= CACHE_CAPACITY {
+                verdicts.clear();
+            }
+            verdicts.insert(text.into(), verdict);
+        }
+        Ok(verdict)
+    }
+
     /// The values of `$0`, `$1` and so on for the first match; a group that took no part is undef.
     pub fn captures(&self, text: &str) -> Result<Option<Vec<Value>>> {
         Ok(self.find_at(text, 0)?.map(|found| found.groups().map(Value::from).collect()))
@@ -123,7 +143,7 @@ impl Regexp {
     }
 
     fn engine_for(&self, text: &str) -> Result<&Regex> {
-        let Compiled { source, flags, ascii, unicode } = &*self.0;
+        let Compiled { source, flags, ascii, unicode, .. } = &*self.0;
         let Some(unicode) = unicode.as_ref().filter(|_| !text.is_ascii()) else { return Ok(ascii) };
         unicode.get_or_init(|| compile(source, *flags, true)).as_ref().map_err(Error::clone)
     }

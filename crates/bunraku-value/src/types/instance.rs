@@ -118,7 +118,7 @@ impl Type {
 
     /// Whether a type that lists strings, or patterns for them, has this one.
     pub(super) fn lists(&self, text: &str) -> bool {
-        let matches = |regexp: &Regexp| decide(regexp.is_match(text));
+        let matches = |regexp: &Regexp| decide(regexp.is_match_remembered(text));
         match self.kind() {
             Kind::Literal(only) => only == text,
             Kind::Enum { values, ignore_case: false } => values.iter().any(|value| value == text),
