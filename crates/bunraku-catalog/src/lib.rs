@@ -21,6 +21,5 @@ pub use read::ReadError;
 pub use reference::{capitalize, split_reference};
 pub use schema::{METAPARAMETERS, TitleCapture, TitlePattern, TitleRule, TypeSchema, is_metaparameter};
 pub use served::{Served, ServedEntry, ServedFile, Source};
-pub use served::{Served, ServedFile, Source};
 pub use tags::Tags;
 pub use write::Layout;

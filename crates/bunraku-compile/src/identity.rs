@@ -41,6 +41,7 @@ impl Vm<'_> {
 
     /// Each change is an old value and its replacement.
     pub fn apply_mutations(&mut self, changes: &[(Value, Value)]) {
+        self.resources.revision += 1;
         let targets = changes.iter().filter_map(|(old, new)| Some((address(old)?, new.clone()))).collect();
         let mut rewrite = Rewrite { targets, met_twice: false, rewritten: FxHashMap::default() };
         self.scopes.values_mut().for_each(|value| _ = rewrite.in_place(value));
@@ -75,6 +76,7 @@ impl Vm<'_> {
         };
         own.into_iter().for_each(|(_, parameter)| *parameter.value.borrow_mut() = new.clone());
         *variable = new;
+        self.resources.revision += 1;
         Ok(())
     }
 }

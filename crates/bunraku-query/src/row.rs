@@ -103,7 +103,7 @@ fn attribute(resource: &Resource, column: Column) -> Option<Data> {
     match column {
         Column::Type => Some(resource.type_name.clone().into()),
         Column::Title => Some(resource.title.clone().into()),
-        Column::Tags => Some(Data::Array(resource.tags.iter().cloned().map(Data::Str).collect())),
+        Column::Tags => Some(Data::Array(resource.tags.iter().map(Data::from).collect())),
         Column::Exported => Some(resource.exported.into()),
         Column::File => resource.file.clone().map(Data::Str),
         Column::Line => resource.line.map(|line| Data::Int(line.into())),

@@ -191,6 +191,7 @@ impl Session {
 /// A backend's call, with all that is needed to make it again without a host.
 #[derive(Serialize, Deserialize)]
 struct Transcript {
+    #[serde(with = "serde_bytes")]
     request: Vec<u8>,
     /// The digest of each question, and its answer.
     turns: Vec<(Digest, Vec<u8>)>,

@@ -114,7 +114,7 @@ impl Exchange<'_> {
                 self.close(host.world(), &step);
                 return Ok(self.shared_result(host, &step, result));
             }
-            let message = self.read(host, &step.body, step.is_outcome);
+            let message = self.read_step(host, &step);
             let (verb, arguments) = message.map_err(|error| self.give_up(host, error))?;
             if step.is_outcome {
                 self.close(host.world(), &step);
@@ -134,6 +134,18 @@ impl Exchange<'_> {
                 self.turns.push((step, answer));
             }
         }
+    }
+
+    fn read_step<'b>(&mut self, host: &mut dyn Host, step: &'b Step) -> Result<(&'b str, Vec<Value>)> {
+        if let Some((verb, arguments)) = step.question.get() {
+            return Ok((verb, arguments.iter().map(|argument| host.detach(argument.clone())).collect()));
+        }
+        let (verb, arguments) = self.read(host, &step.body, step.is_outcome)?;
+        if !(step.is_outcome || self.live || self.request.given.consulted) {
+            step.question.get_or_init(|| (verb.into(), arguments.clone()));
+            return self.read_step(host, step);
+        }
+        Ok((verb, arguments))
     }
 
     fn read<'b>(&mut self, host: &mut dyn Host, body: &'b [u8], is_outcome: bool) -> Result<(&'b str, Vec<Value>)> {

@@ -11,6 +11,7 @@ use std::sync::{Arc, OnceLock};
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Step {
+    #[serde(with = "serde_bytes")]
     pub body: Vec<u8>,
     /// Whether the body ends the call, or else asks a question.
     pub is_outcome: bool,
@@ -33,6 +34,9 @@ pub struct Step {
     /// For an outcome that is the same for any call: the value, or `None` for a backend's "not found".
     #[serde(skip)]
     pub result: OnceLock<Option<Value>>,
+    /// For a question that is the same for any call: its verb and arguments.
+    #[serde(skip)]
+    pub question: OnceLock<(EcoString, Vec<Value>)>,
     /// For a backend's outcome: the whole call, as the world records it.
     #[serde(skip)]
     pub call: OnceLock<Arc<Call>>,

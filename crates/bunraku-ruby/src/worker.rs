@@ -15,10 +15,11 @@ macro_rules! sources {
 }
 
 /// In the order in which they load.
-const SOURCES: [(&str, &str); 21] = sources![
+const SOURCES: [(&str, &str); 22] = sources![
     "bridge/channel.rb",
     "bridge/given.rb",
     "bridge/call.rb",
+    "bridge/plain_objects.rb",
     "bridge/source.rb",
     "bridge/loader.rb",
     "bridge/patterns.rb",

@@ -20,11 +20,11 @@ use std::io;
 use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Digest(pub [u8; 16]);
+pub struct Digest(#[serde(with = "serde_bytes")] pub [u8; 16]);
 
 impl Digest {
     pub fn of(bytes: &[u8]) -> Self {
-        blake3::Hasher::new().update(bytes).into()
+        blake3::hash(bytes).into()
     }
 
     /// Digests a sequence, such that where one part ends and the next begins counts.
@@ -39,9 +39,13 @@ impl Digest {
 
 impl From<&mut blake3::Hasher> for Digest {
     fn from(hasher: &mut blake3::Hasher) -> Self {
-        let mut digest = [0; 16];
-        hasher.finalize_xof().fill(&mut digest);
-        Digest(digest)
+        hasher.finalize().into()
+    }
+}
+
+impl From<blake3::Hash> for Digest {
+    fn from(hash: blake3::Hash) -> Self {
+        Digest(std::array::from_fn(|position| hash.as_bytes()[position]))
     }
 }
 

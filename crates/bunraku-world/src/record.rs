@@ -52,6 +52,7 @@ pub struct Read {
 pub struct Call {
     /// The digest of all that follows.
     id: Digest,
+    #[serde(with = "serde_bytes")]
     request: Vec<u8>,
     answer: Digest,
     reads: Vec<Read>,

@@ -49,6 +49,8 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    // What one node frees the next needs again, so memory is not given back in between.
+    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, -1);
     let worker = std::thread::Builder::new().stack_size(bunraku_fleet::STACK_SIZE).spawn(run);
     match worker.map_err(Into::into).and_then(|worker| worker.join().unwrap_or(Ok(ExitCode::FAILURE))) {
         Ok(code) => code,

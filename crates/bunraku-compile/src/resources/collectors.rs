@@ -2,6 +2,7 @@
 
 use super::{Override, Resource, ResourceId};
 use crate::IndexSet;
+use crate::loader::ResourceType;
 use crate::scope::ScopeId;
 use crate::source::Position;
 use crate::vm::Vm;
@@ -39,6 +40,8 @@ impl Query {
 
 pub struct Collector {
     search: Search,
+    /// How many resources of its type it has seen, and at which revision of the table.
+    searched: (usize, usize),
     pub collected: IndexSet<ResourceId>,
     /// In `a -> Type <| |> -> b`, what `b` follows if nothing is collected.
     pub stand_ins: Vec<Value>,
@@ -102,7 +105,12 @@ impl Vm<'_> {
     }
 
     fn add_search(&mut self, search: Search) {
-        self.deferrals.collectors.push(Collector { search, collected: IndexSet::default(), stand_ins: Vec::new() });
+        self.deferrals.collectors.push(Collector {
+            search,
+            searched: (0, 0),
+            collected: IndexSet::default(),
+            stand_ins: Vec::new(),
+        });
     }
 
     /// Tells whether any found something new.
@@ -121,7 +129,13 @@ impl Vm<'_> {
                 self.take_found(references).map_err(|error| self.at_position(error, *position))?
             }
             Search::Query { type_name, query, scope, reach, .. } => {
-                let candidates = self.resources.of_type(type_name).iter().copied();
+                let members = self.resources.of_type(type_name);
+                let (rejected, revision) =
+                    std::mem::replace(&mut collector.searched, (members.len(), self.resources.revision));
+                // An instance of a defined type still gains its defaults.
+                let is_settled = revision == self.resources.revision
+                    && members.first().is_some_and(|id| matches!(self.resources[*id].of, ResourceType::Native(_)));
+                let candidates = members.iter().copied().skip(if is_settled { rejected } else { 0 });
                 let candidates = candidates.filter(|id| *reach == Reach::Declared || self.resources[*id].is_exported);
                 let matches =
                     |id: &ResourceId| query.as_ref().is_none_or(|query| self.matches(query, &self.resources[*id]));

@@ -51,7 +51,8 @@ impl Vm<'_> {
         let shared_type = if is_class { None } else { Some(self.resource_type(type_name)?) };
 
         let mut declared = Vec::with_capacity(titles.len());
-        for title in titles {
+        let copies = std::iter::repeat_n(parameters, titles.len());
+        for (title, parameters) in titles.iter().zip(copies) {
             let (of, title) = match &shared_type {
                 Some(of) => (of.clone(), title.clone()),
                 None => {
@@ -60,7 +61,7 @@ impl Vm<'_> {
                     (ResourceType::Defined(class.clone()), class_title(&class.name).into())
                 }
             };
-            let resource = self.new_resource(of, title, parameters.clone())?;
+            let resource = self.new_resource(of, title, parameters)?;
             let kind = if is_class { ResourceKind::Class } else { resource.kind };
             let (is_virtual, is_exported) = (form != ResourceForm::Regular, form == ResourceForm::Exported);
             let id = self.add_resource(Resource {

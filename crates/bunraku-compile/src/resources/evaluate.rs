@@ -70,7 +70,7 @@ impl Vm<'_> {
         }
         self.enter_scope(id, scope)?;
 
-        self.within(definition.source, scope, |vm| match &definition.body {
+        let outcome = self.within(definition.source, scope, |vm| match &definition.body {
             Body::None => Ok(()),
             Body::Parameterized(code) => match vm.eval_block(&code.body, Use::Discarded) {
                 Err(error) if !matches!(error.kind, ErrorKind::Return(_) | ErrorKind::Next(_)) => Err(error),
@@ -84,7 +84,12 @@ impl Vm<'_> {
                 }
                 outcome
             }
-        })
+        });
+        // Nothing can name an instance's variables afterwards, and their memory is best used again while it is warm.
+        if definition.kind == DefinitionKind::Define {
+            self.scopes[scope].variables = Default::default();
+        }
+        outcome
     }
 
     /// Gives a new scope its variables, and a class its stage.
@@ -127,6 +132,8 @@ impl Vm<'_> {
     fn bind_parameters(&mut self, id: ResourceId, definition: &Definition) -> Result<()> {
         let given = self.resources[id].parameters.iter().filter(|given| given.name != "name" && given.name != "title");
         let given = given.map(|given| (given.name.clone(), given.value())).collect();
+        let parameters = &mut self.resources[id].parameters;
+        parameters.reserve_exact(definition.parameters().len().saturating_sub(parameters.len()));
         let bound = self.in_block(|vm| {
             vm.bind_by_name(definition.parameters(), given, |vm, name, default| {
                 let value = vm.as_parameter_value(default)?;

@@ -91,6 +91,8 @@ pub struct Resources {
     pub tag_names: TagNames,
     pub catalog_tags: TagSet,
     pub classes: Vec<EcoString>,
+    /// Counts the changes that can make a resource of a native type match a query that it did not match before.
+    pub revision: usize,
 }
 
 #[derive(Default)]
@@ -123,6 +125,7 @@ impl Resources {
     }
 
     pub fn set_parameter(&mut self, id: ResourceId, parameter: Rc<Parameter>) -> Result<()> {
+        self.revision += usize::from(parameter.name == "tag" || matches!(self[id].of, ResourceType::Native(_)));
         if parameter.name == "tag" {
             self.tag_names.add_parameter(&mut self.all[id.index()].tags, &parameter.value())?;
         }
@@ -136,6 +139,7 @@ impl Resources {
     }
 
     pub fn tag(&mut self, id: ResourceId, tags: &Value) -> Result<()> {
+        self.revision += 1;
         self.tag_names.add_value(&mut self.all[id.index()].tags, tags)
     }
 

@@ -42,7 +42,7 @@ module Bunraku
         unstable = code.gsub(EQUALITY, '')[UNSTABLE]
         Bunraku.volatile(unstable) if unstable
         Bunraku.observe(:patch, path) if PATCH.match?(code)
-        stateful = SHARED_STATE.match?(code) || globals?(code, ruby) || (ruby.equal?(text) && own_state?(code))
+        stateful = SHARED_STATE.match?(code) || globals?(code, ruby) || (ruby.equal?(text) && own_state?(text, code))
         Bunraku.observe(:stateful, path) if stateful
         note_borrowed(code)
       end
@@ -87,8 +87,10 @@ module Bunraku
         file
       end
 
-      def own_state?(code)
-        OWN_STATE.match?(code.gsub(CONSTRUCTOR, '')) || code.scan(CONSTANT).any? { |(value)| !UNCHANGING.match?(value) }
+      def own_state?(text, code)
+        return true if code.scan(CONSTANT).any? { |(value)| !UNCHANGING.match?(value) }
+
+        OWN_STATE.match?(code) && OWN_STATE.match?(code_of(PlainObjects.without_methods(text)).gsub(CONSTRUCTOR, ''))
       end
     end
   end

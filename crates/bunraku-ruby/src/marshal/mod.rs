@@ -24,7 +24,7 @@ pub struct Given {
     pub changes: Vec<(Value, Value)>,
     /// Describes a Ruby object that was read as `undef`, since it is no Puppet value.
     pub foreign: Option<EcoString>,
-    /// Whether anything was read that may be another value for another call.
+    /// Whether anything was read that may be another value for another call, or that a copy would not keep.
     pub consulted: bool,
 }
 

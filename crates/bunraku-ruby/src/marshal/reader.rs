@@ -1,6 +1,6 @@
 //! Messages from Ruby, which has already reduced them to plain data and `Bunraku::Tagged` pairs.
 
-use super::{DEEPEST, Given, PLACEHOLDER, VERSION};
+use super::{DEEPEST, Given, PLACEHOLDER, VERSION, address};
 use bunraku_value::{Error, Map, Reference, Regexp, RegexpFlags, Result, Uri, Value};
 use std::sync::Arc;
 
@@ -51,7 +51,11 @@ impl<'a, 'b> Reader<'a, 'b> {
             b'T' => Ok(Value::Bool(true)),
             b'F' => Ok(Value::Bool(false)),
             b'i' => self.long().map(Value::Int),
-            b'@' => self.length().and_then(|number| self.objects.get(number).cloned().ok_or_else(garbled)),
+            b'@' => {
+                let earlier = self.length().and_then(|number| self.objects.get(number).cloned().ok_or_else(garbled))?;
+                self.given.consulted |= address(&earlier).is_some();
+                Ok(earlier)
+            }
             tag => {
                 if self.depth == DEEPEST {
                     return Err(Error::unsupported(format!("Ruby code gave a value nested more than {DEEPEST} deep")));

@@ -139,6 +139,37 @@ fn code_that_keeps_state_is_not_replayed() {
 }
 
 #[test]
+fn the_state_of_an_object_counts_only_if_the_object_can_outlive_the_call() {
+    let counter = |member: &str| format!("class Counter\n  attr_accessor :n\n  {member}\nend\n");
+    let add = "def add\n    @n = @n.to_i + 1\n  end";
+    for (member, call, second) in [
+        (add, "Counter.new.add", 1),
+        (add, "(@kept ||= Counter.new).add", 2),
+        ("def self.add; @n = @n.to_i + 1; end", "Counter.add", 2),
+        ("class << self\n def add; @n = @n.to_i + 1; end\n end", "Counter.add", 2),
+        ("def add; Counter.instance_eval { @n = @n.to_i + 1 }; end", "Counter.new.add", 2),
+        ("def other; end; def self.add; @n = @n.to_i + 1; end", "Counter.add", 2),
+    ] {
+        let (path, text) = modern("f", &format!("def f; {call}; end"));
+        let side = Side::new(&[(path, counter(member) + &text)]);
+        let mut node = side.node();
+        assert_eq!([(); 2].map(|()| node.call("m::f", []).unwrap()), [1, second].map(Value::Int), "{member} {call}");
+        assert_eq!(side.pool.requests(), 1 + second as u64, "{member} {call}");
+    }
+}
+
+#[test]
+fn a_large_argument_is_told_from_an_equal_or_a_changed_one() {
+    let side = Side::new(&[modern("f", "def f(list, n); list << n; list.size; end")]);
+    let list = |length| Value::from(vec![Value::from("a rather long text"); length]);
+    let (one, other) = (list(100), list(101));
+    for (argument, size) in [(&one, 101), (&other, 102), (&one, 101), (&list(100), 101)] {
+        assert_eq!(side.node().call("m::f", [argument.clone(), 1.into()]).unwrap(), size.into());
+    }
+    assert_eq!(side.pool.requests(), 3);
+}
+
+#[test]
 fn a_patch_to_ruby_s_classes_parts_earlier_calls_from_later_ones() {
     let patch = "def patch; Integer.class_eval { define_method(:pred) { 0 } }; nil; end";
     let side = Side::new(&[modern("patch", patch)]);
