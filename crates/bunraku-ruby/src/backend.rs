@@ -6,7 +6,7 @@ use crate::marshal::{Given, Mode, PLACEHOLDER, Reader, Writer};
 use crate::messages::Message;
 use crate::questions::{strings, texts};
 use crate::step::{Step, names_root};
-use crate::worker::ASIDE;
+use crate::worker::{ASIDE, Frame, OUTCOME};
 use crate::{Function, Host, Pool, Session};
 use bunraku_value::{EcoString, Error, Hash, Map, Result, Value};
 use bunraku_world::{Call, Digest, Tree, World};
@@ -17,7 +17,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 /// A request's tag is this plus its context's number.
-const FIRST_TAG: u32 = 2;
+pub const FIRST_TAG: u32 = 2;
 /// A survey pays only where many keys are sought.
 const CALLS_BEFORE_SURVEY: usize = 4;
 
@@ -43,6 +43,8 @@ pub struct Context {
     /// Replayed steps whose cache entries the worker lacks.
     unsent: RefCell<Vec<Arc<Step>>>,
     calls: Cell<usize>,
+    /// Until a rehearsal has been in vain.
+    rehearses: Cell<bool>,
     /// For one signature, the only keys that the backend can have.
     survey: OnceCell<Option<(Option<usize>, FxHashSet<EcoString>)>>,
 }
@@ -70,6 +72,7 @@ impl Context {
             cached: RefCell::default(),
             unsent: RefCell::default(),
             calls: Cell::new(0),
+            rehearses: Cell::new(function.repeatable),
             survey: OnceCell::new(),
         };
         let message = Message::new(world.tree(), context.request(function, Query::default())?);
@@ -78,10 +81,15 @@ impl Context {
     }
 
     fn request(&self, function: &Function, query: Query<'_>) -> Result<Vec<u8>> {
+        let keys = query.key.map(std::slice::from_ref).unwrap_or_default();
+        self.request_for(if query.survey { "survey" } else { "backend" }, keys, function, query)
+    }
+
+    fn request_for(&self, verb: &'static str, keys: &[Value], function: &Function, query: Query) -> Result<Vec<u8>> {
         let mut given = Given::default();
-        let mut writer = Writer::message(&mut given, if query.survey { "survey" } else { "backend" }, 4);
-        writer.array(query.key.iter().len());
-        query.key.iter().for_each(|key| _ = writer.write(key, Mode::Copied));
+        let mut writer = Writer::message(&mut given, verb, 4);
+        writer.array(keys.len());
+        keys.iter().for_each(|key| _ = writer.write(key, Mode::Copied));
         writer.array(3).text(&function.name).text(&function.path).count(query.choice);
         writer.array(3).write(&self.options, Mode::Copied).write(&texts(&self.rooted), Mode::Copied);
         writer.optional_text(self.module_name.as_deref()).value(&query.explaining.into());
@@ -160,9 +168,53 @@ impl Session {
             if context.rules_out(key, choice) {
                 return Ok(None);
             }
+            if context.rehearses.get() && !self.is_recorded(host.world(), &context, query) {
+                let is_alike = |key: &EcoString| {
+                    let arguments = [&[key.clone().into()], &arguments[1..]].concat();
+                    !context.rules_out(key, choice)
+                        && (function.dispatches_itself || function.choose(&arguments, None).ok() == choice)
+                };
+                let keys = host.keys_beside(key).into_iter().filter(is_alike).map(Value::Str).collect();
+                self.rehearse(host, function, &context, query, keys)?;
+            }
         }
         let found = self.query(host, function, &context, query)?;
         found.iter().try_for_each(|value| function.check_result(choice, value)).map(|()| found)
+    }
+
+    fn is_recorded(&self, world: &dyn World, context: &Context, query: Query<'_>) -> bool {
+        let steps = self.pool.replays.find(self.first_key(context.digests(query)), world.tree().memory());
+        steps.is_some_and(|steps| steps.iter().any(|step| step.fits(&self.pool, world.tree())))
+    }
+
+    /// Records the calls for several keys in one request, since waking the worker costs more than a call.
+    fn rehearse(
+        &self,
+        host: &mut dyn Host,
+        function: &Function,
+        context: &Context,
+        query: Query<'_>,
+        mut keys: Vec<Value>,
+    ) -> Result<()> {
+        keys.retain(|key| !self.is_recorded(host.world(), context, Query { key: Some(key), ..query }));
+        if keys.len() < 2 {
+            return Ok(());
+        }
+        let body = &|| context.request_for("rehearse", &keys, function, query);
+        let (digests, role) = (context.digests(query), Role::Rehearsal);
+        let frames = self.exchange(host, Request { what: function, digests, body, given: Given::default(), role })?;
+        context.rehearses.set(false);
+        for (key, frame) in keys.iter().zip(frames.value.iter().filter_map(Value::as_array).flatten()) {
+            let Some([Value::Bytes(header), Value::Bytes(body)]) = frame.as_array() else { continue };
+            let frame = Frame { tag: OUTCOME, header: header.to_vec(), body: body.to_vec() };
+            let (step, marks) = Step::observed(frame, self, host.world())?;
+            if marks.allow_replay() && self.is_unaffected_by_other_nodes() {
+                let first = self.first_key(context.digests(Query { key: Some(key), ..query }));
+                self.pool.replays.record(first, &Arc::new(step), host.world().tree().memory());
+                context.rehearses.set(true);
+            }
+        }
+        Ok(())
     }
 
     fn query(
@@ -224,7 +276,7 @@ impl Pool {
                 continue;
             }
             let (step, marks) = Step::observed(frame, &session, &world).ok()?;
-            if marks.unrepeatable || marks.stateful || !marks.patches.is_empty() {
+            if !marks.allow_replay() {
                 return None;
             }
             if step.is_outcome {

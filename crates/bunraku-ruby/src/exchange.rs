@@ -4,7 +4,7 @@
 //! Ruby starts from the beginning and is given the answers so far, so that the host sees no question twice.
 
 use crate::answers::{Answer, Raised};
-use crate::backend::Context;
+use crate::backend::{Context, FIRST_TAG};
 use crate::changes::{self, is_frozen};
 use crate::marshal::{Given, Mode, Reader};
 use crate::messages::{Message, Purpose, Written};
@@ -36,6 +36,8 @@ pub enum Role<'a> {
     Load,
     Template,
     Unrecorded,
+    /// Of a backend's calls.
+    Rehearsal,
     Function(&'a Function),
     Backend(&'a Function, &'a Context),
 }
@@ -77,6 +79,11 @@ impl Session {
         self.exchange(host, Request { what, digests, body, given, role })
     }
 
+    /// Under which the first step of a request is recorded.
+    pub(crate) fn first_key(&self, [code, message]: [Digest; 2]) -> Digest {
+        chain([self.salt(), code, message])
+    }
+
     fn make_up_loads(&self, host: &mut dyn Host) -> Result<()> {
         for body in self.skipped_loads.take() {
             if self.is_new_load(host.world().tree().root(), &body) {
@@ -91,11 +98,10 @@ impl Session {
         let repeatable = self.pool.settings.replay
             && match request.role {
                 Role::Function(function) | Role::Backend(function, _) => function.repeatable,
-                Role::Unrecorded => false,
+                Role::Unrecorded | Role::Rehearsal => false,
                 Role::Load | Role::Template => true,
             };
-        let [code, message] = request.digests;
-        let (key, turns, errors) = (chain([self.salt(), code, message]), Vec::new(), Vec::new());
+        let (key, turns, errors) = (self.first_key(request.digests), Vec::new(), Vec::new());
         Exchange { session: self, request, key, turns, errors, live: false, repeatable, waited: Duration::ZERO }
             .run(host)
     }
@@ -215,7 +221,11 @@ impl Exchange<'_> {
     fn catch_up(&mut self, host: &mut dyn Host) -> Result<()> {
         self.session.make_up_loads(host)?;
         let body = (self.request.body)()?;
-        let (tag, fills) = self.context().map_or((PLAIN_REQUEST, Vec::new()), |it| (it.tag, it.take_unsent()));
+        let (tag, fills) = match self.request.role {
+            Role::Backend(_, context) => (context.tag, context.take_unsent()),
+            Role::Rehearsal => (FIRST_TAG, Vec::new()),
+            _ => (PLAIN_REQUEST, Vec::new()),
+        };
         self.live = true;
         let sent = self.session.request(host.world().tree().root(), tag, &fills, &body);
         sent.map_err(|cause| self.lost(host, &cause))?;

@@ -84,6 +84,9 @@ pub trait Host {
     /// Hiera's interpolation, for a backend's context.
     fn interpolate(&mut self, value: &Value) -> Result<Value>;
 
+    /// The keys that are likely to be looked up along with this one, which is among them unless there are none.
+    fn keys_beside(&self, key: &str) -> Vec<EcoString>;
+
     /// Whether a lookup is being explained.
     fn is_explaining(&self) -> bool;
 

@@ -67,6 +67,12 @@ pub struct Marks {
     pub patches: Vec<Digest>,
 }
 
+impl Marks {
+    pub fn allow_replay(&self) -> bool {
+        !self.unrepeatable && !self.stateful && self.patches.is_empty()
+    }
+}
+
 impl Step {
     /// Reports a volatile step to the world.
     pub fn observed(frame: Frame, session: &Session, world: &dyn World) -> Result<(Step, Marks)> {

@@ -15,10 +15,11 @@ macro_rules! sources {
 }
 
 /// In the order in which they load.
-const SOURCES: [(&str, &str); 22] = sources![
+const SOURCES: [(&str, &str); 23] = sources![
     "bridge/channel.rb",
     "bridge/given.rb",
     "bridge/call.rb",
+    "bridge/rehearsal.rb",
     "bridge/plain_objects.rb",
     "bridge/source.rb",
     "bridge/loader.rb",
@@ -102,6 +103,8 @@ impl Worker {
         let stderr = tempfile::tempfile()?;
         let process = Command::new(program)
             .args(["--disable=gems,rubyopt", "-W0", "-e", BOOT])
+            // Room for the worker's own code and the usual libraries, so that starting needs few collections.
+            .env("RUBY_GC_HEAP_INIT_SLOTS", "140000")
             .stdin(OwnedFd::from(theirs.try_clone()?))
             .stdout(OwnedFd::from(theirs))
             .stderr(stderr.try_clone()?)

@@ -157,6 +157,11 @@ impl bunraku_ruby::Host for Host<'_, '_> {
         self.vm.hiera.clone().interpolate(self, value)
     }
 
+    fn keys_beside(&self, key: &str) -> Vec<EcoString> {
+        let keys = self.vm.parameter_keys();
+        if keys.iter().any(|other| other == key) { keys } else { Vec::new() }
+    }
+
     fn is_explaining(&self) -> bool {
         self.vm.hiera.is_explaining()
     }

@@ -3,9 +3,9 @@
 use super::{Parameter, ResourceId};
 use crate::eval::{Mismatches, Use};
 use crate::loader::{Body, Definition, DefinitionKind, ResourceType};
-use crate::scope::ScopeId;
+use crate::scope::{Scope, ScopeId};
 use crate::vm::Vm;
-use bunraku_value::{ErrorKind, Frame, Result, Value, bail, eco_format};
+use bunraku_value::{EcoString, ErrorKind, Frame, Result, Value, bail, eco_format};
 use std::rc::Rc;
 
 impl Vm<'_> {
@@ -112,6 +112,13 @@ impl Vm<'_> {
             vm.bind_parameters(id, &definition)
         })?;
         if definition.kind == DefinitionKind::Class { self.place_in_stage(id) } else { Ok(()) }
+    }
+
+    /// The keys of the current class's parameters that have no value yet.
+    pub fn parameter_keys(&self) -> Vec<EcoString> {
+        let Scope { definition, resource, .. } = &self.scopes[self.scope];
+        let unset = definition.parameters().iter().filter(|it| self.resources[*resource].get(&it.name).is_none());
+        unset.map(|parameter| eco_format!("{}::{}", definition.name, parameter.name)).collect()
     }
 
     fn look_up_parameters(&mut self, id: ResourceId, class: &Definition) -> Result<()> {

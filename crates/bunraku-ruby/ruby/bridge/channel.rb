@@ -9,6 +9,10 @@ module Bunraku
   class Channel
     NOTHING = ''.b.freeze
 
+    def self.dump(header, message)
+      [header ? Marshal.dump(header) : NOTHING, Marshal.dump(message)]
+    end
+
     # Takes over the standard streams, so that a module's `puts` or `gets` cannot reach the compiler.
     def initialize
       @input = $stdin.dup.binmode
@@ -25,8 +29,7 @@ module Bunraku
     end
 
     def transmit(tag, header, message)
-      header = header ? Marshal.dump(header) : NOTHING
-      body = Marshal.dump(message)
+      header, body = Channel.dump(header, message)
       @output.write([tag, header.bytesize, body.bytesize, header, body].pack('VVVa*a*'))
     end
   end

@@ -40,20 +40,31 @@ module Puppet
           end
 
           def backend(number, key, *function)
-            with(number, *function) { |context, call| context.answer { call.call(key) } }
+            with(cache(number), *function) { |context, call| context.answer { call.call(key) } }
           end
 
           def survey(number, _key, *function)
-            with(number, *function) do |context, call, stateless|
+            with(cache(number), *function) do |context, call, stateless|
               [:return, (Bunraku::Survey.new.run(context) { |key| call.call([key]) } if stateless)]
             end
           end
 
+          # Each key gets options and a cache of its own, as if it were the first.
+          # The function is loaded beforehand, which no rehearsal may do.
+          def rehearse(_number, keys, *function)
+            bytes = Marshal.dump(function)
+            with({}, *function) { nil }
+            frames = keys.map do |key|
+              Bunraku::Rehearsal.of { with({}, *Marshal.load(bytes)) { |own, call| own.answer { call.call([key]) } } }
+            end
+            [:return, frames]
+          end
+
           private
 
-          def with(number, (name, path, choice), (options, rooted, module_name), explaining)
+          def with(cache, (name, path, choice), (options, rooted, module_name), explaining)
             outer = @current
-            context = @current = new(cache(number), module_name, explaining)
+            context = @current = new(cache, module_name, explaining)
             function = Bunraku::Modern.fetch(name, Bunraku::Loader.absolute(path))
             rooted.each { |option| options[option] = Bunraku::Loader.absolute(options[option]) }
             yield context, ->(key) { function.invoke(choice, [*key, options, context], nil) }, function.marks.empty?

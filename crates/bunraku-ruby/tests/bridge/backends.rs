@@ -62,6 +62,29 @@ fn keys_that_a_backend_only_seeks_in_hashes_need_no_call_each() {
 }
 
 #[test]
+fn keys_that_come_together_take_one_request_and_cause_no_effect_before_they_are_sought() {
+    let body = "def b(key, options, context)
+                  File.write(options['path'] + '.written', '') if key == 'writes'
+                  raise 'bad key' if key == 'fails'
+                  Puppet.warning(key) if key == 'warns'
+                  key == 'absent' ? context.not_found : context.interpolate(key == 'asks' ? '%{site}' : key.upcase)
+                end";
+    let side = Side::new(&[modern("b", body), file("data", "")]);
+    let mut node = side.node().with("site", "east");
+    node.likely_keys = ["a", "writes", "fails", "warns", "asks", "absent", "b"].map(Into::into).into();
+    let answers = ["a", "absent", "b"].map(|key| node.look_up("m::b", key).unwrap());
+    assert_eq!(answers, [found("A"), None, found("B")]);
+    assert_eq!(side.pool.requests(), 2);
+    assert!(node.events.is_empty() && !std::path::Path::new(node.path("data.written").as_str()).exists());
+
+    assert_eq!(node.look_up("m::b", "warns").unwrap(), found("WARNS"));
+    assert_eq!(node.events, ["warning: warns"]);
+    assert_eq!(node.look_up("m::b", "asks").unwrap(), found("east"));
+    assert!(node.look_up("m::b", "fails").unwrap_err().message.contains("bad key"));
+    assert_eq!(node.finish().volatile, None);
+}
+
+#[test]
 fn a_backend_that_looks_at_its_key_is_asked_for_each() {
     for test in [
         "key == 'k9'",

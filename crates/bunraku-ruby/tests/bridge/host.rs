@@ -88,6 +88,7 @@ impl Side {
             variables: Map::default(),
             events: Vec::new(),
             lambda: None,
+            likely_keys: Vec::new(),
             discards_results: false,
         }
     }
@@ -103,6 +104,7 @@ pub struct Node<'a> {
     pub events: Vec<String>,
     pub discards_results: bool,
     pub lambda: Option<(usize, Lambda)>,
+    pub likely_keys: Vec<EcoString>,
 }
 
 impl Node<'_> {
@@ -277,6 +279,10 @@ impl Host for Node<'_> {
 
     fn log(&mut self, level: Level, message: String, _: Option<&str>) {
         self.events.push(format!("{}: {message}", level.name()));
+    }
+
+    fn keys_beside(&self, _: &str) -> Vec<EcoString> {
+        self.likely_keys.clone()
     }
 
     fn secret(&mut self, _: &str) {}
