@@ -26,6 +26,9 @@ impl<const SHORTEST: usize> Dictionary<SHORTEST> {
     }
 
     pub fn insert(&mut self, entry: &[u8], sides: Sides) {
+        // Padding tells nothing, and would be compared at every byte of another file's padding.
+        let padding = entry.iter().take_while(|byte| Some(*byte) == entry.first()).count();
+        let entry = &entry[padding.saturating_sub(LONG_MATCH)..];
         self.starts.extend(entry.first_chunk());
         *self.entries.entry(entry.into()).or_default() |= sides;
     }

@@ -93,11 +93,22 @@ impl Keyed {
         let items = (notes.into_iter().map(Item::Note).chain(hazards.into_iter().map(Item::Hazard)))
             .chain(effects.into_iter().map(Item::Effect).chain(changes.into_iter().map(Item::Change)))
             .chain(entries.into_iter().map(Item::Entry));
+        let mut seen = FxHashMap::<Digest, Vec<Digest>>::default();
         let keyed = |item: Item| {
             let mut essence = item.essence();
             let literal = essence.digest();
             identity.generalise(&mut essence);
-            (Keys { literal, general: essence.digest() }, item)
+            // A node's findings on two of its addresses stay two.
+            let general = essence.digest();
+            let earlier = seen.entry(general).or_default();
+            if !earlier.contains(&literal) {
+                earlier.push(literal);
+            }
+            let general = match earlier.iter().position(|known| *known == literal) {
+                Some(number @ 1..) => Digest::of_parts([&general.0[..], &number.to_le_bytes()]),
+                _ => general,
+            };
+            (Keys { literal, general }, item)
         };
         Keyed { items: items.map(keyed).collect(), identity }
     }
@@ -110,12 +121,16 @@ struct Sample {
     position: usize,
     literal: Digest,
     causes: BTreeSet<Cause>,
-    nodes: Vec<Arc<Identity>>,
-    /// Whether the nodes' findings differ by their names or addresses.
-    varies: bool,
+    /// Each node, with its literal key.
+    nodes: Vec<(Arc<Identity>, Digest)>,
 }
 
 impl Sample {
+    /// Whether the nodes' findings differ by their names or addresses.
+    fn varies(&self) -> bool {
+        self.nodes.iter().any(|(_, literal)| *literal != self.literal)
+    }
+
     fn add_causes(&mut self, causes: impl IntoIterator<Item = Cause>) {
         self.causes.extend(causes);
         while self.causes.len() > MAX_CAUSES {
@@ -139,17 +154,15 @@ impl Grouper {
                 literal,
                 causes: BTreeSet::new(),
                 nodes: Vec::new(),
-                varies: false,
             });
             if let Item::Change(change) = &item {
                 sample.add_causes(change.causes.iter().cloned());
             }
-            sample.varies |= literal != sample.literal;
             if identity.host < sample.identity.host {
                 (sample.item, sample.identity) = (item, identity.clone());
                 (sample.position, sample.literal) = (position, literal);
             }
-            sample.nodes.push(identity.clone());
+            sample.nodes.push((identity.clone(), literal));
         }
     }
 
@@ -157,12 +170,31 @@ impl Grouper {
         self.samples.is_empty()
     }
 
-    pub fn finish(self) -> Vec<Group> {
+    /// Where every node gets one resource for each node, the one for itself is no finding of its own.
+    fn dissolve_meshes(&mut self) {
+        let is_mesh = |sample: &Sample| {
+            sample.varies()
+                && sample
+                    .nodes
+                    .iter()
+                    .all(|(_, literal)| self.samples.get(literal).is_some_and(|other| !other.varies()))
+        };
+        let meshes: Vec<Digest> =
+            self.samples.iter().filter(|(_, sample)| is_mesh(sample)).map(|(key, _)| *key).collect();
+        let strays: Vec<_> =
+            meshes.iter().filter_map(|key| self.samples.remove(key)).flat_map(|mesh| mesh.nodes).collect();
+        for (identity, literal) in strays {
+            self.samples.entry(literal).and_modify(|sample| sample.nodes.push((identity, literal)));
+        }
+    }
+
+    pub fn finish(mut self) -> Vec<Group> {
+        self.dissolve_meshes();
         let mut samples: Vec<Sample> = self.samples.into_values().collect();
         sort(&mut samples);
         let mut by_hosts = BTreeMap::<Vec<String>, Vec<Sample>>::new();
         for sample in patterns::join(samples) {
-            let hosts: BTreeSet<&String> = sample.nodes.iter().map(|identity| &identity.host).collect();
+            let hosts: BTreeSet<&String> = sample.nodes.iter().map(|(identity, _)| &identity.host).collect();
             by_hosts.entry(hosts.into_iter().cloned().collect()).or_default().push(sample);
         }
         let mut groups: Vec<Group> =

@@ -83,12 +83,13 @@ struct Cut<'f> {
 impl<'f> Cut<'f> {
     /// Also gives the digest of the text between the names.
     fn new(mut sample: Sample, names: &Names<'f>) -> (Digest, Self) {
-        if sample.varies {
+        if sample.varies() {
             sample.identity.generalise(&mut sample.item);
         }
         let own = |name: &str| {
             let everyones = sample.identity.placeholder(name);
-            let everyones = everyones.filter(|_| sample.nodes.iter().all(|node| node.placeholder(name) == everyones));
+            let everyones =
+                everyones.filter(|_| sample.nodes.iter().all(|(node, _)| node.placeholder(name) == everyones));
             everyones.or(PLACEHOLDERS.into_iter().find(|placeholder| *placeholder == name))
         };
         let (mut frame, mut slots) = (sample.item.essence(), Vec::new());
@@ -132,7 +133,7 @@ impl<'f> Cut<'f> {
 /// Takes the samples in the order of their first nodes. Each that it returns has its placeholders.
 pub(super) fn join(samples: Vec<Sample>) -> Vec<Sample> {
     let nodes: FxHashMap<&str, _> =
-        samples.iter().flat_map(|sample| &sample.nodes).map(|node| (node.host.as_str(), node)).collect();
+        samples.iter().flat_map(|sample| &sample.nodes).map(|(node, _)| (node.host.as_str(), node)).collect();
     if nodes.len() < 2 {
         return samples;
     }
@@ -155,12 +156,16 @@ pub(super) fn join(samples: Vec<Sample>) -> Vec<Sample> {
 /// Moves into `first` those of the others that share the pattern which holds for the most nodes.
 fn gather<'f>(mut first: Cut<'f>, others: &mut Vec<Cut<'f>>, names: &Names) -> Sample {
     let mut votes = BTreeMap::<Vec<&str>, usize>::new();
-    for (pattern, other) in others.iter().filter_map(|other| Some((first.pattern_with(other)?, other))) {
+    let host = first.sample.identity.host.clone();
+    let is_elsewhere = |other: &Cut| other.sample.identity.host != host;
+    for (pattern, other) in
+        others.iter().filter(|other| is_elsewhere(other)).filter_map(|other| Some((first.pattern_with(other)?, other)))
+    {
         *votes.entry(pattern).or_default() += other.sample.nodes.len();
     }
     if let Some((pattern, _)) = votes.into_iter().min_by_key(|(_, nodes)| Reverse(*nodes)) {
         first.adopt(&pattern, names);
-        for Cut { sample, .. } in others.extract_if(.., |other| other.fits(&pattern)) {
+        for Cut { sample, .. } in others.extract_if(.., |other| is_elsewhere(other) && other.fits(&pattern)) {
             first.sample.nodes.extend(sample.nodes);
             first.sample.add_causes(sample.causes);
         }

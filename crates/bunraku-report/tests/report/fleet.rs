@@ -165,3 +165,20 @@ fn a_name_that_is_also_ordinary_text_keeps_its_node_in_the_group() {
     let odd_one_out = told(|name| format!("{name} asks {}\n", if name == "web" { "conf" } else { "db" }));
     assert!(odd_one_out.starts_with("On web.example.org | changed File[/a] | + web asks conf | On 3 hosts"));
 }
+
+#[test]
+fn resources_for_every_node_on_every_node_are_one_group() {
+    let (old, new) = (catalog(json!({})), catalog(json!({"Host[a]": {}, "Host[b]": {}, "Host[c]": {}})));
+    let report = review(&["a", "b", "c"].map(|name| node(name, &old, &new)), Options::default());
+    assert_eq!(report.groups.len(), 1);
+    ["a", "b", "c"].iter().for_each(|name| assert_says(&report, &format!("added Host[{name}]")));
+}
+
+#[test]
+fn a_nodes_changes_for_two_of_its_addresses_stay_apart() {
+    let addresses = ["10.0.0.1".to_owned(), "fd00::1".to_owned()];
+    let (old, new) = (catalog(json!({})), catalog(json!({"Notify[10.0.0.1]": {}, "Notify[fd00::1]": {}})));
+    let nodes = [Node { addresses: &addresses, ..node("a", &old, &new) }, node("b", &old, &old)];
+    let report = review(&nodes, Options::default());
+    addresses.iter().for_each(|address| assert_says(&report, &format!("added Notify[{address}]")));
+}

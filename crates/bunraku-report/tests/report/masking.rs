@@ -202,3 +202,12 @@ fn escapes_inside_escapes_are_masked() {
     let new = catalog(json!({"Class[A]": {"secret": secret}, "File[/a]": {"content": forms.join("\n-\n")}}));
     assert_nowhere(&outputs(&[node(HOST, &catalog(json!({})), &new)]).1, "canary");
 }
+
+#[test]
+fn a_secret_is_found_after_any_amount_of_its_padding() {
+    let padded = |length: usize| format!("{}canary", "0".repeat(length));
+    let new = catalog(
+        json!({"File[/a]": {"content": padded(20_000), "show_diff": false}, "File[/b]": {"content": padded(30_000)}}),
+    );
+    assert_nowhere(&outputs(&[node(HOST, &catalog(json!({})), &new)]).1, "canary");
+}
