@@ -31,7 +31,7 @@ enum Command {
     /// Compile catalogs: one to standard output, or many into a folder
     Compile(compile::Arguments),
     /// Report what a change does to each node
-    Diff(diff::Arguments),
+    Diff(Box<diff::Arguments>),
     /// Join the reports of shards into one
     Merge(merge::Arguments),
     /// Find what compiles, but fails or never settles on the host
@@ -73,7 +73,7 @@ fn run() -> Result<ExitCode> {
     let invocation = Invocation::new(Command::command(), &matches);
     match Command::from_arg_matches(&matches)? {
         Command::Compile(arguments) => compile::run(arguments, &invocation),
-        Command::Diff(arguments) => diff::run(arguments, &invocation),
+        Command::Diff(arguments) => diff::run(*arguments, &invocation),
         Command::Merge(arguments) => merge::run(arguments),
         Command::Facts(arguments) => facts::run(arguments, &invocation),
         Command::Check(arguments) => check::run(arguments, &invocation),

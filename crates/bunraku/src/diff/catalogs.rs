@@ -50,10 +50,10 @@ pub fn review_folders(folders: &[PathBuf; 2], arguments: &Arguments, reviewer: &
     }
     let nodes = nodes.into_iter().map(|(name, paths)| Stored { name, paths }).collect();
     let nodes = Selector::choose(&arguments.selection.selectors()?, nodes, arguments.shared.jobs(), Stored::contents)?;
-    let members = match arguments.shared.members(&[]) {
-        Err(_) if arguments.shared.facts.is_none() => Vec::new(),
-        members => members?,
-    };
+    let named = arguments.shared.facts_folder();
+    let facts = arguments.shared.repo.join(named.map_or("facts".as_ref(), PathBuf::as_path));
+    let place = named.filter(|named| named.exists()).cloned().unwrap_or(facts);
+    let members = if named.is_some() || place.is_dir() { bunraku_fleet::members(&[place])? } else { Vec::new() };
     let members: BTreeMap<&str, &Member> = members.iter().map(|member| (member.name.as_str(), member)).collect();
     arguments.review_each(&nodes, Stored::name, reviewer, |node| {
         let (contents, logs) = (node.read(), [0, 1].map(|side| read_log(&folders[side], &node.name)));
