@@ -41,6 +41,16 @@ pub(super) fn changes(resource: &Resource) -> Vec<Change> {
     lines.flat_map(str::lines).filter_map(change).collect()
 }
 
+/// Whether it only removes nodes, each by a quoted value that the content lacks.
+pub(super) fn finds_nothing_to_remove(resource: &Resource, content: &str) -> bool {
+    let is_idle = |change: &Change| match change.path.split(['\'', '"']).collect::<Vec<_>>()[..] {
+        [test, value, _] if test.trim_end().ends_with('=') && !test.contains('!') => !content.contains(value),
+        _ => false,
+    };
+    let changes = changes(resource);
+    !changes.is_empty() && changes.iter().all(|change| matches!(change.action, Action::Remove) && is_idle(change))
+}
+
 /// Whether it adds a node each time that it runs, and removes none.
 pub(crate) fn only_grows(resource: &Resource) -> bool {
     // A lens numbers its entries from 1, so no label that it reads starts with a zero.

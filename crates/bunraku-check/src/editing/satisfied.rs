@@ -3,7 +3,7 @@
 use super::augeas::{self, Guard};
 use super::claims::{Claim, claims, claims_in};
 use super::file_line::FileLine;
-use super::syntax::{entry_name, is_inifile, is_same_value, items, sectioned_lines, settings_lines, value_in};
+use super::syntax::{entry_name, is_inifile, is_same_value, items, section_lines, settings_lines, value_in};
 use super::{Content, auth_conf, purge};
 use crate::context::is_absent;
 use bunraku_catalog::{Data, Resource};
@@ -22,7 +22,11 @@ pub(crate) fn is_satisfied(plan: &Plan, id: usize, file: &str, content: &Content
     match editor.type_name.as_str() {
         "File_line" => FileLine::new(editor).is_satisfied_by(content),
         "Puppet_auth" => has_auth_rule(plan, id, content),
-        "Augeas" if is_held_back(plan, id, file, content) => true,
+        "Augeas" if is_held_back(plan, id, file, content) || augeas::finds_nothing_to_remove(editor, content) => true,
+        "Ini_setting" if editor.get("value").is_none() && !is_absent(editor) => {
+            let section = editor.text("section").unwrap_or_default();
+            editor.text("setting").is_none_or(|key| ini_value(editor, content, section, key).is_some())
+        }
         "Cron" => content.contains(&format!("# Puppet Name: {}\n", plan.name(id))) != is_absent(editor),
         "Ini_subsetting" => has_subsetting(editor, content),
         _ if purge::is_purger(plan, id) => !purge::removes_from(plan, id, content),
@@ -35,12 +39,19 @@ pub(crate) fn is_satisfied(plan: &Plan, id: usize, file: &str, content: &Content
 }
 
 fn holds(editor: &Resource, claim: &Claim, content: &str) -> bool {
-    let has_sections = is_inifile(editor) || (editor.type_name == "Augeas" && !claim.section.is_empty());
-    let mut lines = sectioned_lines(content).filter(|(section, _)| !has_sections || *section == claim.section);
-    match (lines.find_map(|(_, line)| value_in(editor, line, &claim.key)), &claim.value) {
+    let found = match is_inifile(editor) || (editor.type_name == "Augeas" && !claim.section.is_empty()) {
+        true => ini_value(editor, content, &claim.section, &claim.key),
+        false => settings_lines(content).find_map(|line| value_in(editor, line, &claim.key)),
+    };
+    match (found, &claim.value) {
         (Some(found), Some(wanted)) => is_same_value(editor, found, wanted),
         (found, wanted) => found.is_none() && wanted.is_none(),
     }
+}
+
+/// Of several lines for one key, the last counts.
+fn ini_value<'c>(editor: &Resource, content: &'c str, section: &str, key: &str) -> Option<&'c str> {
+    section_lines(editor, content, section).into_iter().rev().find_map(|line| value_in(editor, line, key))
 }
 
 /// Whether the `onlyif` of an `augeas` is certainly false.
@@ -68,8 +79,7 @@ fn has_auth_rule(plan: &Plan, id: usize, content: &str) -> bool {
 
 fn has_subsetting(editor: &Resource, content: &str) -> bool {
     let text = |parameter| editor.get(parameter).and_then(|value| value.unwrapped().scalar_text()).unwrap_or_default();
-    let mut lines = sectioned_lines(content).filter(|(section, _)| *section == text("section"));
-    let whole = lines.find_map(|(_, line)| value_in(editor, line, &text("setting"))).unwrap_or_default();
+    let whole = ini_value(editor, content, &text("section"), &text("setting")).unwrap_or_default();
     let mut parts = whole.trim_matches(['"', '\'']).split(editor.text("subsetting_separator").unwrap_or(" "));
     let start = text("subsetting") + text("subsetting_key_val_separator");
     match is_absent(editor) {
@@ -81,7 +91,7 @@ fn has_subsetting(editor: &Resource, content: &str) -> bool {
 /// For a type with one entry a line, the parameters whose values stand in that line.
 pub(super) fn entry_fields(type_name: &str) -> Option<&'static [&'static str]> {
     Some(match type_name {
-        "Host" => &["ip", "host_aliases"],
+        "Host" => &["ip", "host_aliases", "comment"],
         "Mount" => &["device", "fstype", "options"],
         "Sshkey" | "Ssh_authorized_key" => &["key"],
         "Sshd_config_subsystem" => &["command"],
@@ -97,7 +107,14 @@ fn has_entry(plan: &Plan, id: usize, content: &str) -> bool {
     }
     let fields = entry_fields(&editor.type_name).unwrap_or_default();
     let words = || fields.iter().filter_map(|field| editor.get(field)).flat_map(Data::strings).flat_map(items);
-    entries.any(|line| words().all(|word| items(line).any(|item| item == word)))
+    // A host's aliases are all that follows its address and its name, in their order.
+    let has_aliases = |line: &str| {
+        let found = line.split('#').next().unwrap_or_default().split_whitespace().skip(2);
+        editor.type_name != "Host" || editor.get("host_aliases").is_none_or(|aliases| aliases.strings().eq(found))
+    };
+    entries.any(|line| {
+        has_aliases(line) && words().all(|word| items(line).any(|item| item.trim_start_matches('#') == word))
+    })
 }
 
 pub(super) fn is_entry_of(plan: &Plan, id: usize, line: &str) -> bool {

@@ -14,8 +14,18 @@ pub(super) fn settings_lines(content: &str) -> impl Iterator<Item = &str> {
 
 /// Each line of an INI file with the name of its section.
 pub(super) fn sectioned_lines(content: &str) -> impl Iterator<Item = (&str, &str)> {
-    settings_lines(content).scan("", |section, line| {
-        *section = line.strip_prefix('[').and_then(|line| line.strip_suffix(']')).unwrap_or(section);
+    lines_under_headers(content, "[", "]")
+}
+
+/// The lines of one section, whose header is as this editor writes it.
+pub(super) fn section_lines<'c>(editor: &Resource, content: &'c str, section: &str) -> Vec<&'c str> {
+    let (prefix, suffix) = (editor.text("section_prefix").unwrap_or("["), editor.text("section_suffix").unwrap_or("]"));
+    lines_under_headers(content, prefix, suffix).filter(|(name, _)| *name == section).map(|(_, line)| line).collect()
+}
+
+fn lines_under_headers<'c>(content: &'c str, prefix: &str, suffix: &str) -> impl Iterator<Item = (&'c str, &'c str)> {
+    settings_lines(content).scan("", move |section, line| {
+        *section = line.strip_prefix(prefix).and_then(|line| line.strip_suffix(suffix)).unwrap_or(section);
         Some((*section, line))
     })
 }

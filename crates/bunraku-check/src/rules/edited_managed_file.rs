@@ -19,7 +19,12 @@ fn find(context: &Context) -> Vec<Finding> {
     for ((owner, file), mut editors) in editors_by_file {
         let content = content_of(context, owner, file);
         editors.dedup();
-        editors.retain(|editor| !is_satisfied(context.plan, *editor, file, &content));
+        // An editor that waits for a refresh keeps the fight going only if the owner sends it one.
+        let acts = |editor: usize| {
+            context.plan.resource(editor).flag("refreshonly") != Some(true)
+                || context.plan.refreshes([owner]).reaches(editor)
+        };
+        editors.retain(|editor| acts(*editor) && !is_satisfied(context.plan, *editor, file, &content));
         findings.extend(editors.into_iter().map(|editor| finding(context, owner, editor, file, &content)));
     }
     findings

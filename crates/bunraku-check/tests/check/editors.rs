@@ -5,7 +5,18 @@ use bunraku_plan::Plan;
 use bunraku_world::Digest;
 
 /// An editor, its file, content that it would change, and content that it leaves alone.
-const EDITORS: [(&str, &str, &str, &str); 20] = [
+const EDITORS: [(&str, &str, &str, &str); 26] = [
+    (r#"Ini_setting[a] {"path": "/f", "setting": "k", "value": 2}"#, "/f", "k=2\nk=1", "k=1\nk=2"),
+    (r#"Ini_setting[a] {"path": "/f", "setting": "k"}"#, "/f", "j=1", "k=1"),
+    (
+        r#"Ini_setting[a] {"path": "/f", "section": "s", "setting": "k", "value": 2, "section_prefix": "<", "section_suffix": ">"}"#,
+        "/f",
+        "[s]\nk=2",
+        "<s>\nk=2",
+    ),
+    (r#"Augeas[a] {"context": "/files/f", "changes": "rm *[.='9']"}"#, "/f", "k=9", "k=2"),
+    (r#"Host[db] {"host_aliases": "a"}"#, "/etc/hosts", "192.0.2.1 db a b", "192.0.2.1 db a # b"),
+    (r#"Host[db] {"comment": "main one"}"#, "/etc/hosts", "192.0.2.1 db", "192.0.2.1 db #main one"),
     (r#"File_line[a] {"path": "/f", "line": "a=1"}"#, "/f", "a=10\n", "b\r\na=1\r\n"),
     (r#"File_line[a] {"path": "/f", "line": "a=1", "match": "^a=", "replace": false}"#, "/f", "b=2\n", "a=2\n"),
     (r#"File_line[a] {"path": "/f", "line": "a=1", "match": "^a=", "append_on_no_match": false}"#, "/f", "a=2\n", ""),
@@ -303,5 +314,14 @@ fn a_fragment_needs_a_concat_file() {
     ] {
         let lines = format!("{file}\nConcat_fragment[a] {{\"content\": \"a\", {fragment}}}");
         assert_eq!(found(&lines), expected, "{lines}");
+    }
+}
+
+#[test]
+fn an_editor_that_waits_for_a_refresh_fights_only_an_owner_that_sends_one() {
+    for (relationship, expected) in [("require", ""), ("subscribe", "edited-managed-file")] {
+        let editor =
+            format!(r#""path": "/f", "setting": "k", "value": 2, "refreshonly": true, "{relationship}": "File[/f]""#);
+        assert_eq!(found(&format!("File[/f] {{\"content\": \"k=1\"}}\nIni_setting[a] {{{editor}}}")), expected);
     }
 }
