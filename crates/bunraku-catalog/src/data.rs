@@ -2,6 +2,7 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use bunraku_value::Value;
 use ecow::EcoString;
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
@@ -131,6 +132,23 @@ impl Data {
                 }
             }
         })
+    }
+
+    /// As a value of the language, with rich data still in its `__ptype` form.
+    pub fn to_value(&self) -> Value {
+        match self {
+            Data::Null => Value::Undef,
+            Data::Bool(flag) => Value::Bool(*flag),
+            Data::Int(number) => Value::Int(*number),
+            Data::Float(number) => Value::Float(*number),
+            Data::Str(text) | Data::BigInt(text) => Value::Str(text.clone()),
+            Data::Bytes(bytes) => Value::Bytes(bytes.as_slice().into()),
+            Data::Array(items) => items.iter().map(Data::to_value).collect::<Vec<_>>().into(),
+            Data::Map(entries) => {
+                let entries = entries.iter().map(|(key, item)| (key.clone().into(), item.to_value()));
+                entries.collect::<bunraku_value::Map>().into()
+            }
+        }
     }
 
     /// The strings among `flattened`.

@@ -5,8 +5,8 @@ use crate::loader::ResourceType;
 use crate::resources::to_data;
 use crate::scope::ScopeId;
 use crate::vm::Vm;
-use bunraku_catalog::{Catalog, Data, TypeSchema};
-use bunraku_value::{Hash, Location, Map, Result, Value};
+use bunraku_catalog::{Catalog, Resource, ResourceKind, TypeSchema};
+use bunraku_value::{Hash, Location, Result, Value};
 use std::sync::Arc;
 
 pub struct Applier<'a> {
@@ -47,9 +47,12 @@ impl Vm<'_> {
 
     /// The same for a catalog that was compiled elsewhere.
     pub fn resolve_catalog(&mut self, mut catalog: Catalog) -> Result<Catalog> {
-        for resource in &mut catalog.resources {
+        // A container has handed its parameters on, and a call must not be made twice.
+        let is_container =
+            |resource: &Resource| resource.kind == Some(ResourceKind::DefinedType) || resource.type_name == "Class";
+        for resource in catalog.resources.iter_mut().filter(|resource| !is_container(resource)) {
             for (_, data) in resource.parameters.0.iter_mut().filter(|(_, data)| data.is_deferred()) {
-                let value = Value::from_rich_data(&to_value(data), &mut |_| Ok(None));
+                let value = Value::from_rich_data(&data.to_value(), &mut |_| Ok(None));
                 let resolved = value.and_then(|value| self.resolved(&value)).map_err(|error| {
                     match resource.file.clone().zip(resource.line) {
                         Some((file, line)) => error.at(|| Location { file, line, column: None }),
@@ -75,22 +78,6 @@ impl Vm<'_> {
             plain => plain,
         };
         Ok(Some(resolved))
-    }
-}
-
-/// Rich data stays in its `__ptype` form.
-fn to_value(data: &Data) -> Value {
-    match data {
-        Data::Null => Value::Undef,
-        Data::Bool(flag) => Value::Bool(*flag),
-        Data::Int(number) => Value::Int(*number),
-        Data::Float(number) => Value::Float(*number),
-        Data::Str(text) | Data::BigInt(text) => Value::Str(text.clone()),
-        Data::Bytes(bytes) => Value::Bytes(bytes.as_slice().into()),
-        Data::Array(items) => items.iter().map(to_value).collect::<Vec<_>>().into(),
-        Data::Map(entries) => {
-            entries.iter().map(|(key, item)| (key.clone().into(), to_value(item))).collect::<Map>().into()
-        }
     }
 }
 

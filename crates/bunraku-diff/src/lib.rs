@@ -27,4 +27,4 @@ pub use compare::{Comparison, compare};
 pub use ignore::{IgnoreRule, IgnoreRuleError};
 pub use masking::{Excerpted, MASK_CHANGED, MASK_UNCHANGED, RawSecrets, SHORTEST_SECRET, Secrets, withheld_sources};
 pub use model::*;
-pub use notes::{deferred_functions, lasting_failures, run_failures};
+pub use notes::{deferred_functions, lasting_failures, masked_resources, run_failures};

@@ -98,7 +98,8 @@ fn worth_telling(plan: &Plan, gap: Unchecked, changed: &BTreeSet<usize>) -> Opti
     }
 }
 
-fn masked_resources(catalog: &Catalog) -> impl Iterator<Item = usize> {
+/// The resources that hold a mask, as those of a report's catalogs may.
+pub fn masked_resources(catalog: &Catalog) -> impl Iterator<Item = usize> {
     let is_masked = |id: &usize| {
         let resource = &catalog.resources[*id];
         let metadata =

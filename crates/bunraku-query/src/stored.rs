@@ -50,7 +50,7 @@ fn stored(original: &Resource, aliasing: Option<&EcoString>) -> Resource {
 /// Makes text of what JSON cannot hold. A value whose text is not known, such as a module's object, stays as it is.
 fn stringify(value: &mut Data) {
     if value.rich_type().is_some() {
-        if let Ok(rich) = Value::from_rich_data(&language_value(value), &mut |_| Ok(None)) {
+        if let Ok(rich) = Value::from_rich_data(&value.to_value(), &mut |_| Ok(None)) {
             *value = plain(&rich);
         }
         return;
@@ -59,22 +59,6 @@ fn stringify(value: &mut Data) {
         Data::Array(items) => items.iter_mut().for_each(stringify),
         Data::Map(entries) => entries.0.iter_mut().for_each(|(_, item)| stringify(item)),
         _ => {}
-    }
-}
-
-fn language_value(data: &Data) -> Value {
-    match data {
-        Data::Null => Value::Undef,
-        Data::Bool(flag) => Value::Bool(*flag),
-        Data::Int(number) => Value::Int(*number),
-        Data::Float(number) => Value::Float(*number),
-        Data::Str(text) | Data::BigInt(text) => Value::Str(text.clone()),
-        Data::Bytes(bytes) => Value::Bytes(bytes.as_slice().into()),
-        Data::Array(items) => items.iter().map(language_value).collect::<Vec<_>>().into(),
-        Data::Map(entries) => {
-            let entries = entries.iter().map(|(key, item)| (key.clone().into(), language_value(item)));
-            entries.collect::<bunraku_value::Map>().into()
-        }
     }
 }
 

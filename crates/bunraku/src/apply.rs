@@ -2,7 +2,7 @@
 
 use crate::host::{self, Host, absolute};
 use crate::{diagnostic, options};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use bunraku_apply::{Entry, Level, Log, Report, Settings, facts};
 use bunraku_catalog::Catalog;
 use bunraku_fleet::{Applier, Code, Facts, Format, Options, Outcome, Run, SYSTEM_MODULES, Side};
@@ -186,6 +186,9 @@ fn read_catalog(path: &Path) -> Result<Catalog> {
             !catalog.from_puppetdb,
             "it comes from PuppetDB, which keeps neither secrets nor the order of resources"
         );
+        if let Some(id) = bunraku_diff::masked_resources(&catalog).next() {
+            bail!("it comes from a report, and {} has a mask in place of a secret", catalog.resources[id]);
+        }
         Ok(catalog)
     };
     read().with_context(|| format!("cannot apply the catalog {}", path.display()))

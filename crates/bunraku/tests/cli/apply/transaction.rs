@@ -176,6 +176,8 @@ fn a_compiled_catalog_is_applied_with_its_deferred_values_and_secrets() {
     assert_eq!([site.read("motd"), site.read("late"), site.read("secret")], ["Hello", "HUNTER2", "hunter3"]);
     let mut from_input = site.bunraku("apply", &["--detailed-exitcodes", "--catalog", "-"]);
     Ran::from(from_input.stdin(std::fs::File::open(site.path("web.json")).unwrap()).output().unwrap()).exits(0);
+    site.write("masked.json", site.read("web.json").replace("hunter3", "[masked: changed]"));
+    site.apply(&["--catalog", "masked.json"]).exits(1).tells("/secret] has a mask in place of a secret");
     site.apply(&["--catalog", "facts/web.json"]).exits(1).tells("cannot apply the catalog facts/web.json");
 }
 
