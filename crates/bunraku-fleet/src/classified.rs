@@ -56,6 +56,16 @@ impl<'run> Side<'run> {
         Some(others.lock().unwrap_or_else(PoisonError::into_inner).entry(name.clone()).or_insert_with(open).clone())
     }
 
+    /// Whether Hiera finds the node's own data by a fact that the node lacks, so that edits to that data go unseen.
+    pub fn lacks_clientcert(&self, node: &Node) -> bool {
+        let own = format!("{}/hiera.yaml", self.settings().root);
+        let mut configs = self.settings().hiera_config.as_deref().into_iter().chain([own.as_str()]);
+        configs.any(|path| std::fs::read_to_string(path).is_ok_and(|text| text.contains("clientcert}")))
+            && self
+                .describe(node)
+                .is_ok_and(|node| !node.facts.contains_key("clientcert") && !node.parameters.contains_key("clientcert"))
+    }
+
     /// Covers all that a compile is told of the node. `None` when that cannot be had.
     pub(crate) fn node_digest(&self, node: &Node) -> Option<Digest> {
         let answer = self.reception.classifier.as_ref().map(|classifier| classifier.answer(node.name()));

@@ -1,6 +1,6 @@
 //! What came of compiling one node. Paths are relative to the side's root, and nothing here needs the side any more.
 
-use crate::inventory::Contents;
+use crate::inventory::{Contents, hint_for_agents_fact};
 use crate::relocate::Roots;
 use bunraku_catalog::{Catalog, Provenance, Resource};
 use bunraku_value::{Error, ErrorKind, Level, Location};
@@ -127,7 +127,7 @@ impl Failure {
             message: roots.strip(&error.message),
             place: place(&error.location),
             source_line: error.location.as_ref().and_then(|location| source_line(location, world)),
-            hint: error.hint.as_deref().map(|hint| roots.strip(hint)),
+            hint: error.hint.as_deref().map(|hint| roots.strip(hint)).or_else(|| hint_for_agents_fact(&error.message)),
             trace: error.trace.iter().map(frame).collect(),
         }
     }

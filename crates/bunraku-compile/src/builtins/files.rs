@@ -11,14 +11,19 @@ use std::sync::Arc;
 
 pub const OVERLOADS: Overloads = &[FILE, BINARY_FILE, FIND_FILE, FIND_TEMPLATE, MODULE_DIRECTORY, GENERATE];
 
-/// The content of the first file that exists.
+/// The content of the first file that exists, without its byte order mark.
 #[builtin(legacy)]
 fn file(host: &mut Host, #[ty("String")] path: &Value, #[ty("String")] paths: &[Value]) -> Result<Value> {
     let paths = flatten([path].into_iter().chain(paths));
     let Some(found) = first_existing(host.vm, "files", &paths) else {
         bail!("Could not find any files from {}", paths.iter().map(Value::to_string).collect::<Vec<_>>().join(", "));
     };
-    Ok(text_or_bytes(&read_input(host.vm, &found)?.bytes))
+    match &read_input(host.vm, &found)?.bytes[..] {
+        [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => {
+            bail!("Could not read {found}: its byte order mark says UTF-16, which needs binary_file")
+        }
+        [0xEF, 0xBB, 0xBF, bytes @ ..] | bytes => Ok(text_or_bytes(bytes)),
+    }
 }
 
 #[builtin]

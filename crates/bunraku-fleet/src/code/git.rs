@@ -194,6 +194,12 @@ pub(super) fn tracked_files(folder: &Path) -> Result<BTreeSet<PathBuf>> {
     Ok(paths(&run(git(folder).args(["ls-files", "-z"]))?).collect())
 }
 
+/// Whether a module's own repository has edits, other than to the tests that a deployer may remove.
+pub(super) fn has_edits(module: &Path) -> bool {
+    let question = ["--no-optional-locks", "status", "--porcelain", "--", ":!spec"];
+    module.join(".git").exists() && run(git(module).args(question)).is_ok_and(|edits| !edits.is_empty())
+}
+
 /// Each submodule in the index, with the commit that is recorded there.
 pub(super) fn staged_submodules(top: &Path) -> Result<Vec<(PathBuf, String)>> {
     let index = run(git(top).args(["ls-files", "--stage", "-z"]))?;

@@ -62,6 +62,14 @@ impl Facts {
     }
 }
 
+/// Facter's own output lacks the facts that the agent adds.
+pub(crate) fn hint_for_agents_fact(message: &str) -> Option<String> {
+    let variable = message.strip_prefix("Unknown variable: '")?.trim_start_matches("::").split('\'').next()?;
+    ["clientcert", "clientversion", "clientnoop"].contains(&variable).then(|| {
+        format!("the agent adds the fact {variable}, and Facter does not: take the facts from a server, or give --fact")
+    })
+}
+
 /// Finds the facts inside whatever wraps them.
 fn unwrap(document: &Value) -> Result<Map> {
     let fields = match document {
@@ -71,6 +79,12 @@ fn unwrap(document: &Value) -> Result<Map> {
         _ => bail!("expected a mapping from the facts' names to their values"),
     };
     let is_named = fields.contains_key("name") || fields.contains_key("certname");
+    if let Some(Value::Hash(parameters)) =
+        fields.get("parameters").filter(|_| is_named && fields.contains_key("environment"))
+    {
+        // A server's cache of nodes, where the facts are mixed with the classifier's parameters.
+        return Ok(Map::clone(parameters));
+    }
     match (fields.get("values"), fields.get("facts")) {
         (Some(Value::Hash(values)), _) if is_named => Ok(Map::clone(values)),
         (_, Some(Value::Hash(facts))) if fields.contains_key("certname") => match facts.get("data") {

@@ -6,6 +6,7 @@ mod overrides;
 mod selector;
 
 pub(crate) use classifier::Classifier;
+pub(crate) use facts::hint_for_agents_fact;
 pub use facts::{Facts, Format};
 pub use overrides::FactOverride;
 pub use selector::{Candidate, Contents, Selector};
@@ -15,6 +16,8 @@ use bunraku_value::EcoString;
 use bunraku_world::Digest;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+
+const DEEPEST_CACHE: usize = 3;
 
 /// A node of the fleet. Its facts stay on disk until its turn comes.
 #[derive(Clone, Debug)]
@@ -93,5 +96,18 @@ fn members_at(place: &Path) -> Result<BTreeMap<EcoString, Member>> {
             bail!("the node {} has two fact files; keep one", twin.name);
         }
     }
-    Ok(members)
+    if members.is_empty() { cached_by_servers(place) } else { Ok(members) }
+}
+
+/// The files in `facts` folders further down, as in a server's `yaml` folder or the copies of several. Of those for one
+/// node, the newest counts.
+fn cached_by_servers(place: &Path) -> Result<BTreeMap<EcoString, Member>> {
+    let top = glob::Pattern::escape(&place.to_string_lossy());
+    let mut members = Vec::new();
+    for depth in 0..=DEEPEST_CACHE {
+        members
+            .extend(glob::glob(&format!("{top}/{}facts/*", "*/".repeat(depth)))?.flatten().filter_map(Member::of_file));
+    }
+    members.sort_by_cached_key(|member| member.path.metadata().and_then(|file| file.modified()).ok());
+    Ok(members.into_iter().map(|member| (member.name.clone(), member)).collect())
 }

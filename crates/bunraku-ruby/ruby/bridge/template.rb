@@ -41,7 +41,7 @@ module Bunraku
 
       def compiled(path, text)
         wrapper, observations = @compiled[path || [text]] ||= Call.current.once do
-          compile(text || Call.current.hidden { File.binread(path).force_encoding(Encoding::UTF_8) }, path || '(erb)')
+          compile(text || Call.current.hidden { File.read(path, encoding: 'BOM|UTF-8') }, path || '(erb)')
         end
         Call.current.observe_all(observations)
         wrapper

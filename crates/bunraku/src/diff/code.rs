@@ -54,6 +54,10 @@ pub fn review([old, new]: &[Version; 2], arguments: &Arguments, reviewer: &Revie
             notices.push("The change edits facts/. Both sides were compiled with the same facts.".to_owned());
         }
         notices.extend(side_notices);
+        if let Some(member) = members.first().filter(|member| pair.new.lacks_clientcert(&member.load())) {
+            let name = &member.name;
+            notices.push(format!("Hiera uses the fact clientcert, which {name} lacks: its own data is not checked."));
+        }
         notices.extend(others::without_catalog([&before, &after]));
         notices.extend(others::affected(&before, &pair.new, &members));
         // Last, since only some shards may say it, and merging appends.

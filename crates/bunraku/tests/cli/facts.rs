@@ -1,4 +1,4 @@
-use crate::support::{Site, corpora};
+use crate::support::{HIERA, Site, corpora};
 use serde_json::{Value, json};
 
 const SHOW: &str = "notify { 'facts': message => [$facts, $trusted['extensions'], $trusted['certname']] }";
@@ -109,4 +109,29 @@ fn each_kind_of_fact_can_differ_on_one_side() {
     site.write("bunraku.toml", "server-fact = ['servername=own']\nfact = ['os.a=1', 'os.b=1']");
     let expected = json!([{"family": "Debian", "a": 1, "b": 2}, {}, "own", "own"]);
     assert_eq!(site.compiled("web --fact os.b=2", "n", "message"), expected);
+}
+
+#[test]
+fn a_servers_yaml_folder_loads_and_its_newest_file_counts() {
+    let site = Site::empty();
+    let facts = |site: &str| format!("--- !ruby/object:Puppet::Node::Facts\nname: n\nvalues: {{ site: {site} }}");
+    let node = "--- !ruby/object:Puppet::Node\nname: n\nenvironment: production\nparameters: { site: c }";
+    site.write("manifests/site.pp", SHOW).write("yaml/facts/n.yaml", facts("a")).write("yaml/node/n.yaml", node);
+    site.write("yaml/z/yaml/facts/n.yaml", facts("b"));
+    let site_in = |folder: &str| site.compiled(&format!("--facts {folder}"), "facts", "message")[0].clone();
+    for (older, newer) in [("yaml/facts/n.yaml", "b"), ("yaml/z/yaml/facts/n.yaml", "a")] {
+        site.write("yaml/facts/n.yaml", facts("a"));
+        std::fs::File::open(site.path(older)).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+        assert_eq!(site_in("yaml"), json!({ "site": newer }));
+    }
+    assert_eq!(site_in("yaml/node"), json!({"site": "c"}));
+}
+
+#[test]
+fn a_fact_that_only_the_agent_adds_is_named() {
+    let site = Site::new();
+    site.write("hiera.yaml", HIERA.replace("trusted.certname", "::clientcert")).commit();
+    site.run("diff").prints("clientcert, which db lacks");
+    site.run("diff --fact clientcert=db").exits(0).never_says("lacks");
+    site.class("web", "notice($::clientversion)").run("compile web").exits(1).tells("the agent adds the fact");
 }

@@ -25,6 +25,7 @@ fn a_servers_code_folder_needs_no_options() {
     site.remove("manifests").commit().write("environments/staging/all.yaml", "web::port: 1\ndb::port: 5432");
     site.run("diff").exits(0).prints("no compared node is in: staging");
     assert_eq!(site.states("--environment staging"), WEB_CHANGES);
+    assert_eq!(site.states("--to-environment staging"), "db:noop web:core_diff");
     site.write("environments/production/modules/web/manifests/init.pp", "class web { notify { 'own': } }");
     assert_eq!(site.states(""), WEB_CHANGES);
     site.run("diff --environment test").exits(1).tells("which has: production, staging");

@@ -97,6 +97,8 @@ fn what_an_earlier_deployment_left_in_the_working_tree_hides_no_change() {
     assert_eq!(team.pin(":tag => 'v2'").states("--deployer g10k --no-cache"), "db:noop web:core_diff");
     assert!(paths_under(&team.site.path("../tmp")).is_empty());
     assert_eq!(team.content("--deployer g10k"), "two");
+    team.site.run("diff --deployer g10k").never_says("your own");
+    team.site.class("web", "").run("diff --deployer g10k").prints("replaces your own modules/web");
     assert_eq!(team.site.write("Puppetfile", "# none\n").states("--deployer g10k"), "db:noop* web:error");
 }
 

@@ -164,6 +164,7 @@ impl Grafter<'_> {
                 self.grafts.links.extend(wanted.iter().map(|(place, _)| place.clone()).zip(delivery.folders));
                 self.grafts.notices.extend(delivery.notices);
                 self.grafts._stand_in = delivery.stand_in;
+                self.notice_edits(wanted);
                 Ok(Supply::Deployer)
             }
             Err(error) if is_on_disk && self.code.is_named_by_path => {
@@ -173,6 +174,19 @@ impl Grafter<'_> {
                 Ok(Supply::Own)
             }
             Err(error) => Err(error),
+        }
+    }
+
+    /// Someone who edits a deployed module in place would otherwise take the report to cover that.
+    fn notice_edits(&mut self, replaced: &[(PathBuf, &Entry)]) {
+        let is_edited = |folder: PathBuf| folder.is_symlink() || super::git::has_edits(&folder);
+        let edited = replaced.iter().filter(|(place, _)| is_edited(self.files.top.join(place)));
+        let names: Vec<_> = edited.map(|(place, _)| place.display()).collect();
+        if !names.is_empty() {
+            let names = listed(&names);
+            self.grafts
+                .notices
+                .push(format!("The Puppetfile's version replaces your own {names}. To try yours, use --overlay."));
         }
     }
 
