@@ -21,7 +21,7 @@ class Puppetfile
 
   def mod(title, options = nil, more = {})
     options = { version: options, type: 'forge', **more } unless options.is_a?(Hash)
-    texts = options.compact.to_h { |name, value| [name, value.is_a?(Symbol) ? value.inspect : value.to_s] }
+    texts = options.compact.transform_values { |value| value.is_a?(Symbol) ? value.inspect : value.to_s }
     @entries << { title: title.to_s, moduledir: @moduledir, options: texts }
   end
 

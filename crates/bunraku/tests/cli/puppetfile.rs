@@ -157,6 +157,15 @@ fn a_committed_module_and_an_overlay_win_over_the_puppetfile() {
 }
 
 #[test]
+fn nothing_is_deployed_for_a_modulepath_that_leads_elsewhere() {
+    let team = Team::new();
+    team.pin(":tag => 'none'").commit().write("../installed/web/manifests/init.pp", "class web {}");
+    team.site.run("diff --modulepath site:../installed").exits(0);
+    team.pin(":tag => 'v2'").run("diff --modulepath site:../installed").prints("its effect is not checked");
+    assert_eq!(team.content("--deployer g10k --modulepath site:./modules/"), "two");
+}
+
+#[test]
 fn a_damaged_module_in_the_cache_is_deployed_again() {
     let team = Team::new();
     team.pin(":tag => 'v1'");

@@ -13,7 +13,7 @@ pub(crate) use store::Store;
 use super::{Code, Files, Repository, links};
 use crate::layout;
 use crate::run::Run;
-use crate::settings::Options;
+use crate::settings::{self, Options};
 use anyhow::{Context, Result, bail};
 use deployer::Deployer;
 use puppetfile::{Entry, Puppetfile};
@@ -68,12 +68,10 @@ pub(super) fn graft(code: &Code, files: &Files, options: &Options, run: &Run) ->
     for root in roots {
         let path = root.join("Puppetfile");
         let Ok(content) = std::fs::read(files.top.join(&path)) else { continue };
-        if options.deployment == Deployment::None {
-            grafter.grafts.skipped.insert(path, content);
-        } else {
-            grafter.deploy(root).with_context(|| {
-                format!("cannot deploy the {} (--deployer none would go on without it)", path.display())
-            })?;
+        let context = || format!("cannot deploy the {} (--deployer none would go on without it)", path.display());
+        match grafter.needed_puppetfile(root).with_context(context)? {
+            Some(puppetfile) => grafter.deploy(root, &puppetfile).with_context(context)?,
+            None => drop(grafter.grafts.skipped.insert(path, content)),
         }
     }
     if let Some((repository, _)) = &code.revision {
@@ -83,9 +81,27 @@ pub(super) fn graft(code: &Code, files: &Files, options: &Options, run: &Run) ->
 }
 
 impl Grafter<'_> {
-    fn deploy(&mut self, root: &Path) -> Result<()> {
+    /// `None` when deploying is off, or when `--modulepath` takes the modules from elsewhere.
+    fn needed_puppetfile(&self, root: &Path) -> Result<Option<Puppetfile>> {
+        let Grafter { files, options, .. } = self;
+        if options.deployment == Deployment::None {
+            return Ok(None);
+        }
+        let puppetfile = Puppetfile::read(&files.top.join(root).join("Puppetfile"), options.ruby.as_deref())?;
+        let Some(given) = &options.modulepath else { return Ok(Some(puppetfile)) };
+        let modulepath = settings::modulepath_on_disk(options, files, options.environment_name());
+        let moduledir = links::moved(&root.join(&puppetfile.moduledir), &files.home, &files.top);
+        // A wildcard or a variable may yet come to stand for the folder.
+        let is_needed = given.contains(['*', '?', '[', '$', '%'])
+            || modulepath
+                .iter()
+                .any(|folder| Path::new(folder.as_str()) == moduledir || Path::new(folder.as_str()).is_symlink())
+            || puppetfile.entries.iter().any(|entry| entry.parent() != puppetfile.moduledir);
+        Ok(is_needed.then_some(puppetfile))
+    }
+
+    fn deploy(&mut self, root: &Path, puppetfile: &Puppetfile) -> Result<()> {
         let top = &self.files.top;
-        let puppetfile = Puppetfile::read(&top.join(root).join("Puppetfile"), self.options.ruby.as_deref())?;
         let tracked = self.tracked(root)?;
         let is_tracked = |place: &Path| {
             tracked
@@ -105,7 +121,7 @@ impl Grafter<'_> {
             }
         }
         if !wanted.is_empty() {
-            let supply = self.supply(root, &puppetfile, &wanted)?;
+            let supply = self.supply(root, puppetfile, &wanted)?;
             self.grafts.declared.extend(wanted.into_iter().map(|(place, entry)| (place, (entry.clone(), supply))));
         }
         folders.retain(|folder| !root.starts_with(folder));
