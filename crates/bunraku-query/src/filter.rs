@@ -191,6 +191,10 @@ fn comparison(mut field: Field, operator: &str, value: &Data) -> Result<Option<F
             let compiled = sources.into_iter().map(|source| Ok((pattern::compile(source)?, is_digits(source))));
             Test::PathMatches(compiled.collect::<Result<_>>()?)
         }
+        (Column::File, "~", Data::Str(source)) => {
+            let is_set = Filter::Test(field.clone(), Test::IsAbsent).negated();
+            return Ok(Some(Filter::All(vec![is_set, Filter::Test(field, Test::Matches(pattern::compile(source)?))])));
+        }
         (column, "~", Data::Str(source)) if column.is_text() || column == Column::Value => {
             Test::Matches(pattern::compile(source)?)
         }

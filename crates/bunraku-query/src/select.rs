@@ -98,6 +98,8 @@ impl Select {
         if !one_or_many(columns).is_empty() {
             self.outputs = one_or_many(columns).iter().map(|column| self.output(column)).collect::<Result<_>>()?;
         }
+        // PuppetDB gives the functions' results first.
+        self.outputs.sort_by_key(|output| matches!(output, Output::Field(_)));
         for (position, clause) in rest.iter().enumerate() {
             match split(clause) {
                 Some(("group_by", names)) if position + 1 == rest.len() => {

@@ -30,6 +30,8 @@ struct Participant {
     stored: StoredNode,
     /// Whether `stored` comes from a catalog of this side. As in PuppetDB, a compile that fails leaves it as it was.
     has_catalog: bool,
+    /// Whether its last compile gave no catalog.
+    fails: bool,
     queries: Vec<Read>,
 }
 
@@ -58,7 +60,7 @@ impl Side<'_> {
         let newcomer = |member: &Member| {
             let environment = self.settings().environment.clone();
             let stored = StoredNode { name: member.name.clone(), environment, resources: Arc::default() };
-            Participant { stored, has_catalog: false, queries: Vec::new() }
+            Participant { stored, has_catalog: false, fails: false, queries: Vec::new() }
         };
         let (nodes, (needs, understood)) = (members.iter().map(newcomer).collect(), Default::default());
         Rounds { side: self, members, before, jobs, progress, nodes, needs, understood }.settle(offline)
@@ -119,7 +121,7 @@ impl Rounds<'_, '_> {
         let outcome = self.side.outcome_by_any_engine(&self.members[position].load()).0;
         let Ok(catalog) = &outcome.catalog else {
             let stored = before.filter(|_| !known.has_catalog).unwrap_or(known).stored.clone();
-            return Participant { stored, has_catalog: known.has_catalog, queries: outcome.queries };
+            return Participant { stored, has_catalog: known.has_catalog, fails: true, queries: outcome.queries };
         };
         let name = known.stored.name.clone();
         let resources = stored_resources(catalog, &outcome.provenance, |resource| self.needs.cover(&name, resource));
@@ -128,7 +130,7 @@ impl Rounds<'_, '_> {
         let resources: Arc<[Resource]> =
             copies.find(|copy| ***copy == *resources).cloned().unwrap_or_else(|| resources.into());
         let stored = StoredNode { name, environment: catalog.environment.clone(), resources };
-        Participant { stored, has_catalog: true, queries: outcome.queries }
+        Participant { stored, has_catalog: true, fails: false, queries: outcome.queries }
     }
 
     /// Tells whether a new query can select resources that were not kept.
@@ -150,10 +152,10 @@ impl Participant {
 }
 
 impl Exchange {
-    /// The nodes whose own catalog is missing from the answers, if any node asks anything.
+    /// The nodes whose part of the answers is missing or outdated, if any node asks anything.
     pub fn without_catalog(&self) -> impl Iterator<Item = &str> {
         let is_asked = self.0.iter().any(|node| !node.queries.is_empty());
-        self.0.iter().filter(move |node| is_asked && !node.has_catalog).map(|node| node.stored.name.as_str())
+        self.0.iter().filter(move |node| is_asked && node.fails).map(|node| node.stored.name.as_str())
     }
 
     /// The nodes that get other answers on `other`.

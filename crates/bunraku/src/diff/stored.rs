@@ -3,7 +3,7 @@
 use super::code::Rendered;
 use super::operands::Version;
 use super::{Arguments, others};
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use bunraku_catalog::Catalog;
 use bunraku_fleet::{Exchange, Exported, Member, Options, Outcome, PuppetDb, Side};
 use bunraku_report::{Engine, Node, Reviewer, Run, State};
@@ -24,7 +24,10 @@ pub fn review([trusted, new]: &[Version; 2], arguments: &Arguments, reviewer: &R
         let fleet = shared.members(&[side.root().to_owned()], &access, &arguments.selection)?;
         let exchange = shared.exchange(&side, &fleet, &Exchange::default())?;
         let members = arguments.selection.choose(fleet, &[&side], shared.jobs())?;
-        let review = |member: &Member| review_node(member, puppetdb, &side, reviewer);
+        let deployed = Options { exported: Exported::PuppetDb(puppetdb.clone()), ..arguments.sides.options(shared).0 };
+        let deployed = trusted.code.commit().map(|_| Side::open(run, &trusted.code, &deployed, "old")).transpose();
+        let deployed = deployed.context("on the default branch, which tells what is secret in the stored catalogs")?;
+        let review = |member: &Member| review_node(member, puppetdb, &side, deployed.as_ref(), reviewer);
         arguments.review_each(&members, |member| &member.name, reviewer, review)?;
         let notices = side.notices().iter().cloned().chain(others::without_catalog([&exchange])).collect();
         let puppet_version = options.puppet_version.to_string();
@@ -32,13 +35,23 @@ pub fn review([trusted, new]: &[Version; 2], arguments: &Arguments, reviewer: &R
     })
 }
 
-fn review_node(member: &Member, puppetdb: &PuppetDb, side: &Side, reviewer: &Reviewer) -> Result<State> {
+/// PuppetDB does not say which texts are secret. The code that was most likely `deployed` does.
+fn review_node(
+    member: &Member,
+    puppetdb: &PuppetDb,
+    side: &Side,
+    deployed: Option<&Side>,
+    reviewer: &Reviewer,
+) -> Result<State> {
     let node = member.load();
     let mut old = match puppetdb.catalog(&member.name) {
         Ok(found) => found.ok_or_else(|| "PuppetDB has no catalog for this node.".to_owned()),
         Err(error) => Err(format!("Could not fetch the stored catalog: {error:#}")),
     };
     let (mut new, engine) = side.outcome_by_any_engine(&node);
+    if let Some(deployed) = deployed.map(|deployed| deployed.outcome(&node)) {
+        reviewer.add_outsider([&deployed, &new].map(|side| (side.catalog.as_ref().ok(), Some(&side.provenance))));
+    }
     if let Ok(old) = &mut old {
         make_comparable(old, &mut new);
     }

@@ -115,6 +115,13 @@ fn stored_catalogs_are_the_old_side() {
     site.write("manifests/site.pp", manifest.replace("ensure => directory, tag", "ensure => absent, tag"));
     assert!(site.states(&arguments).ends_with("web1.example.org:core_diff web2.example.org:core_diff"));
     site.run(&format!("diff HEAD {arguments}")).exits(0);
-    site.run(&format!("diff {arguments} --nodes clash.example.org")).exits(1).prints("PuppetDB has no catalog");
+    site.write("facts/new.json", r#"{"role": "keys"}"#);
+    site.run(&format!("diff {arguments} --nodes new")).exits(1).prints("PuppetDB has no catalog");
+    let secret = |value: &str| {
+        manifest.replace("/bin/ping ${facts['ip']}", &format!("/bin/ping ${{Sensitive({value}).unwrap}}"))
+    };
+    site.write("manifests/site.pp", secret("$facts['ip']")).commit().write("manifests/site.pp", secret("'canary'"));
+    let ran = site.run(&format!("diff --from-puppetdb --nodes web1* {}", SERVER.option())).prints("[masked: changed]");
+    ran.never_says("canary").never_says("192.0.2.11");
     site.run(&format!("diff {arguments} --exported off")).exits(1).tells("does not go with");
 }

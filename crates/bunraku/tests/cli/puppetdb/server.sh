@@ -1,24 +1,27 @@
 #!/usr/bin/env bash
 # Usage: server.sh FOLDER SQL_PORT HTTP_PORT HTTPS_PORT
-# Runs Debian's PuppetDB in FOLDER, with a CA of its own, until standard input closes. Then removes FOLDER. Needs root.
+# Runs Debian's PuppetDB in FOLDER, with a CA of its own, until standard input closes or it fails. Then removes FOLDER. Needs root.
 set -euo pipefail
 folder=$1 sql=$2 http=$3 https=$4
 postgres=$(find /usr/lib/postgresql -name pg_ctl | sort | tail -1)
 cd "$folder"
 
 stop() {
+  local status=$?
+  set +e
+  if [ "$status" != 0 ]; then tail -40 log >&3; fi
   jobs -p | xargs --no-run-if-empty kill -KILL
-  runuser -u postgres -- "$postgres" -D pg -m immediate stop || true
+  runuser -u postgres -- "$postgres" -D pg -m immediate stop
   rm -rf "$folder"
 }
 trap stop EXIT
-exec >log 2>&1
+exec 3>&2 >log 2>&1
 
 chmod 755 .
 mkdir pg var conf
 chown postgres pg
 runuser -u postgres -- "$postgres" init -D pg -o '-A trust -U puppetdb -E UTF8 --locale=C.UTF-8 --no-sync'
-runuser -u postgres -- "$postgres" start -D pg -w -o "-h 127.0.0.1 -p $sql -k $folder/pg -F"
+runuser -u postgres -- "$postgres" start -D pg -w -o "-h 127.0.0.1 -p $sql -k $folder/pg -F -c jit=off"
 psql -h 127.0.0.1 -p "$sql" -U puppetdb postgres -c 'create database puppetdb' -c '\c puppetdb' -c 'create extension pg_trgm'
 
 certify() { openssl req -x509 -newkey rsa:2048 -nodes -days 2 -keyout "$1.key" -out "$1.pem" -subj "/CN=$1" "${@:2}"; }
@@ -44,7 +47,8 @@ ssl-key = $folder/localhost.key
 ssl-cert = $folder/localhost.pem
 ssl-ca-cert = $folder/ca.pem
 END
-java -Xmx512m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-BytecodeVerificationRemote \
+java -Xmx512m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC \
   -cp /usr/share/puppetdb/puppetdb.jar clojure.main -m puppetlabs.puppetdb.core services \
   --config conf --bootstrap-config /etc/puppetdb/bootstrap.cfg </dev/null &
-cat >/dev/null
+cat <&0 >/dev/null &
+wait -n

@@ -23,7 +23,7 @@ class web {
   @@notify { "rich ${host}":
     message => [
       /a+b/, default, Binary('YWJj'), Timestamp('2020-01-02T03:04:05Z'), Timespan(90), SemVer('1.2.3'), Integer[1, 2],
-      URI('http://example.org/'), Deferred('join', [['a'], ',']), { 1 => 'one', '__ptype' => 'x' }, 30000000.0,
+      URI('http://example.org/'), Deferred('join', [['a'], ',']), { 1 => 'one', '__ptype' => 'x' },
     ],
     tag     => 'rich',
   }
@@ -64,7 +64,7 @@ class clash {
 
 class asker {
   file('ask/queries.txt').split("\n").filter |$line| { $line !~ /^(#|$)/ }.each |$line| { notice(ask($line)) }
-  Integer[1, 1100].each |$number| { @@notify { "many ${number}": tag => 'many' } }
+  Integer[1, 1100].each |$number| { @@notify { "many ${number}": tag => 'many', message => $number * 10000.0 } }
 }
 
 include $facts['role']
