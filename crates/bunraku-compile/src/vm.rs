@@ -1,5 +1,6 @@
 //! The state of one node's compile. Other modules add its methods, each for its own job.
 
+use crate::budget::Budget;
 use crate::eval::Rendering;
 use crate::hosts::Backends;
 use crate::identity::Identity;
@@ -47,6 +48,7 @@ pub struct Vm<'a> {
     pub rendering: Rendering,
     /// An error that arose where it could not be returned.
     pub unreported: Option<Error>,
+    pub budget: Budget,
     depth: usize,
 }
 
@@ -76,6 +78,7 @@ impl<'a> Vm<'a> {
             calls: Vec::new(),
             rendering: Rendering::default(),
             unreported: None,
+            budget: Budget::new(),
             depth: 0,
         };
         vm.add_source(settings.manifest.clone(), None, crate::source::file_from_text(""));
@@ -92,6 +95,7 @@ impl<'a> Vm<'a> {
         if self.depth == MAX_DEPTH {
             bail!("Calls, classes and templates are nested more than {MAX_DEPTH} deep: is there an endless recursion?");
         }
+        self.budget.count_call()?;
         let outer = (self.source, self.scope);
         (self.source, self.scope) = (source, scope);
         self.depth += 1;

@@ -6,6 +6,7 @@ use crate::outcome::Failure;
 use crate::settings::Options;
 use crate::side::Side;
 use anyhow::Result;
+use bunraku_confine::Confinement;
 use bunraku_value::EcoString;
 use bunraku_world::Digest;
 use std::collections::BTreeMap;
@@ -20,8 +21,9 @@ pub(crate) struct Reception<'run> {
 }
 
 impl Reception<'_> {
-    pub(crate) fn new(options: &Options, files: &Files) -> Result<Self> {
-        let classifier = options.enc.as_deref().map(|command| Classifier::new(command, files)).transpose()?;
+    pub(crate) fn new(options: &Options, files: &Files, confinement: &Confinement) -> Result<Self> {
+        let classifier =
+            options.enc.as_deref().map(|command| Classifier::new(command, files, confinement)).transpose()?;
         Ok(Reception::with(options.clone(), classifier.map(Arc::new)))
     }
 

@@ -3,6 +3,7 @@
 use crate::inventory::{Contents, hint_for_agents_fact};
 use crate::relocate::Roots;
 use bunraku_catalog::{Catalog, Provenance, Resource};
+use bunraku_confine::Confinement;
 use bunraku_value::{Error, ErrorKind, Level, Location};
 use bunraku_world::{Question, Read, Record, World};
 use serde::{Deserialize, Serialize};
@@ -27,6 +28,8 @@ pub struct Message {
 pub struct Failure {
     /// Nothing is known of what Puppet would do: the node was not compiled, rather than found to be broken.
     pub is_unsupported: bool,
+    /// The reason is a limit on time or memory, which Puppet would only take longer to reach.
+    pub has_run_away: bool,
     /// The reason is that its facts could not be read.
     pub lacks_facts: bool,
     pub message: String,
@@ -94,7 +97,11 @@ impl Outcome {
 
     /// Whether it is unsupported for a reason that Puppet would not share, as it would a query without an answer.
     pub(crate) fn needs_puppet(&self) -> bool {
-        self.is_unsupported() && self.queries.iter().all(|read| read.answer.is_some())
+        self.is_unsupported() && !self.has_run_away() && self.queries.iter().all(|read| read.answer.is_some())
+    }
+
+    pub(crate) fn has_run_away(&self) -> bool {
+        self.catalog.as_ref().is_err_and(|failure| failure.has_run_away)
     }
 
     /// Puts `new` in place of each root among the values. Tells whether there was any.
@@ -123,12 +130,23 @@ impl Failure {
             |frame: &bunraku_value::Frame| Frame { what: roots.strip(&frame.what), place: place(&frame.location) };
         Failure {
             is_unsupported: error.kind == ErrorKind::Unsupported,
+            has_run_away: error.has_run_away,
             lacks_facts: false,
             message: roots.strip(&error.message),
             place: place(&error.location),
             source_line: error.location.as_ref().and_then(|location| source_line(location, world)),
             hint: error.hint.as_deref().map(|hint| roots.strip(hint)).or_else(|| hint_for_agents_fact(&error.message)),
             trace: error.trace.iter().map(frame).collect(),
+        }
+    }
+
+    /// A program that confinement stops sees only an ordinary refusal, so this names the likely cause.
+    pub(crate) fn suspect(&mut self, confinement: &Confinement) {
+        let was_refused = self.hint.iter().chain([&self.message]).any(|text| text.contains("Permission denied"));
+        if was_refused && confinement.policy().is_some() {
+            let advice = "the code runs confined: it can write only to $TMPDIR and --writable paths, and has no \
+                          network with --offline; --no-confine is for code that you trust";
+            self.hint = Some(self.hint.take().map_or(advice.to_owned(), |hint| format!("{hint}; {advice}")));
         }
     }
 }

@@ -1,11 +1,11 @@
 //! Runs the user's own tools: the node classifier, the deployer and their like.
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
+use bunraku_confine::{Bounds, Confinement};
 use std::io::{Read, Seek};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, ExitStatus, Stdio};
-use std::sync::mpsc;
-use std::time::{Duration, Instant};
+use std::process::{Command, ExitStatus, Stdio};
+use std::time::Duration;
 
 const LARGEST_OUTPUT: u64 = 64 << 20;
 const LONGEST_COMPLAINT: u64 = 4 << 10;
@@ -17,41 +17,32 @@ pub(crate) struct Finished {
     pub(crate) complaint: String,
 }
 
-/// An error means that the program could not start, or was stopped for passing a limit.
-pub(crate) fn run(command: &mut Command, time_limit: Duration) -> Result<Finished> {
+/// Runs a program that may also write below `writable`. An error means that it could not start, or passed a limit.
+pub(crate) fn run(
+    command: &mut Command,
+    time_limit: Duration,
+    confinement: &Confinement,
+    writable: &[PathBuf],
+) -> Result<Finished> {
     // Not a pipe, which an SSH connection that is kept open would hold long after the program has ended.
-    let mut errors = tempfile::tempfile()?;
-    let started = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(errors.try_clone()?).spawn();
+    let mut errors = confinement.tempfile()?;
+    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(errors.try_clone()?);
+    let started = confinement.spawn(command, writable);
     let mut child = started.with_context(|| format!("cannot start {}", command.get_program().display()))?;
-    let (status, output) = watch(&mut child, time_limit).inspect_err(|_| {
-        let _ = child.kill().and_then(|()| child.wait());
-    })?;
+    let pipe = child.stdout.take().context("it has no output")?;
+    let bounds = Bounds { time: time_limit, output: LARGEST_OUTPUT };
+    let (status, output) = bunraku_confine::watch(&mut child, pipe, bounds)?;
     let mut complaint = Vec::new();
     errors.rewind()?;
     errors.take(LONGEST_COMPLAINT).read_to_end(&mut complaint)?;
     Ok(Finished { status, output, complaint: String::from_utf8_lossy(&complaint).trim().to_owned() })
 }
 
-fn watch(child: &mut Child, time_limit: Duration) -> Result<(ExitStatus, Vec<u8>)> {
-    let started = Instant::now();
-    let too_slow = || format!("it did not finish within {} seconds", time_limit.as_secs());
-    let pipe = child.stdout.take().context("it has no output")?;
-    let (sender, receiver) = mpsc::channel();
-    std::thread::Builder::new().spawn(move || {
-        let mut output = Vec::new();
-        sender.send(pipe.take(LARGEST_OUTPUT + 1).read_to_end(&mut output).map(|_| output))
-    })?;
-    let output = receiver.recv_timeout(time_limit).ok().with_context(too_slow)??;
-    ensure!(output.len() as u64 <= LARGEST_OUTPUT, "it printed more than {} MiB", LARGEST_OUTPUT >> 20);
-    let mut pause = Duration::from_micros(50);
-    while started.elapsed() < time_limit {
-        if let Some(status) = child.try_wait()? {
-            return Ok((status, output));
-        }
-        std::thread::sleep(pause);
-        pause = (pause * 2).min(Duration::from_millis(50));
-    }
-    bail!(too_slow())
+/// The sockets through which git gets the user's credentials.
+pub(crate) fn credential_agents() -> Vec<PathBuf> {
+    let at_home = |path| Some(std::env::home_dir()?.join(path));
+    let ssh = std::env::var_os("SSH_AUTH_SOCK").map(PathBuf::from);
+    [ssh, at_home(".cache/git/credential/socket")].into_iter().flatten().collect()
 }
 
 impl Finished {

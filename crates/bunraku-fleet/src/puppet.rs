@@ -6,6 +6,7 @@ use crate::pair::Pair;
 use crate::side::Side;
 use bunraku_catalog::{Catalog, Data, Provenance, ResourceKind};
 use bunraku_compile::{Compilation, Settings};
+use bunraku_confine::Confinement;
 use bunraku_puppet::{Compiled, Defaults, EngineError, Reply, Setup};
 use bunraku_value::{EcoString, Error, Level, Map, Value};
 use bunraku_world::{Refusal, World};
@@ -35,11 +36,12 @@ pub struct PuppetTime {
 pub(crate) struct Puppet {
     workers: bunraku_puppet::Engine,
     ruby: Option<PathBuf>,
+    confinement: Confinement,
     version: OnceLock<Result<String, EngineError>>,
 }
 
 impl Puppet {
-    pub(crate) fn new(settings: &Settings, ruby: Option<PathBuf>) -> Self {
+    pub(crate) fn new(settings: &Settings, ruby: Option<PathBuf>, confinement: &Confinement) -> Self {
         let path = |path: &EcoString| PathBuf::from(path.as_str());
         let workers = bunraku_puppet::Engine::new(Setup {
             ruby: ruby.clone(),
@@ -53,12 +55,15 @@ impl Puppet {
             time_limit: TIME_LIMIT,
             storeconfigs: settings.storeconfigs,
             server_facts: plain_map(&settings.server_facts),
+            confinement: confinement.clone(),
         });
-        Puppet { workers, ruby, version: OnceLock::new() }
+        Puppet { workers, ruby, confinement: confinement.clone(), version: OnceLock::new() }
     }
 
     pub(crate) fn version(&self) -> Result<&str, &EngineError> {
-        self.version.get_or_init(|| bunraku_puppet::installed_version(self.ruby.as_deref())).as_deref()
+        self.version
+            .get_or_init(|| bunraku_puppet::installed_version(self.ruby.as_deref(), &self.confinement))
+            .as_deref()
     }
 
     fn compile(&self, world: &dyn World, node: &bunraku_compile::Node) -> Result<Compiled, EngineError> {
@@ -116,7 +121,9 @@ impl Pair<'_> {
     /// engines. If Puppet cannot, the unsupported outcomes get a hint that says why.
     pub(crate) fn fall_back(&self, node: &Node, native: &mut [Outcome; 2]) -> Option<[Outcome; 2]> {
         let reason = native.iter().find(|outcome| outcome.needs_puppet())?.catalog.as_ref().err()?.message.clone();
-        if self.new.engine() == Engine::Puppet || [&self.old, &self.new].iter().any(|side| side.describe(node).is_err())
+        if self.new.engine() == Engine::Puppet
+            || native.iter().any(Outcome::has_run_away)
+            || [&self.old, &self.new].iter().any(|side| side.describe(node).is_err())
         {
             return None;
         }

@@ -3,6 +3,7 @@
 use crate::cache::Cache;
 use crate::code::Store;
 use bunraku_compile::Shared;
+use bunraku_confine::Confinement;
 use bunraku_ruby::Replays;
 use bunraku_world::{Commands, Memory};
 use std::sync::{Arc, Mutex};
@@ -13,18 +14,20 @@ pub struct Run {
     pub(crate) replays: Arc<Replays>,
     pub(crate) commands: Arc<Commands>,
     pub(crate) modules: Mutex<Store>,
+    pub(crate) confinement: Confinement,
 }
 
 impl Run {
     /// Without a cache, every node is compiled on every side.
-    pub fn new(cache: Option<Cache>) -> Self {
+    pub fn new(cache: Option<Cache>, confinement: Confinement) -> Self {
         let memory = cache.as_ref().map(|cache| cache.packs() as Arc<dyn Memory>);
         Run {
             cache,
             shared: Arc::default(),
             replays: Arc::default(),
-            commands: Arc::new(Commands::new(memory)),
+            commands: Arc::new(Commands::new(memory).within(confinement.clone())),
             modules: Mutex::default(),
+            confinement,
         }
     }
 

@@ -51,7 +51,7 @@ impl<'run> Side<'run> {
     pub fn open(run: &'run Run, code: &Code, options: &Options, role: &str) -> Result<Self> {
         let options = &Options { exported: options.exported.for_new_side(), ..options.clone() };
         let files = Arc::new(code.lay_out(options, run, role)?);
-        let reception = Reception::new(options, &files)?;
+        let reception = Reception::new(options, &files, &run.confinement)?;
         Side::on(run, files, options, reception)
     }
 
@@ -63,10 +63,11 @@ impl<'run> Side<'run> {
             ruby: options.ruby.clone(),
             modulepath: settings.modulepath.clone(),
             puppet_version: settings.puppet_version.as_str().into(),
+            confinement: run.confinement.clone(),
             ..Default::default()
         };
         let ruby = Arc::new(Pool::new(ruby, run.replays.clone()));
-        let puppet = Puppet::new(&settings, options.ruby.clone());
+        let puppet = Puppet::new(&settings, options.ruby.clone(), &run.confinement);
         if options.engine == Engine::Puppet {
             puppet.version().map_err(|error| anyhow::anyhow!("{error}"))?;
         }
@@ -241,6 +242,9 @@ impl<'run> Side<'run> {
             let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
             Outcome::not_compiled(format!("bunraku met a fault of its own: {}", text.unwrap_or("a panic")))
         });
+        if let Err(failure) = &mut outcome.catalog {
+            failure.suspect(&self.run.confinement);
+        }
         let names_home = outcome.relocate(&self.roots, self.home());
         let record = world.finish();
         outcome.note_queries(&record);

@@ -119,7 +119,8 @@ impl Table {
 /// An error in the file at `path`, in Puppet's words.
 pub fn parse_error(path: &str, error: &bunraku_yaml::Error) -> Error {
     if error.unsupported {
-        return Error::unsupported(format!("Unable to read ({path}): {error}"));
+        let message = format!("Unable to read ({path}): {error}");
+        return if error.has_run_away { Error::runaway(message) } else { Error::unsupported(message) };
     }
     let is_date = error.message.ends_with("class: Date") || error.message.ends_with("class: Time");
     let hint = is_date.then(|| "put the value in quotes to make it a string".into());

@@ -104,7 +104,7 @@ impl Search<'_> {
                 other => out += &other.to_s(),
             }
             if out.len() > MAX_LENGTH {
-                return Err(Error::unsupported(format!("Interpolation builds more than {MAX_LENGTH} bytes of text")));
+                return Err(Error::runaway(format!("Interpolation builds more than {MAX_LENGTH} bytes of text")));
             }
         }
         Ok((out + rest).into())

@@ -122,7 +122,7 @@ impl Search<'_> {
             let steps = &self.session.nested_steps;
             steps.set(steps.get() + usize::from(!names.is_empty()));
             if steps.get() > MAX_NESTED_STEPS {
-                return Err(Error::unsupported(format!("A lookup needs more than {MAX_NESTED_STEPS} interpolations")));
+                return Err(Error::runaway(format!("A lookup needs more than {MAX_NESTED_STEPS} interpolations")));
             }
             names.push(name.clone());
         }

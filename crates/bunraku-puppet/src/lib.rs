@@ -5,6 +5,7 @@ mod secrets;
 mod worker;
 
 use bunraku_catalog::{Catalog, Map, Storage};
+use bunraku_confine::Confinement;
 pub use difference::difference;
 pub use secrets::Secrets;
 use serde::Serialize;
@@ -43,6 +44,8 @@ pub struct Setup {
     /// `serverversion` defaults to the installed version.
     #[serde(skip)]
     pub server_facts: Map,
+    #[serde(skip)]
+    pub confinement: Confinement,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -2,6 +2,7 @@
 
 use crate::{Compiled, EngineError, Node, Reply, Setup};
 use bunraku_catalog::{Catalog, Data, Layout, Map, Storage};
+use bunraku_confine::{Confinement, Scratch};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use std::collections::BTreeMap;
@@ -10,7 +11,6 @@ use std::io::{self, BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::time::Duration;
-use tempfile::TempDir;
 
 const SCRIPT: &str = concat!(include_str!("../ruby/database.rb"), include_str!("../ruby/worker.rb"));
 const BUNDLED_RUBY: &str = "/opt/puppetlabs/puppet/bin/ruby";
@@ -49,7 +49,7 @@ pub struct Worker {
     process: Child,
     requests: ChildStdin,
     answers: BufReader<ChildStdout>,
-    scratch: TempDir,
+    scratch: Scratch,
 }
 
 fn garbled(error: impl ToString) -> EngineError {
@@ -65,9 +65,12 @@ fn cannot_run(ruby: &Path, error: io::Error) -> EngineError {
 }
 
 /// The version of the Puppet that `ruby` finds, such as `8.10.0`. It does not load Puppet, and so is quick.
-pub fn installed_version(ruby: Option<&Path>) -> Result<String, EngineError> {
+pub fn installed_version(ruby: Option<&Path>, confinement: &Confinement) -> Result<String, EngineError> {
     let ruby = ruby_program(ruby);
-    let output = Command::new(ruby).args(["-rpuppet/version", "-e", "print Puppet.version"]).output();
+    let mut command = Command::new(ruby);
+    command.args(["-rpuppet/version", "-e", "print Puppet.version"]);
+    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
+    let output = confinement.spawn(&mut command, &[]).and_then(Child::wait_with_output);
     let output = output.map_err(|error| cannot_run(ruby, error))?;
     if !output.status.success() {
         return Err(EngineError::NotInstalled(format!("{} cannot load the puppet library", ruby.display())));
@@ -77,18 +80,19 @@ pub fn installed_version(ruby: Option<&Path>) -> Result<String, EngineError> {
 
 impl Worker {
     pub fn start(setup: &Setup) -> Result<Self, EngineError> {
-        let scratch = TempDir::with_prefix("bunraku-puppet-")?;
+        let scratch = Scratch::new_in(&std::env::temp_dir(), "bunraku-puppet-")?;
         let script = scratch.path().join("worker.rb");
         fs::write(&script, SCRIPT)?;
         let ruby = ruby_program(setup.ruby.as_deref());
-        let mut process = Command::new(ruby)
+        let mut command = Command::new(ruby);
+        command
             .arg("--encoding=UTF-8")
             .args([&script, scratch.path()])
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
-            .stderr(File::create(scratch.path().join(OUTPUT_FILE))?)
-            .spawn()
-            .map_err(|error| cannot_run(ruby, error))?;
+            .stderr(File::create(scratch.path().join(OUTPUT_FILE))?);
+        let process = setup.confinement.spawn(&mut command, &[scratch.path().to_owned()]);
+        let mut process = process.map_err(|error| cannot_run(ruby, error))?;
         let requests = process.stdin.take().expect("stdin is piped");
         let answers = BufReader::new(process.stdout.take().expect("stdout is piped"));
         let mut worker = Self { process, requests, answers, scratch };

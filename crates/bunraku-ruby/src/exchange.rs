@@ -381,6 +381,6 @@ impl Exchange<'_> {
     fn lost(&self, host: &dyn Host, cause: &str) -> Error {
         self.session.lose(cause);
         host.world().volatile(cause);
-        Error::unsupported(format!("Could not run the Ruby code of {}: {cause}", self.request.what))
+        Error::runaway(format!("Could not run the Ruby code of {}: {cause}", self.request.what))
     }
 }

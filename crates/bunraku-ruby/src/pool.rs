@@ -3,6 +3,7 @@
 use crate::Replays;
 use crate::messages::Messages;
 use crate::worker::{Worker, find_ruby};
+use bunraku_confine::Confinement;
 use bunraku_value::EcoString;
 use bunraku_world::Digest;
 use rustc_hash::FxHashSet;
@@ -26,6 +27,7 @@ pub struct Settings {
     pub memory_limit: u64,
     /// Whether recorded calls may answer later ones.
     pub replay: bool,
+    pub confinement: Confinement,
 }
 
 impl Default for Settings {
@@ -37,6 +39,7 @@ impl Default for Settings {
             time_limit: Duration::from_secs(30),
             memory_limit: 2 << 30,
             replay: true,
+            confinement: Confinement::default(),
         }
     }
 }

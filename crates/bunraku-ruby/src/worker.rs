@@ -100,15 +100,16 @@ impl Worker {
         let (ours, theirs) = UnixStream::pair()?;
         ours.set_read_timeout(Some(settings.time_limit))?;
         ours.set_write_timeout(Some(settings.time_limit))?;
-        let stderr = tempfile::tempfile()?;
-        let process = Command::new(program)
+        let stderr = settings.confinement.tempfile()?;
+        let mut command = Command::new(program);
+        command
             .args(["--disable=gems,rubyopt", "-W0", "-e", BOOT])
             // Room for the worker's own code and the usual libraries, so that starting needs few collections.
             .env("RUBY_GC_HEAP_INIT_SLOTS", "140000")
             .stdin(OwnedFd::from(theirs.try_clone()?))
             .stdout(OwnedFd::from(theirs))
-            .stderr(stderr.try_clone()?)
-            .spawn()?;
+            .stderr(stderr.try_clone()?);
+        let process = settings.confinement.spawn(&mut command, &[])?;
         Ok(Worker { process, socket: BufReader::with_capacity(1 << 16, ours), stderr })
     }
 

@@ -3,25 +3,32 @@
 use crate::{Error, Result, Type, Value};
 
 const MAX_DEPTH: usize = 1000;
+/// A value that holds another twice is small, but walking it takes twice as long.
+const MAX_PARTS: usize = 20_000_000;
 
 impl Value {
-    /// Fails on a value nested too deeply. A loop that can wrap its own result asks now and then.
+    /// Fails on a value that is nested too deeply, or too large to walk. A loop that can wrap its own result asks now
+    /// and then.
     pub fn check_depth(&self) -> Result<()> {
-        if self.fits(MAX_DEPTH) {
-            Ok(())
-        } else {
-            Err(Error::unsupported(format!("A value nested more than {MAX_DEPTH} deep")))
+        let mut parts = 0;
+        match self.fits(MAX_DEPTH, &mut parts) {
+            true => Ok(()),
+            false if parts > MAX_PARTS => {
+                Err(Error::runaway(format!("A value is over the limit of {MAX_PARTS} parts")))
+            }
+            false => Err(Error::unsupported(format!("A value nested more than {MAX_DEPTH} deep"))),
         }
     }
 
-    fn fits(&self, depth: usize) -> bool {
-        let Some(rest) = depth.checked_sub(1) else { return false };
+    fn fits(&self, depth: usize, parts: &mut usize) -> bool {
+        *parts += 1;
+        let Some(rest) = depth.checked_sub(1).filter(|_| *parts <= MAX_PARTS) else { return false };
         match self {
-            Value::Array(items) => items.iter().all(|item| item.fits(rest)),
-            Value::Hash(entries) => entries.iter().all(|(key, value)| key.fits(rest) && value.fits(rest)),
-            Value::Sensitive(secret) => secret.fits(rest),
-            Value::Object(object) => object.arguments().values().all(|value| value.fits(rest)),
-            Value::Iterator(sequence) => sequence.source().fits(rest),
+            Value::Array(items) => items.iter().all(|item| item.fits(rest, parts)),
+            Value::Hash(entries) => entries.iter().all(|(key, value)| key.fits(rest, parts) && value.fits(rest, parts)),
+            Value::Sensitive(secret) => secret.fits(rest, parts),
+            Value::Object(object) => object.arguments().values().all(|value| value.fits(rest, parts)),
+            Value::Iterator(sequence) => sequence.source().fits(rest, parts),
             Value::Type(ty) => type_fits(ty, rest),
             _ => true,
         }

@@ -19,6 +19,8 @@ pub struct Details {
     pub hint: Option<String>,
     /// The calls and includes that led here, innermost first.
     pub trace: Vec<Frame>,
+    /// See [`Error::runaway`].
+    pub has_run_away: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -86,7 +88,14 @@ impl Level {
 
 impl Error {
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Error(Box::new(Details { kind, message: message.into(), location: None, hint: None, trace: Vec::new() }))
+        Error(Box::new(Details {
+            kind,
+            message: message.into(),
+            location: None,
+            hint: None,
+            trace: Vec::new(),
+            has_run_away: false,
+        }))
     }
 
     pub fn failed(message: impl Into<String>) -> Self {
@@ -95,6 +104,13 @@ impl Error {
 
     pub fn unsupported(message: impl Into<String>) -> Self {
         Error::new(ErrorKind::Unsupported, message)
+    }
+
+    /// Unsupported for passing a limit on time or memory. Puppet is not asked instead, since it has no such limit.
+    pub fn runaway(message: impl Into<String>) -> Self {
+        let mut error = Error::unsupported(message);
+        error.has_run_away = true;
+        error
     }
 
     /// Locates the error, unless something closer to its cause already has.

@@ -127,5 +127,5 @@ pub(crate) fn within_limit(length: u128) -> Result<usize> {
     usize::try_from(length)
         .ok()
         .filter(|length| *length <= MAX_LENGTH)
-        .ok_or_else(|| Error::unsupported(format!("A sequence of {length} values is over the limit of {MAX_LENGTH}")))
+        .ok_or_else(|| Error::runaway(format!("A sequence of {length} values is over the limit of {MAX_LENGTH}")))
 }

@@ -2,17 +2,18 @@
 
 use crate::tree::copy_of;
 use crate::{Command, Digest, Kind, Memory, Output, Question, Tree};
+use bunraku_confine::{Bounds, Confinement};
 use ecow::EcoString;
 use rustc_hash::FxHashMap;
-use std::io::{self, Read};
+use std::io;
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::Stdio;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 const ROOT_MARK: &str = "\0";
-const LARGEST_OUTPUT: u64 = 256 << 20;
+const BOUNDS: Bounds = Bounds { time: Duration::from_secs(30), output: 256 << 20 };
 
 type Answer = io::Result<Arc<Output>>;
 
@@ -22,11 +23,16 @@ pub struct Commands {
     started: SystemTime,
     answers: Mutex<FxHashMap<Vec<EcoString>, Arc<OnceLock<Answer>>>>,
     memory: Option<Arc<dyn Memory>>,
+    confinement: Confinement,
 }
 
 impl Commands {
     pub fn new(memory: Option<Arc<dyn Memory>>) -> Self {
-        Commands { started: SystemTime::now(), answers: Mutex::default(), memory }
+        Commands { started: SystemTime::now(), answers: Mutex::default(), memory, confinement: Confinement::default() }
+    }
+
+    pub fn within(self, confinement: Confinement) -> Self {
+        Commands { confinement, ..self }
     }
 
     /// Whether the command gives on `tree` what it gave when it was recorded. This may run it.
@@ -66,7 +72,7 @@ impl Commands {
 
     fn once(&self, line: Vec<EcoString>) -> Answer {
         let slot = self.answers.lock().unwrap_or_else(PoisonError::into_inner).entry(line.clone()).or_default().clone();
-        copy_of(slot.get_or_init(|| execute(&line)))
+        copy_of(slot.get_or_init(|| execute(&line, &self.confinement)))
     }
 }
 
@@ -78,24 +84,21 @@ fn success_key(tree: &Tree, line: &[EcoString]) -> Digest {
 }
 
 /// Runs a program in its own folder and in the C locale.
-fn execute(line: &[EcoString]) -> Answer {
+fn execute(line: &[EcoString], confinement: &Confinement) -> Answer {
     let [program, arguments @ ..] = line else { return Err(io::ErrorKind::InvalidInput.into()) };
     let (reader, writer) = io::pipe()?;
-    let mut child = std::process::Command::new(program.as_str())
+    let mut command = std::process::Command::new(program.as_str());
+    command
         .args(arguments.iter().map(EcoString::as_str))
         .current_dir(Path::new(program.as_str()).parent().unwrap_or(Path::new("/")))
         .envs([("LANG", "C"), ("LC_ALL", "C")])
         .stdin(Stdio::null())
         .stdout(writer.try_clone()?)
-        .stderr(writer)
-        .spawn()?;
-    let mut text = Vec::new();
-    if reader.take(LARGEST_OUTPUT + 1).read_to_end(&mut text)? as u64 > LARGEST_OUTPUT {
-        child.kill()?;
-        child.wait()?;
-        return Err(io::Error::other(format!("it printed more than {} MiB", LARGEST_OUTPUT >> 20)));
-    }
-    let status = child.wait()?;
+        .stderr(writer);
+    let mut child = confinement.spawn(&mut command, &[])?;
+    // It holds the pipe open.
+    drop(command);
+    let (status, text) = bunraku_confine::watch(&mut child, reader, BOUNDS)?;
     let status = status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or_default());
     Ok(Arc::new(Output { status, text }))
 }

@@ -100,7 +100,8 @@ impl Composer<'_> {
         check_depth(depth + node.extent.height, at)?;
         self.expansion += node.extent.size;
         if self.expansion > MAX_EXPANSION {
-            return Err(Error::unsupported(format!("aliases expand to more than {MAX_EXPANSION} values"), at));
+            let error = Error::unsupported(format!("aliases expand to more than {MAX_EXPANSION} values"), at);
+            return Err(Error { has_run_away: true, ..error });
         }
         Ok(Node { is_alias: true, is_tagged_string: false, ..node })
     }

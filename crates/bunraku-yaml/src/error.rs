@@ -31,15 +31,17 @@ pub struct Error {
     pub position: Position,
     /// Ruby would read the text, but it is past one of our limits or has no counterpart among our values.
     pub unsupported: bool,
+    /// The limit is that on what aliases expand to.
+    pub has_run_away: bool,
 }
 
 impl Error {
     pub fn invalid(message: impl Into<String>, position: Position) -> Self {
-        Error { message: message.into(), position, unsupported: false }
+        Error { message: message.into(), position, unsupported: false, has_run_away: false }
     }
 
     pub fn unsupported(message: impl Into<String>, position: Position) -> Self {
-        Error { message: message.into(), position, unsupported: true }
+        Error { message: message.into(), position, unsupported: true, has_run_away: false }
     }
 }
 

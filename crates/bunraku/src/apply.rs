@@ -96,7 +96,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     settings.tags.clone_from(&arguments.tags);
     settings.skip_tags.clone_from(&arguments.skip_tags);
     settings.allow_two_owners = arguments.allow_two_owners;
-    let run = Run::new(None);
+    let run = Run::new(None, Default::default());
     let side = Side::open(&run, &Code::folder(&arguments.repo)?, &arguments.compile_options(&settings)?, "only")?;
     settings.root = Some(side.root().into());
     settings.modulepath = side.settings().modulepath.iter().map(|folder| folder.as_str().into()).collect();

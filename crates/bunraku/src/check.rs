@@ -7,7 +7,7 @@ use crate::{diagnostic, terminal};
 use anyhow::{Context, Result};
 use bunraku_catalog::Catalog;
 use bunraku_check::{FileEditor, RULES, Rule, Settings, Silence};
-use bunraku_fleet::{Code, Member};
+use bunraku_fleet::Member;
 use bunraku_report::hazards::{self, NodeCheck, Report};
 use bunraku_report::{Outcome, Side};
 use std::path::{Path, PathBuf};
@@ -70,7 +70,7 @@ pub fn run(arguments: Arguments, invocation: &Invocation) -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
     let Arguments { names, catalog, format, selection, hazards, shared, .. } =
-        invocation.configured(&Code::folder(&arguments.shared.repo)?)?;
+        invocation.configured_in(&arguments.shared.repo)?;
     let settings = hazards.settings(&shared);
     let nodes = if catalog.is_empty() {
         let selection = if names.is_empty() { selection } else { Selection { nodes: names } };

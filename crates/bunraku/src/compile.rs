@@ -5,10 +5,10 @@ use crate::options::{Selection, Shared};
 use crate::{diagnostic, terminal};
 use anyhow::{Context, Result, bail};
 use bunraku_catalog::Layout;
-use bunraku_fleet::{Code, Member, Outcome, Side};
+use bunraku_confine::Scratch;
+use bunraku_fleet::{Member, Outcome, Side};
 use std::fs;
 use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -32,7 +32,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments, invocation: &Invocation) -> Result<ExitCode> {
-    let Arguments { names, out, selection, shared } = invocation.configured(&Code::folder(&arguments.shared.repo)?)?;
+    let Arguments { names, out, selection, shared } = invocation.configured_in(&arguments.shared.repo)?;
     let selection = if names.is_empty() { selection } else { Selection { nodes: names } };
     let all_compiled = shared.with_repo(&selection, |side, members| match (&out, &members[..]) {
         (Some(folder), _) => write_all(side, &members, folder, shared.jobs()),
@@ -61,8 +61,10 @@ enum Written {
 
 fn write_all(side: &Side, members: &[Member], folder: &Path, jobs: usize) -> Result<bool> {
     fs::create_dir_all(folder).with_context(|| format!("cannot make the folder {}", folder.display()))?;
+    let unfinished = Scratch::new_in(folder, ".unfinished-");
+    let unfinished = unfinished.with_context(|| format!("cannot write to {}", folder.display()))?;
     let results = terminal::map_with_progress(members, jobs, |member| {
-        let written = write(&side.outcome(&member.load()), &member.name, folder);
+        let written = write(&side.outcome(&member.load()), &member.name, folder, unfinished.path());
         written.unwrap_or_else(|error| Written::Error(format!("error: cannot write to {}: {error}", folder.display())))
     });
     let mut failed = 0;
@@ -80,15 +82,17 @@ fn write_all(side: &Side, members: &[Member], folder: &Path, jobs: usize) -> Res
     Ok(failed == 0)
 }
 
-fn write(outcome: &Outcome, name: &str, folder: &Path) -> io::Result<Written> {
+fn write(outcome: &Outcome, name: &str, folder: &Path, unfinished: &Path) -> io::Result<Written> {
     let path = |extension| folder.join(format!("{name}.{extension}"));
     for extension in ["json", "error", "log"] {
         fs::remove_file(path(extension))
             .or_else(|error| (error.kind() == ErrorKind::NotFound).then_some(()).ok_or(error))?;
     }
-    // Catalogs hold their secrets in clear.
+    // Only its owner can read a temporary file, which suits catalogs: they hold their secrets in clear.
     let create = |extension, content: &[u8]| {
-        fs::OpenOptions::new().write(true).create_new(true).mode(0o600).open(path(extension))?.write_all(content)
+        let mut file = tempfile::NamedTempFile::new_in(unfinished)?;
+        file.write_all(content)?;
+        file.persist(path(extension)).map(drop).map_err(io::Error::from)
     };
     create("log", log(outcome).into_iter().map(|line| line + "\n").collect::<String>().as_bytes())?;
     match &outcome.catalog {

@@ -14,8 +14,9 @@ pub const FILE_NAME: &str = "bunraku.toml";
 const ADDITIVE: [&str; 8] =
     ["ignore", "silence", "file_editor", "fact", "from_fact", "to_fact", "trusted_extension", "server_fact"];
 
-/// Options that say where the file is, and so cannot stand in it.
-const COMMAND_LINE_ONLY: [&str; 4] = ["repo", "from-puppetdb", "gerrit-change", "gerrit-remote"];
+/// Options that say where the file is, or that loosen confinement, and so cannot stand in it.
+const COMMAND_LINE_ONLY: [&str; 6] =
+    ["repo", "from-puppetdb", "gerrit-change", "gerrit-remote", "no-confine", "writable"];
 
 /// The command line as it was typed.
 pub struct Invocation<'a> {
@@ -38,6 +39,13 @@ impl<'a> Invocation<'a> {
     /// The command's arguments, with what they leave open filled in from the file in `code`.
     pub fn configured<A: FromArgMatches>(&self, code: &Code) -> Result<A> {
         let settings = read(code)?;
+        self.apply(&settings, &code.user_folder()).with_context(|| format!("cannot use {FILE_NAME}"))
+    }
+
+    /// The same for the checkout in `repo`, which may be a change under review.
+    pub fn configured_in<A: FromArgMatches>(&self, repo: &Path) -> Result<A> {
+        let code = Code::folder(repo)?;
+        let settings = crate::trust::without_unreviewed(read(&code)?, repo);
         self.apply(&settings, &code.user_folder()).with_context(|| format!("cannot use {FILE_NAME}"))
     }
 

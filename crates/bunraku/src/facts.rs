@@ -40,7 +40,8 @@ enum Action {
 pub fn run(arguments: Arguments, invocation: &Invocation) -> Result<ExitCode> {
     let code = Code::folder(&arguments.shared.repo)?;
     // An `out` in bunraku.toml is meant for reports and catalogs, so only the command line's counts.
-    let Arguments { action: Action::Pull, names, selection, shared, .. } = invocation.configured(&code)?;
+    let Arguments { action: Action::Pull, names, selection, shared, .. } =
+        invocation.configured_in(&arguments.shared.repo)?;
     let folder = arguments.out.or(shared.facts_folder().cloned()).unwrap_or_else(|| shared.repo.join("facts"));
     let selectors = if names.is_empty() { selection } else { Selection { nodes: names } }.selectors()?;
 

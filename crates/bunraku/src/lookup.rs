@@ -4,7 +4,6 @@ use crate::config::Invocation;
 use crate::options::{Selection, Shared};
 use crate::{diagnostic, terminal};
 use anyhow::{Result, anyhow, bail};
-use bunraku_fleet::Code;
 use bunraku_hiera::Request;
 use bunraku_value::Value;
 use bunraku_value::types::Type;
@@ -49,7 +48,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments, invocation: &Invocation) -> Result<ExitCode> {
-    let arguments: Arguments = invocation.configured(&Code::folder(&arguments.shared.repo)?)?;
+    let arguments: Arguments = invocation.configured_in(&arguments.shared.repo)?;
     let (request, is_json) = (arguments.request()?, arguments.format == "json");
     if arguments.shared.engine == bunraku_fleet::Engine::Puppet {
         terminal::warn("a lookup always uses the native engine");

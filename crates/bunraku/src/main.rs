@@ -4,16 +4,19 @@ mod apply;
 mod check;
 mod compile;
 mod config;
+mod confine;
 mod diagnostic;
 mod diff;
 mod facts;
 mod host;
 mod lookup;
+mod manual;
 mod merge;
 mod options;
 mod puppetdb;
 mod resource;
 mod terminal;
+mod trust;
 mod verify;
 
 use anyhow::Result;
@@ -46,6 +49,10 @@ enum Command {
     Apply(apply::Arguments),
     /// Print the state of this host's resources as a manifest, or set one
     Resource(resource::Arguments),
+    /// Print a shell's completion script
+    Completions(manual::Completions),
+    /// Print the manual page, or write one for each command
+    Man(manual::Man),
 }
 
 fn main() -> ExitCode {
@@ -62,7 +69,7 @@ fn main() -> ExitCode {
 }
 
 fn run() -> Result<ExitCode> {
-    let matches = match Command::command().try_get_matches() {
+    let matches = match manual::with_examples(Command::command()).try_get_matches() {
         Ok(matches) => matches,
         // Clap's own code for bad usage is 2, which here means that something changes.
         Err(error) => {
@@ -81,5 +88,7 @@ fn run() -> Result<ExitCode> {
         Command::Verify(arguments) => verify::run(arguments, &invocation),
         Command::Apply(arguments) => apply::run(arguments),
         Command::Resource(arguments) => resource::run(arguments),
+        Command::Completions(arguments) => arguments.run(Command::command()),
+        Command::Man(arguments) => arguments.run(manual::with_examples(Command::command())),
     }
 }

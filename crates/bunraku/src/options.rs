@@ -1,5 +1,6 @@
 //! The options that every command that compiles has.
 
+use crate::confine;
 use crate::puppetdb::{self, Access};
 use crate::terminal;
 use anyhow::{Context, Result, bail};
@@ -101,6 +102,9 @@ pub struct Shared {
 
     #[command(flatten)]
     puppetdb: puppetdb::Settings,
+
+    #[command(flatten)]
+    pub confine: confine::Settings,
 }
 
 #[derive(Args, Clone)]
@@ -168,8 +172,11 @@ impl Shared {
     /// Gives `work` a run, and afterwards saves what the next can use. Trouble with the cache is only a warning.
     pub fn with_run<T>(&self, work: impl FnOnce(&Run) -> Result<T>) -> Result<T> {
         let warn = |error: &anyhow::Error| terminal::warn(&format!("{error:#}"));
-        let run = Run::new((!self.no_cache).then(|| self.open_cache().inspect_err(warn).ok()).flatten());
+        let cache = (!self.no_cache).then(|| self.open_cache().inspect_err(warn).ok()).flatten();
+        let confinement = self.confine.confinement();
+        let run = Run::new(cache, confinement.clone());
         let result = work(&run);
+        confinement.clear();
         run.save().unwrap_or_else(|error| warn(&error));
         // The process is about to end, which frees all parsed code much sooner than dropping it would.
         std::mem::forget(run);

@@ -1,13 +1,13 @@
 //! The options that say where PuppetDB is, and what it is asked for.
 
 use anyhow::{Context, Result, bail};
+use bunraku_confine::Scratch;
 use bunraku_fleet::{Code, Exported, Member, PuppetDb, Selector};
 use bunraku_puppetdb::{Client, Conf, Credentials};
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
-use tempfile::TempDir;
 
 /// What `--facts` takes in place of a folder.
 pub const AS_FACTS: &str = "puppetdb";
@@ -64,7 +64,7 @@ pub struct Access<'a> {
     /// The code whose settings count. In a diff, the change must not choose where its answers come from.
     trusted: &'a Code,
     connection: OnceCell<Option<Arc<PuppetDb>>>,
-    pulled: OnceCell<TempDir>,
+    pulled: OnceCell<Scratch>,
 }
 
 impl<'a> Access<'a> {
@@ -107,8 +107,7 @@ impl<'a> Access<'a> {
 
     pub fn pull(&self, selectors: &[Selector]) -> Result<&Path> {
         let puppetdb = self.required()?;
-        let private = std::os::unix::fs::PermissionsExt::from_mode(0o700);
-        let folder = tempfile::Builder::new().prefix("bunraku-facts-").permissions(private).tempdir();
+        let folder = Scratch::new_in(&std::env::temp_dir(), "bunraku-facts-");
         let folder = folder.context("cannot make a temporary folder")?;
         let folder = self.pulled.get_or_init(|| folder).path();
         puppetdb.save_facts(selectors, folder).context("cannot fetch the facts")?;

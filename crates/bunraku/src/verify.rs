@@ -4,7 +4,7 @@ use crate::config::Invocation;
 use crate::options::{Selection, Shared};
 use crate::{diagnostic, terminal};
 use anyhow::Result;
-use bunraku_fleet::{Code, Engine, Member, Outcome, Side};
+use bunraku_fleet::{Engine, Member, Outcome, Side};
 use bunraku_puppet::Secrets;
 use bunraku_value::PuppetVersion;
 use serde::Serialize;
@@ -71,10 +71,10 @@ enum Status {
 }
 
 pub fn run(arguments: Arguments, invocation: &Invocation) -> Result<ExitCode> {
-    let Arguments { names, format, selection, mut shared } =
-        invocation.configured(&Code::folder(&arguments.shared.repo)?)?;
+    let Arguments { names, format, selection, mut shared } = invocation.configured_in(&arguments.shared.repo)?;
     let selection = if names.is_empty() { selection } else { Selection { nodes: names } };
-    let puppet_version = bunraku_puppet::installed_version(shared.compile_options().ruby.as_deref())?;
+    let puppet_version =
+        bunraku_puppet::installed_version(shared.compile_options().ruby.as_deref(), &shared.confine.confinement())?;
     let installed: PuppetVersion = puppet_version.parse()?;
     let chosen = shared.puppet_version.get_or_insert_with(|| installed.clone());
     if chosen.major() != installed.major() {

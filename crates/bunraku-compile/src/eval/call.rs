@@ -70,6 +70,7 @@ impl Vm<'_> {
         };
         let result = self.unreported.take().map_or(result, Err)?;
         self.stop_if_ambiguous()?;
+        self.budget.count_value(&result)?;
         self.journal.note_if_sensitive(&result);
         Ok(result)
     }

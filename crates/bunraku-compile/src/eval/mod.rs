@@ -14,6 +14,7 @@ pub use closure::{Block, Shape};
 pub use epp::Rendering;
 pub use parameters::Mismatches;
 
+use crate::budget;
 use crate::loader::Named;
 use crate::vm::Vm;
 use bunraku_syntax::ast::{BinaryOp, Expr, ExprKind};
@@ -117,7 +118,9 @@ impl Vm<'_> {
                 ExprKind::Str(literal) => text.push_str(literal),
                 _ => write_interpolated(&self.eval(part)?, &mut text)?,
             }
+            budget::check_text(text.len())?;
         }
+        self.budget.count_bytes(text.len())?;
         Ok(text.into())
     }
 
@@ -166,7 +169,10 @@ impl Vm<'_> {
                     if matches!(right, Value::Regexp(_)) || left.as_str().is_none() { left_expr } else { right_expr };
                 matched.map_err(|error| self.at(error, culprit.span))? == (operator == BinaryOp::Match)
             }
-            _ => return self.calculate(operator, (left, left_expr.span), (right, right_expr.span)),
+            _ => {
+                let result = self.calculate(operator, (left, left_expr.span), (right, right_expr.span))?;
+                return self.budget.count_value(&result).map(|()| result);
+            }
         };
         Ok(Value::Bool(truth))
     }

@@ -42,9 +42,13 @@ impl GerritChange {
     /// Without a `branch`, the one that Gerrit has on record counts, or else the remote's default.
     pub fn fetch(repository: &Repository, remote: &str, number: u64, branch: Option<&str>) -> Result<GerritChange> {
         let folder = format!("refs/changes/{:02}/{number}/", number % 100);
-        let references =
-            git::remote_references(&repository.top, remote, &["HEAD", "refs/heads/*", &format!("{folder}*")])
-                .with_context(|| format!("cannot reach the remote `{}`", without_credentials(remote)))?;
+        let references = git::remote_references(
+            &repository.top,
+            remote,
+            &["HEAD", "refs/heads/*", &format!("{folder}*")],
+            &Default::default(),
+        )
+        .with_context(|| format!("cannot reach the remote `{}`", without_credentials(remote)))?;
         let patch_sets = references.keys().filter_map(|name| name.strip_prefix(&folder)?.parse().ok());
         let patch_set: u64 = patch_sets.max().with_context(|| {
             format!("the remote `{}` has no change {number}: nothing under {folder}", without_credentials(remote))

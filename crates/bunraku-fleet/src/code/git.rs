@@ -2,6 +2,7 @@
 
 use crate::program;
 use anyhow::{Context, Result, bail};
+use bunraku_confine::{Confinement, Scratch};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
 use std::io::{Seek, Write};
@@ -10,7 +11,6 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::sync::Arc;
 use std::time::Duration;
-use tempfile::TempDir;
 
 /// Set when git runs a hook or an alias. They would turn our commands on the user's index and files.
 const REPOSITORY_VARIABLES: [&str; 7] = [
@@ -42,7 +42,7 @@ pub struct Repository {
     pub(super) object_format: String,
     pub(super) is_bare: bool,
     /// A repository of ours that borrows `objects`, and takes those that are fetched or made.
-    pub(super) scratch: Option<Arc<TempDir>>,
+    pub(super) scratch: Option<Arc<Scratch>>,
 }
 
 /// One file of a commit.
@@ -179,10 +179,16 @@ pub(super) fn unattended(command: &mut Command) -> &mut Command {
 }
 
 /// The commit of each of a remote's references, or of those that match `patterns`, by its full name.
-pub(super) fn remote_references(folder: &Path, remote: &str, patterns: &[&str]) -> Result<BTreeMap<String, String>> {
+pub(super) fn remote_references(
+    folder: &Path,
+    remote: &str,
+    patterns: &[&str],
+    confinement: &Confinement,
+) -> Result<BTreeMap<String, String>> {
     let mut command = git(folder);
     unattended(&mut command).args(["ls-remote", "--", remote]).args(patterns);
-    let listing = program::run(&mut command, REMOTE_TIME_LIMIT)?.success()?;
+    let listing =
+        program::run(&mut command, REMOTE_TIME_LIMIT, confinement, &program::credential_agents())?.success()?;
     let listing = String::from_utf8_lossy(&listing);
     // An annotated tag is followed by its commit, which replaces it.
     let pairs = listing.lines().filter_map(|line| line.split_once('\t'));

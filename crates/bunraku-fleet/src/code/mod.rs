@@ -21,11 +21,10 @@ use crate::cache::Cache;
 use crate::run::Run;
 use crate::settings::Options;
 use anyhow::{Context, Result, ensure};
-use std::fs::{File, Permissions};
+use bunraku_confine::Scratch;
+use std::fs::File;
 use std::io::ErrorKind;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use tempfile::TempDir;
 
 /// One version of the code.
 #[derive(Clone, Debug)]
@@ -58,7 +57,7 @@ pub(crate) struct Files {
     /// With overlays or grafts, the tree that `top` links into.
     pub(crate) base: Option<PathBuf>,
     _slot: Option<Slot>,
-    _temporary: Vec<TempDir>,
+    _temporary: Vec<Scratch>,
 }
 
 impl Code {
@@ -214,11 +213,9 @@ fn lineage(revision: &str) -> Vec<Branch> {
 }
 
 /// A folder that only we can enter, at a path without links.
-fn temporary_folder(cache: Option<&Cache>) -> Result<TempDir> {
+fn temporary_folder(cache: Option<&Cache>) -> Result<Scratch> {
     let parent = cache.map_or_else(std::env::temp_dir, Cache::temporary_folder);
-    let mut builder = tempfile::Builder::new();
-    builder.prefix("bunraku-").permissions(Permissions::from_mode(0o700));
-    let folder = parent.canonicalize().and_then(|parent| builder.tempdir_in(parent));
+    let folder = Scratch::new_in(&parent, "bunraku-");
     folder.with_context(|| format!("cannot make a temporary folder in {}", parent.display()))
 }
 

@@ -4,6 +4,7 @@ use crate::code::Files;
 use crate::outcome::Failure;
 use crate::program::{self, Finished};
 use anyhow::{Context, Result, bail, ensure};
+use bunraku_confine::Confinement;
 use bunraku_value::{EcoString, Map, Value};
 use bunraku_world::Digest;
 use bunraku_yaml::Mode;
@@ -25,6 +26,7 @@ pub(crate) struct Classifier {
     program: String,
     arguments: Vec<String>,
     folder: String,
+    confinement: Confinement,
     answers: Mutex<FxHashMap<EcoString, Arc<Answer>>>,
 }
 
@@ -38,7 +40,7 @@ pub(crate) struct Classification {
 
 impl Classifier {
     /// `command` is a program and its arguments, split at spaces. Paths into the repository mean this side's files.
-    pub(crate) fn new(command: &str, files: &Files) -> Result<Classifier> {
+    pub(crate) fn new(command: &str, files: &Files, confinement: &Confinement) -> Result<Classifier> {
         let is_one_path = Path::new(&files.resolve(command)).is_file();
         let words: Vec<_> = if is_one_path { vec![command] } else { command.split_whitespace().collect() };
         let (name, arguments) = words.split_first().context("the node classifier's command is empty")?;
@@ -55,6 +57,7 @@ impl Classifier {
             program,
             arguments: arguments.iter().map(on_side).collect(),
             folder: files.resolve(""),
+            confinement: confinement.clone(),
             answers: Mutex::default(),
         })
     }
@@ -71,7 +74,7 @@ impl Classifier {
     fn start(&self, name: &str) -> Result<Finished> {
         let mut command = Command::new(&self.program);
         command.args(&self.arguments).arg(name).current_dir(&self.folder).envs([("LANG", "C"), ("LC_ALL", "C")]);
-        program::run(crate::code::detach(&mut command), TIME_LIMIT)
+        program::run(crate::code::detach(&mut command), TIME_LIMIT, &self.confinement, &[])
     }
 
     fn classify(&self, name: &str) -> Answer {

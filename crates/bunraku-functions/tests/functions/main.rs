@@ -119,12 +119,14 @@ fn installed_puppet(root: &Path) -> Engine {
         defaults: Defaults::Puppet8,
         time_limit: Duration::from_secs(600),
         server_facts: Default::default(),
+        storeconfigs: false,
+        confinement: Default::default(),
     })
 }
 
 #[test]
 fn the_installed_puppet_agrees() {
-    let version: PuppetVersion = bunraku_puppet::installed_version(None).unwrap().parse().unwrap();
+    let version: PuppetVersion = bunraku_puppet::installed_version(None, &Default::default()).unwrap().parse().unwrap();
     let cases = cases(version.major());
     let supported = cases.iter().filter(|case| case.expected != "unsupported");
     let (errors, values): (Vec<_>, Vec<_>) = supported.partition(|case| case.is_error());
@@ -136,7 +138,13 @@ fn the_installed_puppet_agrees() {
 
     for (index, group) in groups.iter().enumerate() {
         let name = format!("n{index}");
-        let node = bunraku_puppet::Node { name: &name, facts: &facts, trusted_extensions: &Default::default() };
+        let node = bunraku_puppet::Node {
+            name: &name,
+            facts: &facts,
+            trusted_extensions: &Default::default(),
+            classes: "",
+            parameters: "",
+        };
         match puppet.compile(&node).unwrap().catalog {
             Ok(catalog) => {
                 let results = results(&catalog);

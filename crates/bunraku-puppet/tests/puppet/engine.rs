@@ -42,6 +42,7 @@ fn repository(defaults: Defaults) -> (TempDir, Setup) {
         confdir: "/srv/puppet".into(),
         defaults,
         storeconfigs: false,
+        confinement: Default::default(),
         time_limit: Duration::from_secs(600),
         server_facts: Map::from_iter([("servername", "primary".into())]),
         root,
@@ -69,7 +70,7 @@ fn notifications(compiled: Compiled) -> Vec<String> {
 fn compiles_node_after_node_and_replaces_a_dead_worker() {
     let (_folder, setup) = repository(Defaults::Puppet7);
     let engine = Engine::new(setup);
-    assert_eq!(installed_version(None).unwrap().split('.').count(), 3);
+    assert_eq!(installed_version(None, &Default::default()).unwrap().split('.').count(), 3);
 
     let web = compile(&engine, "web.example.org").unwrap();
     assert_eq!(web.log, [("notice".to_owned(), "hello".to_owned())]);

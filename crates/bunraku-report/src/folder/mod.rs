@@ -10,6 +10,7 @@ use crate::model::{NodeLine, NodeReport, Report, View};
 use crate::render::html;
 use crate::{Node, pcc};
 use bunraku_catalog::{Catalog, Layout};
+use bunraku_confine::Scratch;
 use bunraku_diff::{Secrets, Texts};
 use flate2::Compression;
 use names::{BUILD, FLEET_FILES, HOST, INDEX, SCRIPT, SIDES, STYLE};
@@ -18,11 +19,10 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use tempfile::TempDir;
 
 pub(crate) struct Staging {
     out: PathBuf,
-    hidden: TempDir,
+    hidden: Scratch,
 }
 
 impl Staging {
@@ -33,7 +33,7 @@ impl Staging {
         {
             return Err(Error::InTheWay(foreign));
         }
-        let hidden = tempfile::Builder::new().prefix(".unfinished-").tempdir_in(out).map_err(at(out))?;
+        let hidden = Scratch::new_in(out, ".unfinished-").map_err(at(out))?;
         Ok(Staging { out: out.to_owned(), hidden })
     }
 

@@ -16,6 +16,7 @@ module Bunraku
       Loader.root = root
       Puppet.const_set(:PUPPETVERSION, puppet_version.freeze)
       Process.setrlimit(:DATA, [memory_limit, Process.getrlimit(:DATA).last].min)
+      @out_of_memory = "it ran out of memory, at the limit of #{memory_limit >> 20} MiB"
       Encoding.default_external = Encoding::UTF_8
       %w[INT TERM HUP].each { |signal| trap(signal, 'SYSTEM_DEFAULT') }
       end_with_parent(Process.ppid)
@@ -60,7 +61,7 @@ module Bunraku
 
       [:return, Requests.public_send(verb, *arguments)]
     rescue NoMemoryError
-      $stderr.write('it ran out of memory')
+      $stderr.write(@out_of_memory)
       exit!(1)
     rescue Exception => e # rubocop:disable Lint/RescueException
       Failure.outcome(e)

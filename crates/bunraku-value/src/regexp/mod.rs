@@ -149,7 +149,10 @@ impl Regexp {
     }
 
     fn gave_up(&self, error: &RegexError) -> Error {
-        Error::unsupported(format!("Matching /{}/ takes too long: {error}", self.source()))
+        Error::runaway(format!(
+            "Matching /{}/ takes too long, and passed the limit on backtracking ({error})",
+            self.source()
+        ))
     }
 }
 

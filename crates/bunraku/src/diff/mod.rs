@@ -14,7 +14,6 @@ use crate::config::Invocation;
 use crate::options::{Selection, Shared};
 use crate::terminal;
 use anyhow::{Result, bail};
-use bunraku_fleet::Code;
 use bunraku_report::{IgnoreRule, Reviewer, Share, State};
 use operands::Operands;
 use std::path::PathBuf;
@@ -103,7 +102,7 @@ pub fn run(arguments: Arguments, invocation: &Invocation) -> Result<ExitCode> {
     // The old side's settings count, so that a change cannot hide itself.
     let arguments: Arguments = match &operands {
         Operands::Code(versions) | Operands::Stored(versions) => invocation.configured(&versions[0].code)?,
-        _ => invocation.configured(&Code::folder(&arguments.shared.repo)?)?,
+        _ => invocation.configured_in(&arguments.shared.repo)?,
     };
     let reviewer = Reviewer::new(bunraku_report::Options {
         ignore: arguments.ignore.clone(),

@@ -31,9 +31,10 @@ impl Team {
 
     /// A deployer that notes each of its runs.
     fn counted(&self, deployer: &str) -> String {
-        let path = format!("../bin/{deployer}");
-        self.site.script(&path, &format!("echo >>{}/runs\nexec {deployer} \"$@\"", self.site.top()));
-        format!("--deployer {}", self.site.path(&path).display())
+        let (path, top) = (format!("../bin/{deployer}"), self.site.top());
+        self.site.script(&path, &format!("echo >>{top}/runs\nexec {deployer} \"$@\""));
+        std::fs::File::options().create(true).append(true).open(self.site.path("../runs")).unwrap();
+        format!("--deployer {} --writable {top}/runs", self.site.path(&path).display())
     }
 
     fn runs(&self) -> usize {
@@ -204,7 +205,7 @@ fn the_new_side_chooses_no_program() {
     let site = team.pin(":tag => 'v1'").write("bunraku.toml", "deployer = 'g10k'").commit();
     site.script("own", "touch \"$HOME/ran\"");
     site.write("bunraku.toml", format!("deployer = '{}'\nenc = 'own'", site.path("own").display()));
-    site.run("diff").exits(0).prints("follows the old side's settings");
+    site.run("diff --writable ../home").exits(0).prints("follows the old side's settings");
     assert!(!site.path("../home/ran").exists());
     site.run("diff --deployer ./own").exits(1).tells("an absolute path");
 }

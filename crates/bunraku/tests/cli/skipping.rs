@@ -85,9 +85,9 @@ fn a_commands_output_is_asked_for_in_every_run_and_once_in_each() {
     let site = Site::new();
     let script = format!("cd {}; echo >> runs; cat answer", site.top());
     site.class("web", &format!("notify {{ 'said': message => generate('/bin/sh', '-c', '{script}') }}")).commit();
-    site.write("../answer", "one").run("diff HEAD --no-cache").exits(0);
-    assert_eq!(site.compiled("web", "said", "message"), "one");
-    assert_eq!(site.write("../answer", "two").compiled("web", "said", "message"), "two");
+    site.write("../answer", "one").write("../runs", "").run("diff HEAD --no-cache --writable ../runs").exits(0);
+    assert_eq!(site.compiled("web --writable ../runs", "said", "message"), "one");
+    assert_eq!(site.write("../answer", "two").compiled("web --writable ../runs", "said", "message"), "two");
     assert_eq!(site.read("../runs").len(), 3);
 }
 

@@ -3,6 +3,7 @@
 use super::puppetfile::{Entry, Forge};
 use crate::program;
 use anyhow::{Context, Result, ensure};
+use bunraku_confine::Confinement;
 use bunraku_world::Digest;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -81,7 +82,7 @@ impl Deployer {
     }
 
     /// Fetches each order into `folder/modules`. The deployer sees nothing of the repository.
-    pub(super) fn deploy(&self, orders: &[&Order], folder: &Path) -> Result<()> {
+    pub(super) fn deploy(&self, orders: &[&Order], folder: &Path, confinement: &Confinement) -> Result<()> {
         let mut command = Command::new(&self.program);
         let (forge_setting, forge) = if self.is_g10k() {
             command.args(["-puppetfile", "-quiet"]).env("g10k_cachedir", folder.join("downloads"));
@@ -94,11 +95,25 @@ impl Deployer {
             forge.as_ref().map(|url| anyhow::Ok(format!("{forge_setting} {}", self.quote(url)?))).transpose()?;
         let lines = forge.iter().chain(orders.iter().map(|order| &order.line));
         std::fs::write(folder.join("Puppetfile"), lines.flat_map(|line| [line, "\n"]).collect::<String>())?;
-        crate::code::git::unattended(&mut command).current_dir(folder);
+        crate::code::git::unattended(&mut command).current_dir(folder).env("TMPDIR", folder);
+        let writable = [vec![folder.to_owned()], self.own_caches(), program::credential_agents()].concat();
         let failed = || format!("{} failed", self.program.display());
-        program::run(&mut command, TIME_LIMIT).and_then(program::Finished::success).with_context(failed)?;
+        program::run(&mut command, TIME_LIMIT, confinement, &writable)
+            .and_then(program::Finished::success)
+            .with_context(failed)?;
         let missing = orders.iter().find(|order| !folder.join("modules").join(&order.name).is_dir());
         missing.map_or(Ok(()), |order| Err(anyhow::anyhow!("it left out {}", order.name))).with_context(failed)
+    }
+
+    /// Where r10k keeps its downloads: by default, and as Puppet's and Debian's packages set it up.
+    fn own_caches(&self) -> Vec<PathBuf> {
+        if self.is_g10k() {
+            return Vec::new();
+        }
+        // Only a folder that exists can be opened to it. If this one cannot be made, r10k says so when it needs it.
+        let default = std::env::home_dir().map(|home| home.join(".r10k"));
+        let default = default.filter(|folder| std::fs::create_dir_all(folder).is_ok());
+        default.into_iter().chain(["/var/cache/r10k", "/opt/puppetlabs/puppet/cache/r10k"].map(PathBuf::from)).collect()
     }
 
     /// g10k has no escapes, and splits its commands at spaces.

@@ -15,12 +15,12 @@ use crate::layout;
 use crate::run::Run;
 use crate::settings::{self, Options};
 use anyhow::{Context, Result, bail};
+use bunraku_confine::Scratch;
 use deployer::Deployer;
 use puppetfile::{Entry, Puppetfile};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, PoisonError};
-use tempfile::TempDir;
 
 /// Left in an environment that r10k or g10k has deployed as a whole.
 const DEPLOYMENT_RECORDS: [&str; 2] = [".r10k-deploy.json", ".g10k-deploy.json"];
@@ -40,7 +40,7 @@ pub(crate) struct Grafts {
     managed: BTreeSet<PathBuf>,
     /// The Puppetfiles that were not deployed, with their content.
     skipped: BTreeMap<PathBuf, Vec<u8>>,
-    _stand_in: Option<Arc<TempDir>>,
+    _stand_in: Option<Arc<Scratch>>,
 }
 
 /// Where the files of a Puppetfile's entry come from.
@@ -87,7 +87,8 @@ impl Grafter<'_> {
         if options.deployment == Deployment::None {
             return Ok(None);
         }
-        let puppetfile = Puppetfile::read(&files.top.join(root).join("Puppetfile"), options.ruby.as_deref())?;
+        let puppetfile =
+            Puppetfile::read(&files.top.join(root).join("Puppetfile"), options.ruby.as_deref(), &self.run.confinement)?;
         let Some(given) = &options.modulepath else { return Ok(Some(puppetfile)) };
         let modulepath = settings::modulepath_on_disk(options, files, options.environment_name());
         let moduledir = links::moved(&root.join(&puppetfile.moduledir), &files.home, &files.top);
@@ -173,6 +174,7 @@ impl Grafter<'_> {
             deployer: &deployer,
             control_branches: &control_branches,
             origin: &origin,
+            confinement: &self.run.confinement,
         };
         let mut store = self.run.modules.lock().unwrap_or_else(PoisonError::into_inner);
         match store.deliver(&request, self.run.cache.as_ref()) {

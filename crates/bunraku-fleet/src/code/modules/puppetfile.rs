@@ -3,6 +3,7 @@
 use super::Deployer;
 use crate::program;
 use anyhow::{Context, Result, bail, ensure};
+use bunraku_confine::Confinement;
 use serde::Deserialize;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -36,11 +37,11 @@ pub(super) struct Entry {
 }
 
 impl Puppetfile {
-    pub(super) fn read(path: &Path, ruby: Option<&Path>) -> Result<Puppetfile> {
+    pub(super) fn read(path: &Path, ruby: Option<&Path>, confinement: &Confinement) -> Result<Puppetfile> {
         let ruby = bunraku_ruby::Settings { ruby: ruby.map(Path::to_owned), ..Default::default() }.program();
         let mut command = Command::new(ruby.context("it is Ruby code, and Ruby was not found")?);
         command.args(["--disable-gems", "-e", READER]).arg(path).current_dir(path.parent().unwrap_or(path));
-        let answer = program::run(crate::code::git::detach(&mut command), TIME_LIMIT)?.success()?;
+        let answer = program::run(crate::code::git::detach(&mut command), TIME_LIMIT, confinement, &[])?.success()?;
         let puppetfile: Puppetfile = serde_json::from_slice(&answer).context("it ended before its last line")?;
         let mut names = BTreeSet::new();
         for entry in &puppetfile.entries {

@@ -3,6 +3,7 @@
 use crate::cache::Cache;
 use crate::code::git;
 use anyhow::{Result, bail};
+use bunraku_confine::Confinement;
 use bunraku_world::Digest;
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -15,10 +16,10 @@ pub(super) struct Remote {
 }
 
 impl Remote {
-    pub(super) fn ask(url: &str, cache: Option<&Cache>) -> Remote {
+    pub(super) fn ask(url: &str, cache: Option<&Cache>, confinement: &Confinement) -> Remote {
         let key = Digest::of_parts(["tags", url]);
         let known_tags = cache.and_then(|cache| cache.get::<BTreeMap<String, String>>(key)).unwrap_or_default();
-        match git::remote_references(Path::new("/"), url, &[]) {
+        match git::remote_references(Path::new("/"), url, &[], confinement) {
             Ok(commits) => {
                 let mut tags = commits.clone();
                 tags.retain(|name, _| name.starts_with("refs/tags/"));

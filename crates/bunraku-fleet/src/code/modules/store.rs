@@ -7,6 +7,7 @@ use crate::cache::{Cache, write_private_file};
 use crate::code::{links, temporary_folder};
 use crate::program::without_credentials;
 use anyhow::{Context, Result, ensure};
+use bunraku_confine::{Confinement, Scratch};
 use bunraku_world::Digest;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
@@ -16,7 +17,6 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 use std::time::SystemTime;
-use tempfile::TempDir;
 
 /// Asking a remote is mostly waiting, but SSH servers turn away more than ten strangers at once.
 const REMOTES_AT_ONCE: usize = 8;
@@ -27,7 +27,7 @@ pub(crate) struct Store {
     remotes: FxHashMap<String, Remote>,
     found: FxHashMap<Digest, PathBuf>,
     /// Holds the modules when there is no cache, for as long as a side does.
-    stand_in: Weak<TempDir>,
+    stand_in: Weak<Scratch>,
 }
 
 pub(super) struct Request<'a> {
@@ -36,13 +36,14 @@ pub(super) struct Request<'a> {
     pub(super) control_branches: &'a [String],
     /// Where a remote's relative path starts.
     pub(super) origin: &'a Path,
+    pub(super) confinement: &'a Confinement,
 }
 
 pub(super) struct Delivery {
     /// One for each entry.
     pub(super) folders: Vec<PathBuf>,
     pub(super) notices: Vec<String>,
-    pub(super) stand_in: Option<Arc<TempDir>>,
+    pub(super) stand_in: Option<Arc<Scratch>>,
 }
 
 impl Store {
@@ -61,7 +62,7 @@ impl Store {
         let missing: Vec<_> = orders.iter().filter(|order| !self.found.contains_key(&key(order))).collect();
         if !missing.is_empty() {
             let workshop = temporary_folder(cache)?;
-            request.deployer.deploy(&missing, workshop.path())?;
+            request.deployer.deploy(&missing, workshop.path(), request.confinement)?;
             for order in missing {
                 let files = shelve(order, key(order), workshop.path(), &shelf);
                 self.found.insert(key(order), files.with_context(|| format!("cannot keep the module {}", order.name))?);
@@ -71,7 +72,7 @@ impl Store {
         Ok(Delivery { folders, notices, stand_in })
     }
 
-    fn shelf(&mut self, cache: Option<&Cache>) -> Result<(PathBuf, Option<Arc<TempDir>>)> {
+    fn shelf(&mut self, cache: Option<&Cache>) -> Result<(PathBuf, Option<Arc<Scratch>>)> {
         if let Some(cache) = cache {
             return Ok((cache.modules_folder(), None));
         }
@@ -90,7 +91,8 @@ impl Store {
         let moving = request.entries.iter().filter(|entry| fixed(entry).is_none());
         let unasked: BTreeSet<_> = moving.filter_map(|entry| url_of(entry)).collect();
         let unasked: Vec<_> = unasked.into_iter().filter(|url| !self.remotes.contains_key(url)).collect();
-        let answers = crate::map_in_parallel(&unasked, REMOTES_AT_ONCE, |url| Remote::ask(url, cache));
+        let answers =
+            crate::map_in_parallel(&unasked, REMOTES_AT_ONCE, |url| Remote::ask(url, cache, request.confinement));
         self.remotes.extend(unasked.into_iter().zip(answers));
 
         let mut unreached = Vec::new();

@@ -1,0 +1,15 @@
+//! Systems other than Linux, where nothing is enforced.
+
+use crate::Policy;
+use std::error::Error;
+use std::path::Path;
+use std::process::Child;
+
+pub(crate) fn restrict_thread(policy: &Policy, _: &[&Path]) -> Result<Option<&'static str>, Box<dyn Error>> {
+    if policy.is_offline {
+        return Err("--offline needs Linux".into());
+    }
+    Ok(Some("only Linux has Landlock, so the code's programs run unconfined; --no-confine accepts that"))
+}
+
+pub(crate) fn cap_memory(_: &Child) {}
