@@ -105,7 +105,7 @@ impl Deployer {
         missing.map_or(Ok(()), |order| Err(anyhow::anyhow!("it left out {}", order.name))).with_context(failed)
     }
 
-    /// Where r10k keeps its downloads: by default, and as Puppet's and Debian's packages set it up.
+    /// Where r10k keeps its downloads: by default, and where servers usually put them.
     fn own_caches(&self) -> Vec<PathBuf> {
         if self.is_g10k() {
             return Vec::new();
