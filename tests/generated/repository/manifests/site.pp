@@ -1,0 +1,6 @@
+$top = 'top scope'
+
+node default {
+  $in_node = 'node scope'
+  include "p::${trusted['certname']}"
+}

@@ -1,0 +1,3 @@
+version: 5
+hierarchy:
+  - { name: Program, path: "%{trusted.certname}.yaml" }
