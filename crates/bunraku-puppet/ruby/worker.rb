@@ -108,6 +108,17 @@ module BunrakuPuppet
     end
   end
 
+  # Puppet never reads a manifest twice, not even one whose definitions it refused, so that only the first node to
+  # need it would fail. This makes the next node start afresh, as after a fault in the main manifest.
+  module RefusedDefinitions
+    def import_ast(*)
+      super
+    rescue StandardError
+      self.parse_failed = true
+      raise
+    end
+  end
+
   # One environment, whose parsed code stays loaded from node to node as on a Puppet Server.
   class Compiler
     STRICTNESS = {
@@ -208,6 +219,7 @@ module BunrakuPuppet
       Facter.singleton_class.prepend(NodeFacter)
       require 'puppet'
       Puppet::Pops::Types::PSensitiveType::Sensitive.prepend(Secrets)
+      Puppet::Resource::TypeCollection.prepend(RefusedDefinitions)
       ServerPaths.root = @setup['root']
       Puppet::Pops::Lookup::HieraConfig.prepend(ServerPaths)
     rescue LoadError => e

@@ -18,6 +18,7 @@ node 'web.example.org' {
 node 'lax' { notify { "a${undefined}b": } }
 node 'exits' { inline_template('<% warn "last words"; exit!(3) %>') }
 node 'hangs' { inline_template('<% sleep %>') }
+node 'clash' { include clash::part }
 "#;
 
 fn repository(defaults: Defaults) -> (TempDir, Setup) {
@@ -92,6 +93,20 @@ fn puppet_8_defaults_refuse_an_unknown_variable() {
     let (_folder, setup) = repository(Defaults::Puppet8);
     let error = compile(&Engine::new(setup), "lax").unwrap().catalog.unwrap_err();
     assert!(error.contains("Unknown variable") && error.contains("site.pp, line: 10"), "{error}");
+}
+
+#[test]
+fn a_refused_manifest_fails_every_node_that_needs_it() {
+    let (folder, setup) = repository(Defaults::Puppet7);
+    let manifests = folder.path().join("modules/clash/manifests");
+    fs::create_dir_all(&manifests).unwrap();
+    fs::write(manifests.join("init.pp"), "class clash {}").unwrap();
+    fs::write(manifests.join("part.pp"), "class clash::part {}").unwrap();
+    let engine = Engine::new(setup);
+    for _ in 0..2 {
+        let error = compile(&engine, "clash").unwrap().catalog.unwrap_err();
+        assert!(error.contains("Node 'clash' is already defined"), "{error}");
+    }
 }
 
 #[test]
