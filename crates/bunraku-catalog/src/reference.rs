@@ -1,5 +1,6 @@
 //! References to resources, as text.
 
+use bunraku_value::text::capitalize_segments;
 use ecow::EcoString;
 
 /// `File[/etc/motd]` as its type and title, both as written.
@@ -10,11 +11,5 @@ pub fn split_reference(reference: &str) -> Option<(&str, &str)> {
 
 /// A type's or class's name as catalogs spell it: `::apache::vhost` becomes `Apache::Vhost`.
 pub fn capitalize(name: &str) -> EcoString {
-    let mut capitalized = EcoString::new();
-    let mut starts_segment = true;
-    for letter in name.strip_prefix("::").unwrap_or(name).chars() {
-        capitalized.push(if starts_segment { letter.to_ascii_uppercase() } else { letter.to_ascii_lowercase() });
-        starts_segment = letter == ':';
-    }
-    capitalized
+    capitalize_segments(name.strip_prefix("::").unwrap_or(name))
 }

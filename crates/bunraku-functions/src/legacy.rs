@@ -1,9 +1,7 @@
 //! How arguments reach a function of Puppet's 3.x API.
 
-use bunraku_value::text::capitalize;
 use bunraku_value::{Map, Reference, Result, Value, bail};
 use std::borrow::Cow;
-use std::sync::Arc;
 
 /// Undef becomes `''`, but not inside a collection; regexps, versions, times and binaries become text at any depth.
 pub fn legacy_arguments(args: &[Value]) -> Result<Cow<'_, [Value]>> {
@@ -23,11 +21,7 @@ fn convert(value: &Value) -> Result<Value> {
         Value::SemVer(_) | Value::SemVerRange(_) | Value::Binary(_) | Value::Timespan(_) | Value::Timestamp(_) => {
             value.to_s().into()
         }
-        Value::Type(ty) if let Some((type_name, title)) = ty.as_reference() => {
-            let class_name = || title.split("::").map(capitalize).collect::<Vec<_>>().join("::").into();
-            let title = if type_name == "Class" { class_name() } else { title.into() };
-            Value::Reference(Arc::new(Reference { type_name: type_name.into(), title }))
-        }
+        Value::Type(ty) if let Some(reference) = Reference::to(ty) => reference.into(),
         Value::Iterator(_) => bail!("Use of an Iterator is not supported here"),
         other => other.clone(),
     })

@@ -1,48 +1,9 @@
-//! Ruby's own `==`, `<=>` and `join`, which the functions use in place of the language's operators.
+//! What the functions inherit from Ruby: a lambda's ordering, `join`, and a string's encoding.
 
+use bunraku_value::ops::compare_numbers;
 use bunraku_value::text::not_text;
-use bunraku_value::{Error, Result, Value, bail, time_compare};
+use bunraku_value::{Result, Value, bail};
 use std::cmp::Ordering;
-
-/// Case counts, and `1` equals `1.0`.
-pub fn equals(left: &Value, right: &Value) -> bool {
-    match (left, right) {
-        (Value::Array(a), Value::Array(b)) => a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| equals(a, b)),
-        (Value::Hash(a), Value::Hash(b)) => {
-            a.len() == b.len() && a.iter().all(|(key, a)| b.get(key).is_some_and(|b| equals(a, b)))
-        }
-        _ => left == right || compare_numbers(left, right) == Some(Ordering::Equal),
-    }
-}
-
-/// Orders numbers and times.
-pub fn compare_numbers(left: &Value, right: &Value) -> Option<Ordering> {
-    match (left, right) {
-        (Value::Int(a), Value::Int(b)) => Some(a.cmp(b)),
-        (Value::Float(a), Value::Float(b)) => a.partial_cmp(b),
-        // A large integer may round to the float and still differ from it.
-        (Value::Int(a), Value::Float(b)) => Some((*a as f64).partial_cmp(b)?.then(i128::from(*a).cmp(&(*b as i128)))),
-        (Value::Float(_), Value::Int(_)) => compare_numbers(right, left).map(Ordering::reverse),
-        _ => time_compare(left, right),
-    }
-}
-
-pub fn compare(left: &Value, right: &Value) -> Result<Ordering> {
-    match (left, right) {
-        (Value::Str(a), Value::Str(b)) | (Value::Symbol(a), Value::Symbol(b)) => Ok(a.cmp(b)),
-        (Value::Bytes(a), Value::Bytes(b)) => Ok(a.cmp(b)),
-        (Value::Bytes(a), Value::Str(b)) => Ok((**a).cmp(b.as_bytes())),
-        (Value::Str(a), Value::Bytes(b)) => Ok(a.as_bytes().cmp(b)),
-        (Value::SemVer(a), Value::SemVer(b)) => Ok(a.compare(b)),
-        (Value::Array(a), Value::Array(b)) => {
-            let mut orders = a.iter().zip(b.iter()).map(|(a, b)| compare(a, b));
-            orders.find(|order| !matches!(order, Ok(Ordering::Equal))).unwrap_or(Ok(a.len().cmp(&b.len())))
-        }
-        _ => compare_numbers(left, right)
-            .or_else(|| equals(left, right).then_some(Ordering::Equal))
-            .ok_or_else(|| Error::failed(format!("comparison of {} with {} failed", left.inspect(), right.inspect()))),
-    }
-}
 
 /// Reads what a comparing lambda returned.
 pub fn ordering(result: &Value) -> Result<Ordering> {

@@ -1,8 +1,8 @@
 //! The `deep` strategy, with the results of Ruby's deep_merge library.
 
 use crate::merge::union;
-use bunraku_value::{EcoString, Error, Hash, Map, Regexp, Result, Type, Value, bail};
-use std::cmp::Ordering;
+use bunraku_value::ops::ruby_compare;
+use bunraku_value::{EcoString, Error, Hash, Map, Regexp, Result, Value, bail, merge_sort};
 
 #[derive(Clone, Debug, Default)]
 pub struct DeepMerge {
@@ -106,17 +106,14 @@ impl DeepMerge {
 
     fn lay_array(&self, over: &[Value], under: &[Value], kinship: Kinship) -> Result<Value> {
         let (over, under) = self.apply_knockouts(over, under, kinship)?;
-        let mut merged = if self.merge_hash_arrays && over.iter().chain(&under).all(|item| item.as_hash().is_some()) {
+        let merged = if self.merge_hash_arrays && over.iter().chain(&under).all(|item| item.as_hash().is_some()) {
             let pairs = over.iter().zip(&under).map(|(over, under)| self.lay(over, under, kinship.of_members()));
             let unpaired = over.iter().skip(under.len()).chain(under.iter().skip(over.len()));
             pairs.chain(unpaired.cloned().map(Ok)).collect::<Result<_>>()?
         } else {
             union(&under, &over)
         };
-        if self.sort_arrays {
-            sort(&mut merged)?;
-        }
-        Ok(merged.into())
+        Ok(if self.sort_arrays { merge_sort(merged, &mut ruby_compare)? } else { merged }.into())
     }
 
     fn apply_knockouts(&self, over: &[Value], under: &[Value], kinship: Kinship) -> Result<(Vec<Value>, Vec<Value>)> {
@@ -168,41 +165,5 @@ impl DeepMerge {
             target += line.get(prefix_end..).unwrap_or_default();
         }
         Ok((target.len() != text.len()).then(|| target.into()))
-    }
-}
-
-fn sort(items: &mut [Value]) -> Result<()> {
-    let mut failure = None;
-    // Inserting one by one stays well defined when some pairs have no order.
-    for end in 1..items.len() {
-        let (sorted, rest) = items.split_at(end);
-        let place = sorted.partition_point(|earlier| {
-            let order = compare(earlier, &rest[0]);
-            if order.is_none() {
-                failure.get_or_insert_with(|| (Type::of_reduced(earlier), Type::of_reduced(&rest[0])));
-            }
-            order != Some(Ordering::Greater)
-        });
-        items[place..=end].rotate_right(1);
-    }
-    match failure {
-        Some((left, right)) => bail!("comparison of {} with {} failed", left.name(), right.name()),
-        None => Ok(()),
-    }
-}
-
-/// Ruby's `<=>`.
-fn compare(left: &Value, right: &Value) -> Option<Ordering> {
-    match (left, right) {
-        (Value::Str(left), Value::Str(right)) => Some(left.cmp(right)),
-        (Value::Int(left), Value::Int(right)) => Some(left.cmp(right)),
-        (Value::Float(left), Value::Float(right)) => left.partial_cmp(right),
-        (Value::Int(left), Value::Float(right)) => (*left as f64).partial_cmp(right),
-        (Value::Float(left), Value::Int(right)) => left.partial_cmp(&(*right as f64)),
-        (Value::Array(left), Value::Array(right)) => {
-            let mut orders = left.iter().zip(right.iter()).map(|(left, right)| compare(left, right));
-            orders.find(|order| *order != Some(Ordering::Equal)).unwrap_or(Some(left.len().cmp(&right.len())))
-        }
-        _ => (left == right).then_some(Ordering::Equal),
     }
 }

@@ -7,8 +7,8 @@ use crate::hierarchy::{Level, Place};
 use crate::key::{Key, LOOKUP_OPTIONS};
 use crate::layer::{Layer, read_error};
 use crate::search::Search;
-use crate::{Backend, Query, Source, digest, fixed_type};
-use bunraku_value::{EcoString, Error, Map, Result, Value, bail};
+use crate::{Backend, Query, Source, digest};
+use bunraku_value::{EcoString, Error, Map, Result, Value, bail, constant_type};
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -218,5 +218,5 @@ fn sole_path(function: &str, options: &Map) -> Result<EcoString> {
 }
 
 fn not_a_hash<T>(subject: &str, value: &Value) -> Result<T> {
-    Err(Error::failed(fixed_type!("Hash")?.describe_mismatch(&format!("{subject} has wrong type,"), value)))
+    Err(Error::failed(constant_type!("Hash").describe_mismatch(&format!("{subject} has wrong type,"), value)))
 }

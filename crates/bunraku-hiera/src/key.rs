@@ -1,5 +1,6 @@
 //! Keys such as `ntp::servers.0` and `facts."a.b"`: a root, and the segments that dig into its value.
 
+use bunraku_value::text::split_dotted;
 use bunraku_value::{EcoString, Map, Result, Type, Value, bail};
 
 pub const LOOKUP_OPTIONS: &str = "lookup_options";
@@ -21,13 +22,8 @@ impl Key {
         if !text.bytes().any(|byte| matches!(byte, b'.' | b'"' | b'\'')) {
             return Some(Key::plain(text));
         }
-        let (Value::Str(root), mut rest) = segment(&text)? else { return None };
-        let mut segments = Vec::new();
-        while !rest.is_empty() {
-            let (next, after) = segment(rest.strip_prefix('.')?)?;
-            segments.push(next);
-            rest = after;
-        }
+        let mut segments = split_dotted(&text)?;
+        let Value::Str(root) = segments.remove(0) else { return None };
         Some(Key { text, root, segments })
     }
 
@@ -73,16 +69,4 @@ impl Key {
             _ => Ok(Map::from_iter([(segment.clone(), inner)]).into()),
         })
     }
-}
-
-/// The first segment, and what follows it.
-fn segment(text: &str) -> Option<(Value, &str)> {
-    let trimmed = text.trim_ascii_start();
-    if let Some(quote) = trimmed.chars().next().filter(|c| matches!(c, '"' | '\'')) {
-        let (name, rest) = trimmed.get(1..)?.split_once(quote)?;
-        return (!name.is_empty()).then(|| (name.into(), rest.trim_ascii_start()));
-    }
-    let (name, rest) = text.split_at(text.find(['.', '"', '\'']).unwrap_or(text.len()));
-    let value = name.trim_ascii().parse().map_or_else(|_| name.trim_ascii().into(), Value::Int);
-    (!name.is_empty()).then_some((value, rest))
 }

@@ -2,12 +2,11 @@
 
 use crate::config::{Config, FunctionKind};
 use crate::explain::{Step, Subject};
-use crate::fixed_type;
 use crate::hierarchy::{Hierarchy, Level};
 use crate::key::Key;
 use crate::merge::Strategy;
 use crate::search::{Context, Search};
-use bunraku_value::{EcoString, Error, Result, Value, bail, eco_format};
+use bunraku_value::{EcoString, Error, Result, Value, bail, constant_type, eco_format};
 use bunraku_world::File;
 use rustc_hash::FxHashMap;
 use std::cell::{OnceCell, RefCell};
@@ -79,7 +78,7 @@ impl Search<'_> {
         let levels = levels.collect::<Result<Vec<_>>>()?;
         let Some(value) = search.find_in_levels(layer, &levels, key, strategy)? else { return Ok(None) };
         if matches!(strategy, Strategy::Hash | Strategy::Deep(_)) {
-            fixed_type!("Hash")?.assert_instance("value", &value)?;
+            constant_type!("Hash").assert_instance("value", &value)?;
         }
         if !key.segments.is_empty() && matches!(strategy, Strategy::Hash | Strategy::Unique) {
             let kind = if matches!(strategy, Strategy::Hash) { "hash" } else { "array" };

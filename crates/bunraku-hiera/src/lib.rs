@@ -30,13 +30,3 @@ pub use host::{Backend, Host, Query};
 pub use request::{Found, Legacy, Request, Source};
 pub use session::{Session, Settings};
 pub use shared::{KeyDigests, Shared};
-
-/// A type of our own making, parsed on first use.
-macro_rules! fixed_type {
-    ($source:expr) => {{
-        static TYPE: std::sync::LazyLock<bunraku_value::Result<bunraku_value::Type>> =
-            std::sync::LazyLock::new(|| bunraku_value::Type::parse(&$source));
-        TYPE.as_ref().map_err(Clone::clone)
-    }};
-}
-use fixed_type;

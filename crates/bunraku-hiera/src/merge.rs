@@ -1,8 +1,7 @@
 //! Merge strategies: how the values of one key in several places become one.
 
 use crate::deep_merge::DeepMerge;
-use crate::fixed_type;
-use bunraku_value::{Hash, Result, Value, bail};
+use bunraku_value::{Hash, Result, Value, bail, constant_type};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
@@ -27,13 +26,13 @@ impl Strategy {
             },
             name => (name, None),
         };
-        let no_options = fixed_type!("Struct[{strategy => Optional[String]}]")?;
+        let no_options = constant_type!("Struct[{strategy => Optional[String]}]");
         let deep = |reversed| DeepMerge::new(options, reversed).map(Strategy::Deep);
         let (strategy, option_type) = match name.as_str() {
             Some("first" | "default") => (Strategy::First, no_options),
             Some("unique") => (Strategy::Unique, no_options),
             Some("hash") => (Strategy::Hash, no_options),
-            Some("deep") => (deep(false)?, fixed_type!(DEEP_OPTIONS)?),
+            Some("deep") => (deep(false)?, constant_type!(DEEP_OPTIONS)),
             Some("unconstrained_deep") => return deep(false),
             Some("reverse_deep") => return deep(true),
             _ => bail!("Unknown merge strategy: '{}'", name.to_s()),
@@ -69,8 +68,8 @@ impl Strategy {
         let operand_type = match self {
             Strategy::First => return Ok(stronger.clone()),
             Strategy::Deep(deep) => return deep.merge(stronger, weaker),
-            Strategy::Unique => fixed_type!("Variant[Scalar, Array[Data]]")?,
-            Strategy::Hash => fixed_type!("Hash[String, Data]")?,
+            Strategy::Unique => constant_type!("Variant[Scalar, Array[Data]]"),
+            Strategy::Hash => constant_type!("Hash[String, Data]"),
         };
         operand_type.assert_instance("The first element of the merge", stronger)?;
         operand_type.assert_instance("The second element of the merge", weaker)?;

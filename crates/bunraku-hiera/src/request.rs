@@ -1,7 +1,6 @@
 //! What is asked of Hiera, and its answer.
 
-use crate::fixed_type;
-use bunraku_value::{EcoString, Error, Hash, Map, Result, Signature, Type, Value, bail};
+use bunraku_value::{EcoString, Error, Hash, Map, Result, Signature, Type, Value, bail, constant_type};
 use std::fmt::Display;
 use std::sync::LazyLock;
 
@@ -59,7 +58,7 @@ impl Request {
     }
 
     fn from_lookup(arguments: &[Value], has_lambda: bool) -> Result<Self> {
-        let signatures = LOOKUP_SIGNATURES.as_ref().map_err(Clone::clone)?;
+        let signatures = &*LOOKUP_SIGNATURES;
         let accepted = signatures.iter().any(|signature| signature.accepts_arguments(arguments));
         if has_lambda && arguments.len() == 4 {
             bail!("'lookup' does not expect a block together with a default value");
@@ -153,17 +152,18 @@ fn option_members() -> String {
     )
 }
 
-static LOOKUP_SIGNATURES: LazyLock<Result<[Signature; 4]>> = LazyLock::new(|| {
-    let (merge, value_type) = (Type::parse(MERGE)?, Type::parse("Type")?);
-    let named = || Ok::<_, Error>(Signature::new().required("name", fixed_type!(NAME)?.clone()));
-    let options = |more: &str| Type::parse(&format!("Struct[{{{more}{}}}]", option_members()));
-    Ok([
-        named()?.optional("value_type", value_type.clone()).optional("merge", merge.clone()),
-        named()?
-            .required("value_type", Type::optional(value_type))
-            .required("merge", Type::optional(merge))
-            .required("default_value", Type::parse("Any")?),
-        Signature::new().required("options_hash", options(&format!("name => {NAME}, "))?),
-        named()?.required("options_hash", options("")?),
-    ])
+static LOOKUP_SIGNATURES: LazyLock<[Signature; 4]> = LazyLock::new(|| {
+    let (merge, value_type) = (constant_type!(MERGE), constant_type!("Type"));
+    let named = || Signature::new().required("name", constant_type!(NAME).clone());
+    let options = constant_type!(&format!("Struct[{{{}}}]", option_members()));
+    let options_with_name = constant_type!(&format!("Struct[{{name => {NAME}, {}}}]", option_members()));
+    [
+        named().optional("value_type", value_type.clone()).optional("merge", merge.clone()),
+        named()
+            .required("value_type", Type::optional(value_type.clone()))
+            .required("merge", Type::optional(merge.clone()))
+            .required("default_value", Type::any()),
+        Signature::new().required("options_hash", options_with_name.clone()),
+        named().required("options_hash", options.clone()),
+    ]
 });

@@ -1,6 +1,6 @@
 //! Values: immutable, cheap to clone, and safe to share between threads.
 
-use crate::{Object, Regexp, SemVer, SemVerRange, Sequence, Timespan, Timestamp, Type, Uri};
+use crate::{Object, Reference, Regexp, SemVer, SemVerRange, Sequence, Timespan, Timestamp, Type, Uri};
 use ecow::EcoString;
 use std::hash::Hasher;
 use std::sync::Arc;
@@ -43,20 +43,6 @@ pub enum Value {
 }
 
 const _: () = assert!(size_of::<Value>() <= 24);
-
-/// Ruby's `Puppet::Resource`: what `File['/x']` becomes once it has been a resource's parameter or a legacy
-/// function's argument. Both names are as the catalog spells them.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Reference {
-    pub type_name: EcoString,
-    pub title: EcoString,
-}
-
-impl std::fmt::Display for Reference {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{}[{}]", self.type_name, self.title)
-    }
-}
 
 impl Value {
     pub fn is_undef(&self) -> bool {

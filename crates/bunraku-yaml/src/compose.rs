@@ -3,8 +3,7 @@
 use crate::events::{Event, Parser};
 use crate::scalar::{self, Scalar};
 use crate::{Document, Error, Mode, Position};
-use base64::Engine;
-use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+use bunraku_value::text::decode_mime_base64;
 use bunraku_value::{EcoString, Map, Value};
 use rustc_hash::FxHashMap;
 
@@ -110,7 +109,7 @@ impl Composer<'_> {
         let Some(tag) = tag else { return if plain { self.untagged(text, at) } else { Ok(text.clone().into()) } };
         match short_tag(tag) {
             "str" | "ruby/string" => Ok(text.clone().into()),
-            "binary" => Ok(Value::Bytes(decode_base64(text).into())),
+            "binary" => Ok(Value::Bytes(decode_mime_base64(text.as_bytes()).into())),
             "float" => match self.untagged(text, at)? {
                 Value::Int(number) => Some(number as f64),
                 Value::Float(number) => Some(number),
@@ -231,26 +230,4 @@ fn merged_mappings(node: &Node) -> Option<Vec<&Map>> {
         Value::Array(items) if !node.is_alias => items.iter().rev().map(Value::as_hash).collect(),
         _ => None,
     }
-}
-
-/// Ruby's `unpack('m')`, which skips foreign characters and stops at padding.
-fn decode_base64(text: &str) -> Vec<u8> {
-    const LENIENT: GeneralPurpose = GeneralPurpose::new(
-        &base64::alphabet::STANDARD,
-        GeneralPurposeConfig::new()
-            .with_decode_allow_trailing_bits(true)
-            .with_decode_padding_mode(DecodePaddingMode::Indifferent),
-    );
-    let mut digits = Vec::with_capacity(text.len());
-    for byte in text.bytes() {
-        match byte {
-            b'=' if digits.len() % 4 >= 2 => break,
-            _ if byte.is_ascii_alphanumeric() || byte == b'+' || byte == b'/' => digits.push(byte),
-            _ => {}
-        }
-    }
-    if digits.len() % 4 == 1 {
-        digits.pop();
-    }
-    LENIENT.decode(digits).unwrap_or_default()
 }

@@ -53,10 +53,10 @@ fn yaml_node(value: &Value, indent: usize, after_dash: bool, out: &mut String) {
 fn yaml_flow(value: &Value) -> String {
     match value {
         Value::Undef => "null".into(),
-        Value::Bool(_) | Value::Int(_) => text(value),
+        Value::Bool(_) | Value::Int(_) => value.to_string(),
         Value::Float(number) if number.is_nan() => ".nan".into(),
         Value::Float(number) if number.is_infinite() => if *number < 0.0 { "-.inf" } else { ".inf" }.into(),
-        Value::Float(_) => text(value),
+        Value::Float(_) => value.to_string(),
         Value::Binary(bytes) | Value::Bytes(bytes) => format!("!binary \"{}\"", BASE64_STANDARD.encode(bytes)),
         Value::Array(items) => format!("[{}]", items.iter().map(yaml_flow).collect::<Vec<_>>().join(", ")),
         Value::Hash(entries) => {
@@ -65,7 +65,7 @@ fn yaml_flow(value: &Value) -> String {
         }
         Value::Str(word) if word == "<<" => "!!str \"<<\"".into(),
         Value::Str(word) if needs_no_quotes(word) => word.to_string(),
-        other => quoted(&text(other)),
+        other => quoted(&other.to_string()),
     }
 }
 
@@ -85,7 +85,7 @@ fn json_node(value: &Value, indent: usize, out: &mut String) {
         Value::Binary(bytes) | Value::Bytes(bytes) => *out += &quoted(&BASE64_STANDARD.encode(bytes)),
         Value::Array(items) => json_members(['[', ']'], items.iter().map(|item| (None, item)), indent, out),
         Value::Hash(entries) => json_members(['{', '}'], entries.iter().map(|(k, v)| (Some(k), v)), indent, out),
-        other => *out += &quoted(&text(other)),
+        other => *out += &quoted(&other.to_string()),
     }
 }
 
@@ -99,7 +99,7 @@ fn json_members<'a>(
     for (key, value) in members {
         new_line(indent + 1, out);
         if let Some(key) = key {
-            *out += &quoted(&text(key));
+            *out += &quoted(&key.to_string());
             out.push_str(": ");
         }
         json_node(value, indent + 1, out);
@@ -110,12 +110,6 @@ fn json_members<'a>(
         new_line(indent, out);
     }
     out.push(close);
-}
-
-fn text(value: &Value) -> String {
-    let mut text = String::new();
-    value.write_text(&mut text);
-    text
 }
 
 /// A double-quoted string that means the same in JSON and in YAML, and cannot steer a terminal.

@@ -165,6 +165,8 @@ node 'ok_unique' {
     unique({ a => 1, b => 3 }) |$v| { $v % 2 },
     unique([{ a => 1, b => 2 }, { b => 2, a => 1 }]),
     unique(3),
+    unique(['a']) |$x| { fail('not asked') },
+    unique('a') |$x| { break() },
   ])
 }
 
@@ -390,3 +392,12 @@ node 'error_files_2' { show([file('note.txt')]) }
 node 'error_files_3' { show([generate('/bin/false')]) }
 node 'error_files_4' { show([generate('echo')]) }
 node 'error_files_5' { show([template('shapes/missing.erb')]) }
+
+node 'ok_references_as_legacy_arguments' {
+  show([
+    sprintf('%s %s %s', Class['a::b'], Resource['class', 'a::bC'], Notify['x']),
+    sprintf('%s %s', Notify, [Class['::a']].map |$c| { "${c}" }),
+    probe_legacy(Class['a::b'], Resource['class', 'a::bC']),
+    String('éa::éB::', '%C'),
+  ])
+}

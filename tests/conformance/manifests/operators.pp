@@ -238,3 +238,7 @@ node 'ok_interpolated_values' {
     "${facts['os']['family'].downcase}$facts[os]".length,
   ])
 }
+
+node 'ok_subtracting_times_from_arrays' {
+  show([[1, 1.0, 2] - Timespan(1), [Timestamp(1), Timespan(1), Timespan(2)] - [1], [[1]] - [[Timestamp(1)]]])
+}

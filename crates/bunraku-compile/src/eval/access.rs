@@ -1,9 +1,9 @@
 //! The `[]` operator.
 
 use super::not_applicable;
-use crate::resources::capitalize_segments;
 use crate::vm::Vm;
 use bunraku_syntax::ast::Expr;
+use bunraku_value::text::reference_name;
 use bunraku_value::types::ResourceName;
 use bunraku_value::{EcoString, Kind, Map, Result, Type, Value, bail, ops};
 use std::ops::Range;
@@ -106,7 +106,7 @@ fn map_keys(keys: &[Value], mut access: impl FnMut(&Value) -> Result<Value>) -> 
 
 fn resource_type_name(key: &Value) -> Result<EcoString> {
     let name = match key {
-        Value::Str(name) => capitalize_segments(name),
+        Value::Str(name) => reference_name(name),
         Value::Type(of) if let Kind::Resource(ResourceName { type_name: Some(name), .. }) = of.kind() => name.clone(),
         other => bail!("First argument to Resource[] must be a resource type or a String. Got {}.", ops::label(other)),
     };

@@ -130,25 +130,10 @@ fn append(items: Array, more: Vec<Value>) -> Value {
 fn without_items(items: &[Value], unwanted: &[Value]) -> Value {
     items
         .iter()
-        .filter(|item| !unwanted.iter().any(|other| ruby_equals(item, other)))
+        .filter(|item| !unwanted.iter().any(|other| ops::ruby_equals(item, other)))
         .cloned()
         .collect::<Vec<_>>()
         .into()
-}
-
-/// Ruby's `==`: case counts, but `1` equals `1.0`.
-fn ruby_equals(left: &Value, right: &Value) -> bool {
-    match (left, right) {
-        (Value::Int(_), Value::Float(_)) | (Value::Float(_), Value::Int(_)) => ops::equals(left, right),
-        (Value::Array(left), Value::Array(right)) => {
-            left.len() == right.len() && left.iter().zip(right.iter()).all(|(left, right)| ruby_equals(left, right))
-        }
-        (Value::Hash(left), Value::Hash(right)) => {
-            left.len() == right.len()
-                && left.iter().all(|(key, value)| right.get(key).is_some_and(|other| ruby_equals(value, other)))
-        }
-        _ => left == right,
-    }
 }
 
 fn merge(entries: Hash, addition: Value) -> Result<Value> {

@@ -17,7 +17,7 @@ pub use declare::Declaration;
 pub use export::to_data;
 pub use overrides::Override;
 pub use parameter::Parameter;
-pub use table::{Resource, ResourceId, Resources, capitalize_segments};
+pub use table::{Resource, ResourceId, Resources};
 
 use crate::IndexMap;
 use crate::vm::Vm;

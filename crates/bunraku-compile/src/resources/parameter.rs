@@ -1,10 +1,8 @@
 //! A resource's parameters, and what a value becomes when it is made one.
 
-use super::capitalize_segments;
 use crate::loader::Definition;
 use crate::source::Position;
 use crate::vm::Vm;
-use bunraku_value::types::ResourceName;
 use bunraku_value::{EcoString, Kind, Map, Reference, Result, Type, Value, bail};
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -89,32 +87,23 @@ impl Vm<'_> {
     }
 
     pub(super) fn reference_to(&mut self, of: &Type) -> Result<Reference> {
-        let class = |name: &str| Reference {
-            type_name: "Class".into(),
-            title: class_title(name.strip_prefix("::").unwrap_or(name)),
+        let Some(Reference { type_name, title }) = Reference::to(of) else {
+            bail!("No title provided and {of} is not a valid resource reference");
         };
-        match of.kind() {
-            Kind::Class(Some(name)) => Ok(class(name)),
-            Kind::Resource(ResourceName { type_name: Some(type_name), title }) => {
-                let title = title.clone().unwrap_or_default();
-                if type_name == "Node" {
-                    return Ok(Reference { type_name: type_name.clone(), title });
-                }
-                // Puppet takes a type that it cannot find for `Class`.
-                let found = if type_name == "Class" { None } else { self.find_resource_type(type_name)? };
-                if let Some(found) = found.as_ref().filter(|_| title.is_empty()) {
-                    self.parse_title(found, &title)?;
-                }
-                Ok(found
-                    .map_or_else(|| class(&title), |found| Reference { type_name: found.name(), title: title.clone() }))
-            }
-            _ => bail!("No title provided and {of} is not a valid resource reference"),
+        if type_name == "Class" || type_name == "Node" {
+            return Ok(Reference { type_name, title });
         }
+        // Puppet takes a type that it cannot find for `Class`.
+        let Some(found) = self.find_resource_type(&type_name)? else { return Ok(Reference::to_class(&title)) };
+        if title.is_empty() {
+            self.parse_title(&found, &title)?;
+        }
+        Ok(Reference { type_name: found.name(), title })
     }
 }
 
 pub fn class_title(name: &str) -> EcoString {
-    if name.is_empty() { "main".into() } else { capitalize_segments(name) }
+    Reference::to_class(name).title
 }
 
 pub fn is_catalog_type(of: &Type) -> bool {

@@ -7,7 +7,8 @@ use crate::loader::{Definition, ResourceType};
 use crate::scope::ScopeId;
 use crate::source::Position;
 use crate::vm::Vm;
-use bunraku_catalog::{ResourceKind, capitalize};
+use bunraku_catalog::ResourceKind;
+use bunraku_value::text::reference_name;
 use bunraku_value::{EcoString, Error, Result, Type, Value, bail};
 use rustc_hash::FxHashMap;
 use std::fmt;
@@ -182,7 +183,7 @@ impl IndexMut<ResourceId> for Resources {
 impl Vm<'_> {
     /// Finds a resource as a reference would, virtual or not.
     pub fn find_resource(&mut self, type_name: &str, title: &str) -> Result<Option<ResourceId>> {
-        let type_name = capitalize_segments(type_name);
+        let type_name = reference_name(type_name);
         if type_name == "Class" {
             return Ok(self.resources.by_key("Class", &class_title(title)));
         }
@@ -267,13 +268,4 @@ fn key_part(value: &Value) -> EcoString {
 
 fn find_attribute(attributes: &[(EcoString, Value)], name: &str) -> Option<Value> {
     attributes.iter().find(|(attribute, value)| attribute == name && !value.is_undef()).map(|(_, value)| value.clone())
-}
-
-/// As Puppet capitalizes a name in a reference: one that starts with a capital stays as it is.
-pub fn capitalize_segments(name: &str) -> EcoString {
-    match name.strip_prefix("::") {
-        Some(rest) => ["::", &capitalize(rest)].concat().into(),
-        None if name.starts_with(|first: char| first.is_ascii_uppercase()) => name.into(),
-        None => capitalize(name),
-    }
 }

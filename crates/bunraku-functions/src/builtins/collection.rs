@@ -3,6 +3,7 @@
 use super::Overloads;
 use super::iteration::append;
 use crate::{Argument, Host, Iterable, Lambda, builtin, ruby};
+use bunraku_value::ops::ruby_equals;
 use bunraku_value::{Array, Hash, Map, Result, Type, Value};
 use rustc_hash::FxHashSet;
 
@@ -88,8 +89,8 @@ fn index(enumerable: Iterable, item: &Value) -> Result<Option<Value>> {
         return Ok(start.map(|start| position(text[..start].chars().count())));
     }
     Ok(match enumerable.0 {
-        Value::Hash(entries) => entries.iter().find(|(_, value)| ruby::equals(value, item)).map(|(key, _)| key.clone()),
-        _ => enumerable.items()?.iter().position(|value| ruby::equals(value, item)).map(position),
+        Value::Hash(entries) => entries.iter().find(|(_, value)| ruby_equals(value, item)).map(|(key, _)| key.clone()),
+        _ => enumerable.items()?.iter().position(|value| ruby_equals(value, item)).map(position),
     })
 }
 
@@ -109,7 +110,11 @@ fn unique_hash(host: &mut dyn Host, hash: &Hash, lambda: Option<Lambda<1>>) -> R
 #[builtin]
 fn unique(host: &mut dyn Host, iterable: Iterable, lambda: Option<Lambda<1>>) -> Result<Value> {
     let (mut seen, mut distinct) = (FxHashSet::default(), Vec::new());
-    for item in iterable.items()?.iter() {
+    let items = iterable.items()?;
+    // Ruby returns an array of one without asking the lambda.
+    let lambda =
+        lambda.filter(|_| items.len() > 1 || !matches!(iterable.0, Value::Array(_) | Value::Str(_) | Value::Bytes(_)));
+    for item in items.iter() {
         if seen.insert(identity(host, item, lambda)?) {
             distinct.push(item.clone());
         }

@@ -2,7 +2,7 @@
 
 use super::Overloads;
 use crate::{Host, Lambda, builtin};
-use bunraku_value::text::{is_space, is_strippable, leading_integer};
+use bunraku_value::text::split_dotted;
 use bunraku_value::{Error, Map, Object, Result, Type, Value};
 
 pub const OVERLOADS: Overloads = &[DIG, GET];
@@ -29,41 +29,12 @@ pub fn navigate(host: &mut dyn Host, value: &Value, path: &str, default: &Value,
     if value.is_undef() || path.is_empty() {
         return Ok(if value.is_undef() { default } else { value }.clone());
     }
-    let keys = split_path(path).ok_or_else(|| Error::failed("Syntax error in dotted-navigation string"))?;
+    let keys = split_dotted(path).ok_or_else(|| Error::failed("Syntax error in dotted-navigation string"))?;
     match follow(value, &keys) {
         Ok(Value::Undef) => Ok(default.clone()),
         Ok(found) => Ok(found.clone()),
         Err(obstacle) if has_lambda && !obstacle.path.is_empty() => host.call_lambda(&[obstacle.to_value()?]),
         Err(obstacle) => Err(Error::failed(obstacle.message())),
-    }
-}
-
-fn split_path(mut rest: &str) -> Option<Vec<Value>> {
-    let mut keys = Vec::new();
-    loop {
-        let start = rest.trim_start_matches(is_space);
-        let after = if let Some(quote) = start.chars().next().filter(|first| matches!(first, '"' | '\'')) {
-            let (name, after) = start[1..].split_once(quote).filter(|(name, _)| !name.is_empty())?;
-            keys.push(name.into());
-            after.trim_start_matches(is_space)
-        } else {
-            let (name, after) = rest.split_at(rest.find(['.', '"', '\'']).unwrap_or(rest.len()));
-            keys.push(bare_key(Some(name).filter(|name| !name.is_empty())?.trim_matches(is_strippable)));
-            after
-        };
-        if after.is_empty() {
-            return Some(keys);
-        }
-        rest = after.strip_prefix('.')?;
-    }
-}
-
-fn bare_key(name: &str) -> Value {
-    let digits = name.strip_prefix(['+', '-']).unwrap_or(name);
-    if !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()) {
-        Value::Int(leading_integer(name).try_into().unwrap_or(i64::MAX))
-    } else {
-        name.into()
     }
 }
 

@@ -18,7 +18,7 @@ fn sort(
 ) -> Result<Value> {
     let sorted = merge_sort(value.items()?.into_owned(), &mut |a, b| match lambda {
         Some(lambda) => ruby::ordering(&lambda.call(host, [a.clone(), b.clone()])?),
-        None => ruby::compare(a, b),
+        None => ops::ruby_compare(a, b),
     });
     Ok(like_source(value, sorted?))
 }
@@ -57,7 +57,7 @@ fn extreme(
     for value in rest {
         let order = match lambda {
             Some(lambda) => ruby::ordering(&lambda.call(host, [value.clone(), best.clone()])?)?,
-            None if is_ordered => ruby::compare(value, best)?,
+            None if is_ordered => ops::ruby_compare(value, best)?,
             None => compare_as_text(host, function, value, best)?,
         };
         if order == direction {
@@ -71,7 +71,7 @@ fn compare_as_text(host: &mut dyn Host, function: &str, left: &Value, right: &Va
     let (a, b, number) = (left.to_s(), right.to_s(), Regexp::new(r"\A-?\d+([._eE]\d+)?\z")?);
     if number.is_match(&a)? && number.is_match(&b)? {
         warn_of_conversion(host, function, "String to Numeric");
-        return ruby::compare(&leading_float(&a).into(), &leading_float(&b).into());
+        return ops::ruby_compare(&leading_float(&a).into(), &leading_float(&b).into());
     }
     if left.as_str().and(right.as_str()).is_none() {
         warn_of_conversion(host, function, "Any to String");
@@ -89,7 +89,7 @@ fn compare_text(a: &str, b: &str, ignore_case: Option<bool>) -> i64 {
 fn compare(a: &Value, b: &Value) -> Result<i64> {
     match (a, b) {
         (Value::SemVer(a), Value::SemVer(b)) => Ok(a.compare(b) as i64),
-        _ if let Some(order) = ruby::compare_numbers(a, b) => Ok(order as i64),
+        _ if let Some(order) = ops::compare_numbers(a, b) => Ok(order as i64),
         _ => bail!(
             "compare(): Can only compare two values of the types Numeric, String, SemVer, Timestamp or Timespan, \
              or a time and a Numeric. Got {} and {}",

@@ -2,9 +2,8 @@
 
 use super::{Config, Function, LevelSpec, Locations, Text, entries, hash, text, texts, with_defaults};
 use crate::deep_merge::DeepMerge;
-use crate::fixed_type;
 use crate::merge::Strategy;
-use bunraku_value::{EcoString, Hash, Map, Result, eco_format};
+use bunraku_value::{EcoString, Hash, Map, Result, constant_type, eco_format};
 
 const VERSION3_DEFAULTS: &str = "
 backends: [yaml]
@@ -39,10 +38,10 @@ pub fn version3(source: Text, settings: &Map) -> Result<Config> {
     for backend in &backends {
         if let Some(options) = general.shift_remove(backend.as_str()) {
             let subject = format!("{} entry '{backend}'", source.subject());
-            fixed_type!("Hash[String[1], Any]")?.assert_instance(subject, &options)?;
+            constant_type!("Hash[String[1], Any]").assert_instance(subject, &options)?;
         }
     }
-    fixed_type!(VERSION3_SCHEMA)?.assert_instance(source.subject(), &general.into())?;
+    constant_type!(VERSION3_SCHEMA).assert_instance(source.subject(), &general.into())?;
 
     let level = |backend: &EcoString| {
         let options = hash(&settings, backend).unwrap_or_default();
@@ -67,7 +66,7 @@ pub fn version3(source: Text, settings: &Map) -> Result<Config> {
 
 pub fn version4(source: Text, settings: &Map) -> Result<Config> {
     let settings = with_defaults(settings, VERSION4_DEFAULTS);
-    fixed_type!(VERSION4_SCHEMA)?.assert_instance(source.subject(), &settings.clone().into())?;
+    constant_type!(VERSION4_SCHEMA).assert_instance(source.subject(), &settings.clone().into())?;
     let level = |entry: &Map| {
         let backend = text(entry, "backend").unwrap_or_default();
         let unknown = || source.error_at(format!("No data provider is registered for backend '{backend}'"), &backend);

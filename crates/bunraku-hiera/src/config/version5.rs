@@ -1,8 +1,7 @@
 //! hiera.yaml version 5.
 
 use super::{Config, Function, LevelSpec, Locations, Text, entries, hash, text, texts, with_defaults};
-use crate::fixed_type;
-use bunraku_value::{EcoString, Map, Result};
+use bunraku_value::{EcoString, Map, Result, constant_type};
 
 const DEFAULTS: &str = "
 defaults: {datadir: data, data_hash: yaml_data}
@@ -29,7 +28,7 @@ fn schema() -> String {
 
 pub fn read(source: Text, settings: &Map) -> Result<Config> {
     let settings = with_defaults(settings, DEFAULTS);
-    fixed_type!(schema())?.assert_instance(source.subject(), &settings.clone().into())?;
+    constant_type!(&schema()).assert_instance(source.subject(), &settings.clone().into())?;
     let defaults = hash(&settings, "defaults").unwrap_or_default();
     check_entry(&source, &defaults, "defaults")?;
     let hierarchy = |name: &str| {

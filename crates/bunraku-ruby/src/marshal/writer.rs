@@ -1,7 +1,7 @@
 //! Messages to Ruby.
 
 use super::{DEEPEST, Given, VERSION};
-use bunraku_value::{Error, Kind, Result, Type, Value};
+use bunraku_value::{Error, Kind, Reference, Result, Type, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Mode {
@@ -209,9 +209,10 @@ impl<'a> Writer<'a> {
             Kind::Resource(resource) => (resource.type_name.as_deref(), resource.title.as_deref()),
             _ => (None, None),
         };
-        match (mode, type_name, title) {
-            (Mode::Legacy, Some("Class"), Some(name)) => self.reference("Class", &capitalized(name)),
-            (Mode::Legacy, Some(type_name), title) => self.reference(type_name, title.unwrap_or_default()),
+        match mode {
+            Mode::Legacy if let Some(reference) = Reference::to(ty) => {
+                self.reference(&reference.type_name, &reference.title)
+            }
             _ => {
                 self.give(value);
                 self.objects += 1;
@@ -318,14 +319,6 @@ impl<'a> Writer<'a> {
             }
         }
     }
-}
-
-fn capitalized(name: &str) -> String {
-    let segment = |segment: &str| {
-        let mut letters = segment.chars();
-        letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect::<String>()
-    };
-    name.trim_start_matches("::").split("::").map(segment).collect::<Vec<_>>().join("::")
 }
 
 /// The middle of the name of the type's Ruby class.

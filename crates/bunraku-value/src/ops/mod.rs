@@ -1,13 +1,16 @@
 //! The language's comparisons and matches.
 
 mod number;
+mod ruby;
 
 pub(crate) use number::{parse_digits, too_large};
 pub use number::{parse_number, to_number};
+pub use ruby::{ruby_compare, ruby_equals};
 
 use crate::text::downcase;
+use crate::time::time_compare;
 use crate::types::text;
-use crate::{Error, Kind, Regexp, Result, SemVer, SemVerRange, Value, bail, time_compare};
+use crate::{Error, Kind, Regexp, Result, SemVer, SemVerRange, Value, bail};
 use std::cmp::Ordering;
 
 /// `$0`, `$1` and so on. A regular expression that matches replaces them; one that does not leaves them.
@@ -37,12 +40,8 @@ fn is_alike(left: &Value, right: &Value) -> bool {
         (Value::Str(text), Value::Bytes(bytes)) | (Value::Bytes(bytes), Value::Str(text)) => {
             text.is_ascii() && text.as_bytes().eq_ignore_ascii_case(bytes)
         }
-        (Value::Int(_), Value::Float(_)) | (Value::Float(_), Value::Int(_)) => {
-            numeric_order(left, right) == Some(Ordering::Equal)
-        }
-        (Value::Timestamp(_) | Value::Timespan(_), _)
-        | (Value::Int(_) | Value::Float(_), Value::Timestamp(_) | Value::Timespan(_)) => {
-            time_compare(left, right) == Some(Ordering::Equal)
+        (Value::Int(_) | Value::Float(_) | Value::Timestamp(_) | Value::Timespan(_), _) => {
+            compare_numbers(left, right) == Some(Ordering::Equal)
         }
         (Value::Array(left), Value::Array(right)) => {
             left.len() == right.len() && left.iter().zip(right.iter()).all(|(left, right)| is_alike(left, right))
@@ -86,11 +85,10 @@ pub fn compare(left: &Value, comparison: Comparison, right: &Value) -> Result<bo
 pub fn order(left: &Value, right: &Value) -> Result<Ordering> {
     let found = match (left, right) {
         (Value::SemVer(left), Value::SemVer(right)) => Some(left.compare(right)),
-        (Value::Int(_) | Value::Float(_), Value::Int(_) | Value::Float(_)) => numeric_order(left, right),
         (Value::Default, Value::Default) => Some(Ordering::Equal),
         _ => match text(left).zip(text(right)) {
             Some((left, right)) => Some(folded(&left).cmp(folded(&right))),
-            None => time_compare(left, right),
+            None => compare_numbers(left, right),
         },
     };
     found.ok_or_else(|| {
@@ -109,16 +107,16 @@ fn folded(text: &str) -> impl Iterator<Item = u8> {
     text.bytes().map(|byte| byte.to_ascii_lowercase())
 }
 
-/// Exact, also for an integer that no float can hold.
-fn numeric_order(left: &Value, right: &Value) -> Option<Ordering> {
+/// Orders numbers and times. Exact, also for an integer that no float can hold.
+pub fn compare_numbers(left: &Value, right: &Value) -> Option<Ordering> {
     match (left, right) {
         (Value::Int(left), Value::Int(right)) => Some(left.cmp(right)),
         (Value::Float(left), Value::Float(right)) => left.partial_cmp(right),
         (Value::Int(left), Value::Float(right)) => {
             Some((*left as f64).partial_cmp(right)?.then(i128::from(*left).cmp(&(*right as i128))))
         }
-        (Value::Float(_), Value::Int(_)) => numeric_order(right, left).map(Ordering::reverse),
-        _ => None,
+        (Value::Float(_), Value::Int(_)) => compare_numbers(right, left).map(Ordering::reverse),
+        _ => time_compare(left, right),
     }
 }
 

@@ -123,7 +123,7 @@ fn floor_divide(dividend: i128, divisor: i128) -> i128 {
 }
 
 /// Orders a time against another of its kind or a number of seconds. An Integer sees only the whole seconds.
-pub fn time_compare(left: &Value, right: &Value) -> Option<Ordering> {
+pub(crate) fn time_compare(left: &Value, right: &Value) -> Option<Ordering> {
     use Value::{Float, Int, Timespan as Span, Timestamp as Stamp};
     match (left, right) {
         (Span(Timespan(a)), Span(Timespan(b))) | (Stamp(Timestamp(a)), Stamp(Timestamp(b))) => Some(a.cmp(b)),

@@ -202,12 +202,12 @@ impl Type {
     }
 }
 
-/// A type written in this crate's source, read once.
-macro_rules! constant {
+/// A type written in the source, read once.
+#[macro_export]
+macro_rules! constant_type {
     ($text:expr) => {{
         static TYPE: std::sync::LazyLock<$crate::Type> =
             std::sync::LazyLock::new(|| $crate::Type::parse($text).expect("a constant type is valid"));
         &*TYPE
     }};
 }
-pub(crate) use constant;

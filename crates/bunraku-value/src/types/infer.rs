@@ -1,8 +1,7 @@
 //! The type of a value, at three levels of detail.
 
-use super::builtin::constant;
 use super::{Bounds, Kind, Member, ResourceName, Size, Type, assign, instance};
-use crate::{EcoString, Map, SemVerRange, Value};
+use crate::{EcoString, Map, SemVerRange, Value, constant_type};
 
 impl Type {
     /// `type($value, detailed)`: arrays are tuples, and hashes structs where they can be.
@@ -93,11 +92,12 @@ impl Type {
             return alike;
         }
         let accepts_both = |ty: &&Type| ty.is_assignable_from(self) && ty.is_assignable_from(other);
-        let plain = [constant!("Numeric"), constant!("ScalarData"), constant!("Scalar"), constant!("Data")];
+        let plain =
+            [constant_type!("Numeric"), constant_type!("ScalarData"), constant_type!("Scalar"), constant_type!("Data")];
         match (plain.into_iter().find(accepts_both), self.kind(), other.kind()) {
             (Some(found), ..) => found.clone(),
             (None, Kind::Type(Some(ours)), Kind::Type(Some(theirs))) => Kind::Type(Some(ours.common(theirs))).into(),
-            _ => Some(constant!("RichData")).filter(accepts_both).cloned().unwrap_or_else(Type::any),
+            _ => Some(constant_type!("RichData")).filter(accepts_both).cloned().unwrap_or_else(Type::any),
         }
     }
 

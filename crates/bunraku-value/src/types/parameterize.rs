@@ -1,8 +1,10 @@
 //! The `[]` operator on types.
 
-use super::builtin::constant;
 use super::{Bounds, Callable, Kind, Member, ResourceName, Size, Type, instance};
-use crate::{EcoString, Error, Hash, Map, Regexp, Result, SemVerRange, Timespan, Timestamp, Uri, Value, bail, ops};
+use crate::text::reference_name;
+use crate::{
+    EcoString, Error, Hash, Map, Regexp, Result, SemVerRange, Timespan, Timestamp, Uri, Value, bail, constant_type, ops,
+};
 use std::borrow::Cow;
 use std::fmt::Display;
 
@@ -178,7 +180,7 @@ impl Type {
                 Some(Kind::Resource(ResourceName { type_name: Some(name), .. }) | Kind::Unknown(name)) => {
                     (name.clone(), titles)
                 }
-                _ => (super::print::capitalize_segments(&self.text_argument(first)?).into(), titles),
+                _ => (reference_name(&self.text_argument(first)?), titles),
             },
             (None, []) => return Err(self.wrong_count(args, "1 or 2 arguments")),
         };
@@ -190,9 +192,10 @@ impl Type {
     }
 
     fn uri_parameters(&self, arg: &Value) -> Result<Option<Hash>> {
-        let part =
-            constant!("Optional[Variant[String[1], Regexp, Type[Pattern], Type[Enum], Type[NotUndef], Type[Undef]]]");
-        let port = constant!("Optional[Variant[Integer[0], Type[NotUndef], Type[Undef]]]");
+        let part = constant_type!(
+            "Optional[Variant[String[1], Regexp, Type[Pattern], Type[Enum], Type[NotUndef], Type[Undef]]]"
+        );
+        let port = constant_type!("Optional[Variant[Integer[0], Type[NotUndef], Type[Undef]]]");
         let is_valid = |(key, value): (&Value, &Value)| match key.as_str() {
             Some("port") => port.is_instance(value),
             Some(key) => instance::URI_PARTS.contains(&key) && part.is_instance(value),

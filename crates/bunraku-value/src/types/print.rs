@@ -1,6 +1,7 @@
 //! Types as Puppet prints them, with the values inside them written as source code.
 
 use super::{Alias, Bounds, Callable, Kind, Member, Object, Size, Type, TypeSet, builtin};
+use crate::text::reference_name;
 use crate::{Map, Value, puppet_quote};
 use std::fmt;
 
@@ -54,18 +55,6 @@ pub(super) fn source_list(values: &[Value]) -> String {
     Printer::default().finish(|printer| printer.list(values))
 }
 
-pub(super) fn capitalize_segments(name: &str) -> String {
-    if name.starts_with(|first: char| first.is_ascii_uppercase()) {
-        return name.into();
-    }
-    let capitalize = |segment: &str| {
-        let mut segment = segment.to_ascii_lowercase();
-        segment.get_mut(..1).map(str::make_ascii_uppercase);
-        segment
-    };
-    name.split("::").map(capitalize).collect::<Vec<_>>().join("::")
-}
-
 #[derive(Default)]
 struct Printer {
     out: String,
@@ -103,7 +92,7 @@ impl Printer {
             }
             Kind::Class(Some(name)) => self.out.extend(["Class[", name, "]"]),
             Kind::Resource(resource) => {
-                self.out += &capitalize_segments(resource.type_name.as_deref().unwrap_or("Resource"));
+                self.out += &reference_name(resource.type_name.as_deref().unwrap_or("Resource"));
                 self.parameters(resource.title.clone().map(Value::Str).as_slice());
             }
             _ => {

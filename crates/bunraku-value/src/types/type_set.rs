@@ -1,8 +1,7 @@
 //! A `TypeSet`: several types defined in one file, under one name.
 
-use super::builtin::constant;
 use super::{Kind, Resolver, Type, present};
-use crate::{EcoString, Hash, Map, Result, SemVer, SemVerRange, Value, bail, eco_format};
+use crate::{EcoString, Hash, Map, Result, SemVer, SemVerRange, Value, bail, constant_type, eco_format};
 
 const RUNTIME_AUTHORITY: &str = "http://puppet.com/2016.1/runtime";
 
@@ -18,7 +17,7 @@ impl Type {
     /// For `type Name = TypeSet[{...}]`, whose `types` the caller has made as `Name::Member`, and whose
     /// `references` it has found with [`Type::referenced_sets`].
     pub fn type_set(name: &str, definition: &Map, references: Vec<(EcoString, Type)>) -> Result<Type> {
-        let shape = constant!(
+        let shape = constant_type!(
             r"Struct[{
                 Optional[pcore_uri] => String[1],
                 pcore_version => Variant[String[1], SemVer],
@@ -65,7 +64,7 @@ impl Type {
 
     /// The sets that the `references` of a type set name, each checked against its `version_range`.
     pub fn referenced_sets(references: &Map, resolve: &mut Resolver) -> Result<Vec<(EcoString, Type)>> {
-        let shape = constant!(
+        let shape = constant_type!(
             "Struct[{name => String[1], version_range => String[1], Optional[name_authority] => String[1], annotations => Any}]"
         );
         let find = |(alias, reference): (&Value, &Value)| {

@@ -1,7 +1,9 @@
 //! What each format letter means for the values that hold no others.
 
 use super::format::Format;
-use crate::text::{capitalize, downcase, is_strippable, not_text, puppet_double_quote, puppet_quote};
+use crate::text::{
+    capitalize, capitalize_segments, downcase, is_strippable, not_text, puppet_double_quote, puppet_quote,
+};
 use crate::{Error, Result, Value, bail};
 use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE, Engine};
 use std::sync::Arc;
@@ -81,7 +83,7 @@ fn string(text: &str, format: &Format) -> Result<String> {
             return Ok(format.size.fit(&if format.alternate { puppet_double_quote(text) } else { puppet_quote(text) }));
         }
         'c' => capitalize(text),
-        'C' => text.trim_end_matches("::").split("::").map(capitalize).collect::<Vec<_>>().join("::"),
+        'C' => capitalize_segments(text.trim_end_matches("::")).into(),
         'u' => text.to_uppercase(),
         'd' => downcase(text),
         't' => text.trim_matches(is_strippable).into(),

@@ -1,7 +1,6 @@
 //! `Array` and `Hash` from other values.
 
-use crate::types::builtin::constant;
-use crate::{Error, Map, Result, Type, Value, bail, ops, sequence};
+use crate::{Error, Map, Result, Type, Value, bail, constant_type, ops, sequence};
 use std::sync::Arc;
 
 /// A tree is built by recursion over each path.
@@ -40,7 +39,7 @@ pub(super) fn hash(from: &Value, option: Option<&str>) -> Result<Value> {
 }
 
 fn is_hash_or_pairs(value: &Value) -> bool {
-    constant!("Variant[Hash, Array[Array[Any, 2, 2]]]").is_instance(value)
+    constant_type!("Variant[Hash, Array[Array[Any, 2, 2]]]").is_instance(value)
 }
 
 /// From the paths and values that `tree_each` yields.

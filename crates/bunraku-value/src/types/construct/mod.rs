@@ -5,9 +5,8 @@ mod collection;
 mod number;
 mod signatures;
 
-use super::builtin::constant;
 use super::{Kind, Signature, Size, Type, instance};
-use crate::{Error, Regexp, Result, SemVer, SemVerRange, Timespan, Timestamp, Uri, Value, bail};
+use crate::{Error, Regexp, Result, SemVer, SemVerRange, Timespan, Timestamp, Uri, Value, bail, constant_type};
 use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::{SystemTime, UNIX_EPOCH};
@@ -147,7 +146,7 @@ fn single_sources(target: &Type) -> Result<Type> {
 
 /// The values from which `Init[target, extra...]` can make a `target`.
 pub(super) fn sources(target: Option<&Type>, extra: &[Value]) -> Result<Type> {
-    let Some(target) = target else { return Ok(constant!("RichData").clone()) };
+    let Some(target) = target else { return Ok(constant_type!("RichData").clone()) };
     if matches!(target.kind(), Kind::Optional(_) | Kind::NotUndef(_))
         || matches!(target.maker()?.kind(), Kind::Init(..))
     {

@@ -3,9 +3,8 @@
 //! The built-in object types are read through here, so the shapes below may name only primitive types.
 
 use super::attribute::{Attribute, Attributes, Role};
-use crate::types::builtin::constant;
 use crate::types::{Kind, Type, present};
-use crate::{EcoString, Error, Map, Result, Value, bail};
+use crate::{EcoString, Error, Map, Result, Value, bail, constant_type};
 
 pub(super) struct Definition {
     pub parent: Option<Type>,
@@ -24,7 +23,7 @@ pub(super) struct Definition {
 
 impl Definition {
     pub fn read(ty: &Type, hash: &Map) -> Result<Definition> {
-        let shape = constant!(
+        let shape = constant_type!(
             r"Struct[{
                 Optional[name] => Pattern[/\A[A-Z]\w*(?:::[A-Z]\w*)*\z/],
                 Optional[parent] => Type,
@@ -126,7 +125,7 @@ impl Definition {
     }
 
     fn add_parameter(&mut self, name: &str, spec: &Value) -> Result<()> {
-        let shape = constant!("Struct[{type => Type, value => Any, annotations => Any}]");
+        let shape = constant_type!("Struct[{type => Type, value => Any, annotations => Any}]");
         let mut parameter = Attribute::read(&self.label, name, Role::Parameter, spec, shape)?;
         if !matches!(parameter.ty.kind(), Kind::Optional(_)) {
             parameter.ty = Type::optional(parameter.ty);
@@ -135,7 +134,7 @@ impl Definition {
     }
 
     fn add_attribute(&mut self, name: &str, spec: &Value) -> Result<()> {
-        let shape = constant!(
+        let shape = constant_type!(
             "Struct[{
                 type => Type,
                 Optional[final] => Boolean,
@@ -184,7 +183,7 @@ impl Definition {
     }
 
     fn add_function(&mut self, name: &str, spec: &Value) -> Result<()> {
-        let shape = constant!(
+        let shape = constant_type!(
             "Struct[{type => Type[Callable], Optional[final] => Boolean, Optional[override] => Boolean, annotations => Any}]"
         );
         let function = Attribute::read(&self.label, name, Role::Function, spec, shape)?;

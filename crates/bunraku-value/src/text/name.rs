@@ -1,0 +1,25 @@
+//! Qualified names, such as `apache::vhost`.
+
+use super::capitalize;
+use crate::EcoString;
+
+/// Each segment with its first letter in upper case and the rest in lower case.
+pub fn capitalize_segments(name: &str) -> EcoString {
+    let mut capitalized = EcoString::with_capacity(name.len());
+    for (index, segment) in name.split("::").enumerate() {
+        capitalized.push_str(if index == 0 { "" } else { "::" });
+        if segment.is_ascii() {
+            let mut letters = segment.chars();
+            capitalized.extend(letters.next().map(|first| first.to_ascii_uppercase()));
+            capitalized.extend(letters.map(|letter| letter.to_ascii_lowercase()));
+        } else {
+            capitalized.push_str(&capitalize(segment));
+        }
+    }
+    capitalized
+}
+
+/// As a reference spells the name of a type or a class: one that starts with a capital stays as it is.
+pub fn reference_name(name: &str) -> EcoString {
+    if name.starts_with(|first: char| first.is_ascii_uppercase()) { name.into() } else { capitalize_segments(name) }
+}
