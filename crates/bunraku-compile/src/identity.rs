@@ -2,9 +2,10 @@
 //!
 //! In Puppet they reach every variable that holds the same object, and no copy of it. Our arrays and hashes are
 //! immutable, and an allocation stands for the object. Puppet copies values into resource parameters and out of
-//! Hiera; we share them, until a change in place meets an allocation with several holders. Then the compile starts
-//! again, and copies where Puppet does.
+//! Hiera; we share them, until a change in place meets an allocation with several holders, or Ruby code acts on one
+//! that stands for several objects. Then the compile starts again, and copies where Puppet does.
 
+use crate::sharing::Sharing;
 use crate::vm::Vm;
 use bunraku_value::{Error, Map, Result, Value, bail};
 use rustc_hash::FxHashMap;
@@ -20,12 +21,32 @@ pub enum Identity {
 }
 
 impl Vm<'_> {
-    /// The value as a new object, where Puppet makes one.
-    pub fn detach(&self, value: Value) -> Value {
-        if self.identity == Identity::Exact { deep_copy(&value) } else { value }
+    /// A value that other nodes share, as the new object that Puppet would make.
+    pub fn detach(&mut self, value: Value) -> Value {
+        self.new_object(value, Sharing::note_fetched)
     }
 
-    pub fn require_exact_identity(&mut self) {
+    /// One of the code's own values, where Puppet copies it.
+    pub fn copy(&mut self, value: Value) -> Value {
+        self.new_object(value, Sharing::note_copied)
+    }
+
+    fn new_object(&mut self, value: Value, note: fn(&mut Sharing, &Value)) -> Value {
+        if self.identity == Identity::Exact {
+            return deep_copy(&value);
+        }
+        note(&mut self.sharing, &value);
+        value
+    }
+
+    /// Ruby code has acted on each of these being one object, or with `None` on values that are not known.
+    pub fn rely_on_identity(&mut self, values: Option<&[Value]>) {
+        if !values.is_some_and(|values| values.iter().all(|value| self.sharing.is_one_object(value))) {
+            self.require_exact_identity();
+        }
+    }
+
+    fn require_exact_identity(&mut self) {
         if self.identity == Identity::Loose {
             self.identity = Identity::Ambiguous;
         }
@@ -42,7 +63,7 @@ impl Vm<'_> {
     /// Each change is an old value and its replacement.
     pub fn apply_mutations(&mut self, changes: &[(Value, Value)]) {
         self.resources.revision += 1;
-        let targets = changes.iter().filter_map(|(old, new)| Some((address(old)?, new.clone()))).collect();
+        let targets = changes.iter().filter_map(|(old, new)| Some((old.address()?, new.clone()))).collect();
         let mut rewrite = Rewrite { targets, met_twice: false, rewritten: FxHashMap::default() };
         self.scopes.values_mut().for_each(|value| _ = rewrite.in_place(value));
         let is_shared = rewrite.met_twice;
@@ -82,27 +103,7 @@ impl Vm<'_> {
 }
 
 fn contains(value: &Value, string: &Value) -> bool {
-    match value {
-        Value::Array(items) => items.iter().any(|item| contains(item, string)),
-        Value::Hash(entries) => entries.values().any(|item| contains(item, string)),
-        other => other == string,
-    }
-}
-
-fn address(value: &Value) -> Option<usize> {
-    match value {
-        Value::Array(items) => Some(Arc::as_ptr(items).addr()),
-        Value::Hash(entries) => Some(Arc::as_ptr(entries).addr()),
-        _ => None,
-    }
-}
-
-fn holders(value: &Value) -> usize {
-    match value {
-        Value::Array(items) => Arc::strong_count(items),
-        Value::Hash(entries) => Arc::strong_count(entries),
-        _ => 1,
-    }
+    value == string || value.children().any(|child| contains(child, string))
 }
 
 fn deep_copy(value: &Value) -> Value {
@@ -130,25 +131,25 @@ impl Rewrite {
     }
 
     fn replacement(&mut self, value: &Value) -> Option<Value> {
-        let address = address(value)?;
-        let is_shared = holders(value) > 1;
+        let address = value.address()?;
+        // A flat value is looked through faster than it is remembered.
+        let is_target = self.targets.contains_key(&address);
+        if !is_target && value.children().all(|child| child.address().is_none()) {
+            return None;
+        }
+        let is_shared = value.holders() > 1;
         if is_shared && let Some((_, known)) = self.rewritten.get(&address) {
             self.met_twice |= known.is_some();
             return known.clone();
         }
         let mut copy = None;
-        let mut replace_at = |index: usize, item: &Value| match (self.replacement(item), &mut copy) {
-            (None, _) => {}
-            (Some(new), copy) => match copy.get_or_insert_with(|| value.clone()) {
+        for (index, child) in value.children().enumerate() {
+            let Some(new) = self.replacement(child) else { continue };
+            match copy.get_or_insert_with(|| value.clone()) {
                 Value::Array(items) => Arc::make_mut(items)[index] = new,
                 Value::Hash(entries) => Arc::make_mut(entries)[index] = new,
                 _ => {}
-            },
-        };
-        match value {
-            Value::Array(items) => items.iter().enumerate().for_each(|(index, item)| replace_at(index, item)),
-            Value::Hash(entries) => entries.values().enumerate().for_each(|(index, item)| replace_at(index, item)),
-            _ => {}
+            }
         }
         let copy = self.targets.get(&address).cloned().or(copy);
         if is_shared {

@@ -12,6 +12,7 @@ mod loader;
 mod resources;
 mod scope;
 mod settings;
+mod sharing;
 mod source;
 mod startup;
 mod suggest;

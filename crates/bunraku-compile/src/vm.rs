@@ -8,6 +8,7 @@ use crate::journal::Journal;
 use crate::loader::Loaded;
 use crate::resources::{Deferrals, Resources};
 use crate::scope::{ScopeId, Scopes};
+use crate::sharing::Sharing;
 use crate::source::{Position, Source, SourceId};
 use crate::{Environment, Node, Settings};
 use bunraku_syntax::ast::Span;
@@ -38,6 +39,7 @@ pub struct Vm<'a> {
     pub journal: Journal,
     pub annotations: bunraku_functions::Annotations,
     pub identity: Identity,
+    pub sharing: Sharing,
 
     /// Where the code being evaluated is written, and the scope it runs in.
     pub source: SourceId,
@@ -72,6 +74,7 @@ impl<'a> Vm<'a> {
             journal: Journal::default(),
             annotations: Default::default(),
             identity,
+            sharing: Sharing::default(),
             source: SourceId::default(),
             scope: ScopeId::TOP,
             applier: None,

@@ -1,8 +1,10 @@
 //! Collects a program's output within limits.
 
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::io::retry_on_intr;
 use std::io::{self, Read};
+use std::os::fd::AsFd;
 use std::process::{Child, ExitStatus};
-use std::sync::mpsc;
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -14,27 +16,29 @@ pub struct Bounds {
 }
 
 /// Waits for the program to end, and reads its `output`. One that passes a limit is killed, and the error names it.
-pub fn watch(
-    child: &mut Child,
-    output: impl Read + Send + 'static,
-    bounds: Bounds,
-) -> io::Result<(ExitStatus, Vec<u8>)> {
+pub fn watch(child: &mut Child, output: impl Read + AsFd, bounds: Bounds) -> io::Result<(ExitStatus, Vec<u8>)> {
     wait(child, output, bounds).inspect_err(|_| {
         let _ = child.kill().and_then(|()| child.wait());
     })
 }
 
-fn wait(child: &mut Child, pipe: impl Read + Send + 'static, bounds: Bounds) -> io::Result<(ExitStatus, Vec<u8>)> {
+fn wait(child: &mut Child, mut pipe: impl Read + AsFd, bounds: Bounds) -> io::Result<(ExitStatus, Vec<u8>)> {
     let started = Instant::now();
     let too_slow = || io::Error::other(format!("it did not finish within {} seconds", bounds.time.as_secs()));
-    let (sender, receiver) = mpsc::channel();
-    thread::Builder::new().spawn(move || {
-        let mut output = Vec::new();
-        sender.send(pipe.take(bounds.output + 1).read_to_end(&mut output).map(|_| output))
-    })?;
-    let output = receiver.recv_timeout(bounds.time).map_err(|_| too_slow())??;
-    if output.len() as u64 > bounds.output {
-        return Err(io::Error::other(format!("it printed more than {} MiB", bounds.output >> 20)));
+    let (mut output, mut piece) = (Vec::new(), [0; 1 << 14]);
+    loop {
+        let left = bounds.time.checked_sub(started.elapsed()).ok_or_else(too_slow)?;
+        let left = Timespec::try_from(left).map_err(io::Error::other)?;
+        if retry_on_intr(|| poll(&mut [PollFd::new(&pipe, PollFlags::IN)], Some(&left)))? == 0 {
+            return Err(too_slow());
+        }
+        match pipe.read(&mut piece)? {
+            0 => break,
+            length => output.extend_from_slice(&piece[..length]),
+        }
+        if output.len() as u64 > bounds.output {
+            return Err(io::Error::other(format!("it printed more than {} MiB", bounds.output >> 20)));
+        }
     }
     let mut pause = Duration::from_micros(50);
     while started.elapsed() < bounds.time {

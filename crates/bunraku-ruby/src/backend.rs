@@ -128,7 +128,7 @@ impl Context {
     fn rules_out(&self, key: &str, choice: Option<usize>) -> bool {
         matches!(self.survey.get(), Some(Some((surveyed, keys))) if *surveyed == choice && !keys.contains(key))
             && key.bytes().all(|byte| byte.is_ascii_graphic() && !b"\"\\#".contains(&byte))
-            && (self.cached.borrow().is_empty() || self.lacks(&format!("\"{key}\"")))
+            && (self.cached.borrow().is_empty() || self.lacks(&["\"", key, "\""].concat()))
     }
 }
 
@@ -156,34 +156,34 @@ impl Session {
         let choice = (!function.dispatches_itself).then(|| function.choose(arguments, None)).transpose()?;
         let context = self.context(host.world(), function, context)?;
         let query = Query { key: key.as_ref(), choice, survey: false, explaining: host.is_explaining() };
-        if let Some(Value::Str(key)) = &key
-            && self.pool.settings.replay
-            && !query.explaining
-        {
+        let name = key.as_ref().and_then(Value::as_str).filter(|_| self.pool.settings.replay && !query.explaining);
+        if let Some(name) = name {
             if context.calls.replace(context.calls.get() + 1) == CALLS_BEFORE_SURVEY {
-                let keys = self.query(host, function, &context, Query { key: None, survey: true, ..query })?;
+                let survey = Query { key: None, survey: true, ..query };
+                let keys = self.query(host, function, &context, survey, context.digests(survey))?;
                 let keys = keys.filter(Value::is_truthy).map(|keys| (choice, strings(&keys).into_iter().collect()));
                 context.survey.get_or_init(|| keys);
             }
-            if context.rules_out(key, choice) {
+            if context.rules_out(name, choice) {
                 return Ok(None);
             }
-            if context.rehearses.get() && !self.is_recorded(host.world(), &context, query) {
-                let is_alike = |key: &EcoString| {
-                    let arguments = [&[key.clone().into()], &arguments[1..]].concat();
-                    !context.rules_out(key, choice)
-                        && (function.dispatches_itself || function.choose(&arguments, None).ok() == choice)
-                };
-                let keys = host.keys_beside(key).into_iter().filter(is_alike).map(Value::Str).collect();
-                self.rehearse(host, function, &context, query, keys)?;
-            }
         }
-        let found = self.query(host, function, &context, query)?;
+        let digests = context.digests(query);
+        if let Some(name) = name.filter(|_| context.rehearses.get() && !self.is_recorded(host.world(), digests)) {
+            let is_alike = |key: &EcoString| {
+                let arguments = [&[key.clone().into()], &arguments[1..]].concat();
+                !context.rules_out(key, choice)
+                    && (function.dispatches_itself || function.choose(&arguments, None).ok() == choice)
+            };
+            let keys = host.keys_beside(name).into_iter().filter(is_alike).map(Value::Str).collect();
+            self.rehearse(host, function, &context, query, keys)?;
+        }
+        let found = self.query(host, function, &context, query, digests)?;
         found.iter().try_for_each(|value| function.check_result(choice, value)).map(|()| found)
     }
 
-    fn is_recorded(&self, world: &dyn World, context: &Context, query: Query<'_>) -> bool {
-        let steps = self.pool.replays.find(self.first_key(context.digests(query)), world.tree().memory());
+    fn is_recorded(&self, world: &dyn World, digests: [Digest; 2]) -> bool {
+        let steps = self.pool.replays.find(self.first_key(digests), world.tree().memory());
         steps.is_some_and(|steps| steps.iter().any(|step| step.fits(&self.pool, world.tree())))
     }
 
@@ -196,7 +196,7 @@ impl Session {
         query: Query<'_>,
         mut keys: Vec<Value>,
     ) -> Result<()> {
-        keys.retain(|key| !self.is_recorded(host.world(), context, Query { key: Some(key), ..query }));
+        keys.retain(|key| !self.is_recorded(host.world(), context.digests(Query { key: Some(key), ..query })));
         if keys.len() < 2 {
             return Ok(());
         }
@@ -223,8 +223,9 @@ impl Session {
         function: &Function,
         context: &Context,
         query: Query<'_>,
+        digests: [Digest; 2],
     ) -> Result<Option<Value>> {
-        let (digests, role) = (context.digests(query), Role::Backend(function, context));
+        let role = Role::Backend(function, context);
         let body = &|| context.request(function, query);
         let finished = self.exchange(host, Request { what: function, digests, body, given: Given::default(), role })?;
         Ok(finished.value.filter(|_| finished.repeatable || !query.survey))

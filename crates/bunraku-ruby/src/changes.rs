@@ -1,8 +1,7 @@
 //! Changes that Ruby code makes in place.
 
-use crate::marshal::address;
 use crate::{Host, Scope};
-use bunraku_value::{Error, Map, Result, Value};
+use bunraku_value::{Error, Result, Value};
 use rustc_hash::FxHashSet;
 
 /// The variables whose values Puppet freezes, at every depth.
@@ -20,7 +19,7 @@ pub fn report(host: &mut dyn Host, changes: &[Change]) -> Result<()> {
     if changes.is_empty() {
         return Ok(());
     }
-    let changed: FxHashSet<_> = changes.iter().filter_map(|(old, _)| address(old)).collect();
+    let changed: FxHashSet<_> = changes.iter().filter_map(|(old, _)| old.address()).collect();
     let frozen = FROZEN.iter().find_map(|name| find(&host.variable(Scope::Top, name)?, &changed).cloned());
     host.mutated(changes);
     frozen.map_or(Ok(()), |value| {
@@ -33,12 +32,15 @@ pub fn report(host: &mut dyn Host, changes: &[Change]) -> Result<()> {
 pub fn latest(changes: &[Change]) -> impl Iterator<Item = (&Value, &Value)> {
     changes.iter().enumerate().map(|(index, (old, new))| {
         let later = changes[index + 1..].iter();
-        (old, later.fold(new, |last, (changed, newer)| if address(changed) == address(last) { newer } else { last }))
+        (old, later.fold(new, |last, (changed, newer)| if changed.address() == last.address() { newer } else { last }))
     })
 }
 
 /// A part of the value with one of those addresses.
 fn find<'a>(value: &'a Value, addresses: &FxHashSet<usize>) -> Option<&'a Value> {
-    let mut parts = value.as_array().into_iter().flatten().chain(value.as_hash().into_iter().flat_map(Map::values));
-    if addresses.contains(&address(value)?) { Some(value) } else { parts.find_map(|part| find(part, addresses)) }
+    if addresses.contains(&value.address()?) {
+        Some(value)
+    } else {
+        value.children().find_map(|part| find(part, addresses))
+    }
 }

@@ -7,7 +7,7 @@ use crate::answers::{Answer, Raised};
 use crate::backend::{Context, FIRST_TAG};
 use crate::changes::{self, is_frozen};
 use crate::marshal::{Given, Mode, Reader};
-use crate::messages::{Message, Purpose, Written};
+use crate::messages::{Key, Known, Message, Purpose, Written};
 use crate::step::{Marks, Step};
 use crate::worker::ASIDE;
 use crate::{Function, Host, Session, questions};
@@ -48,6 +48,8 @@ pub struct Finished {
     /// For a load, stands for all that it saw.
     pub digest: Digest,
     pub repeatable: bool,
+    /// The value as it is shared, if the call was replayed and did nothing but return it.
+    pub constant: Option<Value>,
 }
 
 /// A question, and the answer that it got.
@@ -170,13 +172,15 @@ impl Exchange<'_> {
         Error::unsupported(format!("Ruby code in {} uses {what}, which is not supported", self.request.what))
     }
 
-    fn shared_result(&self, host: &dyn Host, last: &Step, result: &Option<Value>) -> Finished {
-        self.finished(last, result.clone().map(|value| host.detach(value)))
+    fn shared_result(&self, host: &mut dyn Host, last: &Step, result: &Option<Value>) -> Finished {
+        let is_constant = !self.live && self.turns.is_empty() && last.only_speaks();
+        let constant = result.clone().filter(|_| is_constant);
+        Finished { constant, ..self.finished(last, result.clone().map(|value| host.detach(value))) }
     }
 
     fn finished(&self, last: &Step, value: Option<Value>) -> Finished {
         let digest = if matches!(self.request.role, Role::Load) { chain([self.key, last.id()]) } else { self.key };
-        Finished { value, digest, repeatable: self.repeatable }
+        Finished { value, digest, repeatable: self.repeatable, constant: None }
     }
 
     fn function(&self) -> Option<&Function> {
@@ -299,6 +303,10 @@ impl Exchange<'_> {
         let known_changes = self.session.changes.borrow().len();
         let result = changed.and_then(|()| match (verb, &arguments[..]) {
             ("library", [Value::Str(path)]) => Ok(questions::texts(&self.session.library(host.world(), path).paths)),
+            ("identity", []) => {
+                host.identity_seen(self.repeatable.then_some(&self.request.given.repeated));
+                Ok(Value::Undef)
+            }
             _ => questions::answer(host, self.function(), verb, &arguments),
         });
         let answer = match (result, verb, &arguments[..]) {
@@ -308,9 +316,13 @@ impl Exchange<'_> {
         };
         let (tree, given) = (host.world().tree(), &mut self.request.given);
         if let ("variable", Answer::Value(Value::Array(found), mode), true) = (verb, &answer, given.is_empty()) {
-            let write = |given: &mut Given, _: &[Value]| answer.write(given, &[]);
-            let Written(message, numbered) =
-                self.session.pool.messages.write(tree, Purpose::Variable(*mode), found.to_vec(), write)?;
+            let key = Key { purpose: Purpose::Variable(*mode), values: found.to_vec() };
+            let mut messages = self.session.messages.borrow_mut();
+            let Written(message, numbered) = match messages.find(&key) {
+                Some(Known::Message(written)) => written,
+                _ => Written::new(tree, |given| answer.write(given, &[]))
+                    .inspect(|written| messages.keep(key, Known::Message(written.clone())))?,
+            };
             *given = numbered;
             return Ok(message);
         }

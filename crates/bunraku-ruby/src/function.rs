@@ -2,7 +2,7 @@
 
 use crate::exchange::Role;
 use crate::marshal::{Given, Mode, PLACEHOLDER, Writer};
-use crate::messages::{Purpose, Written};
+use crate::messages::{Key, Known, Purpose, Written};
 use crate::questions::strings;
 use crate::{Arity, Host, RubyBlock, Session};
 use bunraku_value::{EcoString, Error, Result, Signature, Size, Type, Value};
@@ -104,15 +104,29 @@ impl Session {
     pub fn call(&self, host: &mut dyn Host, function: &Function, arguments: Vec<Value>) -> Result<Value> {
         let block = host.block();
         let choice = (!function.dispatches_itself).then(|| function.choose(&arguments, block)).transpose()?;
-        let write = |given: &mut Given, arguments: &[Value]| match function.api {
-            Api::Modern => modern_request(given, function, choice, arguments, block).finish(),
-            Api::Legacy => legacy_request(given, function, arguments)?.finish(),
+        let purpose = Purpose::Call { function: function.digest, salt: self.salt(), choice, block };
+        let key = Key { purpose, values: arguments };
+        let known = self.messages.borrow_mut().find(&key);
+        let result = match known {
+            Some(Known::Result(result, _)) => host.detach(result),
+            Some(Known::Message(request)) => self.send_call(host, function, key, request)?,
+            None => {
+                let request = Written::new(host.world().tree(), |given| match function.api {
+                    Api::Modern => modern_request(given, function, choice, &key.values, block).finish(),
+                    Api::Legacy => legacy_request(given, function, &key.values)?.finish(),
+                })?;
+                self.send_call(host, function, key, request)?
+            }
         };
-        let purpose = Purpose::Call { function: function.digest, choice, block };
-        let request = self.pool.messages.write(host.world().tree(), purpose, arguments, write)?;
-        let result = self.send(host, function, function.digest, request, Role::Function(function))?;
-        let result = result.value.unwrap_or_default();
         function.check_result(choice, &result).map(|()| result)
+    }
+
+    fn send_call(&self, host: &mut dyn Host, function: &Function, key: Key, request: Written) -> Result<Value> {
+        let finished = self.send(host, function, function.digest, request.clone(), Role::Function(function))?;
+        let size = request.size();
+        let known = finished.constant.map_or(Known::Message(request), |result| Known::Result(result, size));
+        self.messages.borrow_mut().keep(key, known);
+        Ok(finished.value.unwrap_or_default())
     }
 
     /// Runs a block given to [`Host::call_function`], while that call lasts. `host` must answer as that host does:

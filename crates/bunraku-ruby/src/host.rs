@@ -21,10 +21,11 @@ pub trait Host {
     fn mutated(&mut self, changes: &[(Value, Value)]);
 
     /// Makes a new object of a value whose arrays and hashes other calls have returned too.
-    fn detach(&self, value: Value) -> Value;
+    fn detach(&mut self, value: Value) -> Value;
 
-    /// Ruby code has acted on two arrays or hashes being one object.
-    fn identity_seen(&mut self);
+    /// Ruby code has acted on two arrays or hashes being one object. `values` are those that its call was given more
+    /// than once; `None` when it may have others from earlier calls.
+    fn identity_seen(&mut self, values: Option<&[Value]>);
 
     /// A template changed the string in the caller's variable `name` in place.
     fn rewrite_variable(&mut self, name: &str, new: Value) -> Result<()>;

@@ -1,16 +1,16 @@
-//! Messages for Ruby, written and digested once for each set of large values in them.
+//! Messages for Ruby, written and digested once for each set of values in them.
 //!
 //! Code passes the same hash to a function hundreds of times, on every node. Values are immutable, so while one is
 //! kept alive here its address stands for its content.
 
 use crate::Arity;
 use crate::generations::{Generations, Weight};
-use crate::marshal::{Given, Mode, address};
+use crate::marshal::{Given, Mode};
 use crate::step::names_root;
 use bunraku_value::{Result, Value};
 use bunraku_world::{Digest, Tree};
 use std::hash::{Hash, Hasher};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 const GENERATION_BYTES: usize = 8 << 20;
 /// A shorter message is written again as quickly as it is found.
@@ -41,60 +41,74 @@ impl Written {
         let mut given = Given::default();
         Ok(Written(Message::new(tree, write(&mut given)?), given))
     }
-}
 
-impl Weight for Written {
-    fn weight(&self) -> usize {
+    pub fn size(&self) -> usize {
         self.0.bytes.len()
     }
 }
 
 #[derive(PartialEq, Eq, Hash)]
 pub enum Purpose {
-    Call { function: Digest, choice: Option<usize>, block: Option<Arity> },
+    Call { function: Digest, salt: Digest, choice: Option<usize>, block: Option<Arity> },
     Variable(Mode),
 }
 
-/// Those of one tree.
-#[derive(Default)]
-pub struct Messages(Mutex<Generations<Key, Written, GENERATION_BYTES>>);
+#[derive(Clone)]
+pub enum Known {
+    Message(Written),
+    /// Of a call that does nothing but return it, and so needs no message. With the size of that message.
+    Result(Value, usize),
+}
 
-impl Messages {
-    /// What `write` gives, which must depend on `purpose` and `values` alone.
-    pub fn write(
-        &self,
-        tree: &Tree,
-        purpose: Purpose,
-        values: Vec<Value>,
-        write: impl FnOnce(&mut Given, &[Value]) -> Result<Vec<u8>>,
-    ) -> Result<Written> {
-        let is_keyed = values.iter().any(|value| address(value).is_some()) && values.iter().all(can_be_key);
-        let (key, known) = (Key { purpose, values }, || self.0.lock().unwrap_or_else(PoisonError::into_inner));
-        if is_keyed && let Some(written) = known().get(&key) {
-            return Ok(written);
+impl Weight for Known {
+    fn weight(&self) -> usize {
+        match self {
+            Known::Message(written) => written.size(),
+            Known::Result(_, size) => 128 + size,
         }
-        let written = Written::new(tree, |given| write(given, &key.values))?;
-        if is_keyed && written.weight() >= SHORTEST_KEPT {
-            known().put(key, written.clone());
-        }
-        Ok(written)
     }
 }
 
-/// Other values can be equal and yet be written differently, as `0.0` and `-0.0` are.
-fn can_be_key(value: &Value) -> bool {
-    matches!(value, Value::Undef | Value::Bool(_) | Value::Int(_) | Value::Str(_)) || address(value).is_some()
+/// Those of one tree, for one session at a time.
+#[derive(Default)]
+pub struct Messages(Generations<Key, Known, GENERATION_BYTES>);
+
+impl Messages {
+    pub fn find(&mut self, key: &Key) -> Option<Known> {
+        key.is_usable().then(|| self.0.get(key))?
+    }
+
+    pub fn keep(&mut self, key: Key, known: Known) {
+        let has_address = |value: &Value| value.address().is_some();
+        let is_worthwhile = match &known {
+            Known::Message(written) => written.size() >= SHORTEST_KEPT && key.values.iter().any(has_address),
+            // What only the key and a variable hold was made for this node, and will not be met again.
+            Known::Result(_, size) => {
+                *size >= SHORTEST_KEPT || key.values.iter().all(|value| !has_address(value) || value.holders() > 2)
+            }
+        };
+        if is_worthwhile && key.is_usable() {
+            self.0.put(key, known);
+        }
+    }
 }
 
-struct Key {
-    purpose: Purpose,
-    values: Vec<Value>,
+/// All that a message depends on.
+pub struct Key {
+    pub purpose: Purpose,
+    pub values: Vec<Value>,
 }
 
 impl Key {
+    /// Other values can be equal and yet be written differently, as `0.0` and `-0.0` are.
+    fn is_usable(&self) -> bool {
+        use Value::{Array, Bool, Hash, Int, Str, Undef};
+        self.values.iter().all(|value| matches!(value, Undef | Bool(_) | Int(_) | Str(_) | Array(_) | Hash(_)))
+    }
+
     /// Arrays and hashes by address, and the rest by content.
     fn parts(&self) -> impl Iterator<Item = Result<usize, &Value>> {
-        self.values.iter().map(|value| address(value).ok_or(value))
+        self.values.iter().map(|value| value.address().ok_or(value))
     }
 }
 

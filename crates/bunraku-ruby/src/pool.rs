@@ -71,7 +71,8 @@ pub struct Pool {
     pub(crate) replays: Arc<Replays>,
     /// This pool's bit in the steps whose reads hold for its tree.
     pub(crate) mark: u64,
-    pub(crate) messages: Messages,
+    /// Those that no session is using.
+    messages: Mutex<Vec<Messages>>,
     idle: Mutex<Vec<Lease>>,
     requests: AtomicU64,
 }
@@ -103,6 +104,14 @@ impl Pool {
             },
             Ok,
         )
+    }
+
+    pub(crate) fn lend_messages(&self) -> Messages {
+        self.messages.lock().unwrap_or_else(PoisonError::into_inner).pop().unwrap_or_default()
+    }
+
+    pub(crate) fn take_back_messages(&self, messages: Messages) {
+        self.messages.lock().unwrap_or_else(PoisonError::into_inner).push(messages);
     }
 
     pub(crate) fn take_back(&self, lease: Lease) {

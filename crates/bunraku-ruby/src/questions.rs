@@ -24,10 +24,6 @@ pub fn answer(host: &mut dyn Host, function: Option<&Function>, verb: &str, argu
         ("type", [Str(source), aliases]) => host.parse_type(source, &strings(aliases))?,
         ("resource", [Str(type_name), Str(title)]) => host.resource(type_name, title).map(resource).into(),
         ("resource_tags", [Str(type_name), Str(title)]) => texts(&host.resource_tags(type_name, title)),
-        ("identity", []) => {
-            host.identity_seen();
-            Value::Undef
-        }
         ("resources", []) => host.resources().into_iter().map(pair).collect::<Vec<_>>().into(),
         ("scope_resource", [Symbol(which)]) => pair(host.scope_resource(scope(which))),
         ("classes", []) => texts(&host.classes()),

@@ -5,6 +5,7 @@ use crate::answers::Raised;
 use crate::backend::Context;
 use crate::changes::Change;
 use crate::marshal::{Given, Writer};
+use crate::messages::Messages;
 use crate::pool::Lease;
 use crate::step::Step;
 use crate::worker::{Frame, Worker};
@@ -34,6 +35,7 @@ pub struct Session {
     libraries: RefCell<FxHashMap<EcoString, Rc<Library>>>,
     /// Replayed requests to load code that requires other files, on which later code may count.
     pub(crate) skipped_loads: RefCell<Vec<Vec<u8>>>,
+    pub(crate) messages: RefCell<Messages>,
     pub(crate) contexts: RefCell<FxHashMap<u32, Rc<Context>>>,
     /// All that Ruby code changed in place, for the calls in progress that hold it too.
     pub(crate) changes: RefCell<Vec<Change>>,
@@ -59,6 +61,7 @@ impl Session {
     pub fn new(pool: Arc<Pool>) -> Self {
         Session {
             salt: Cell::new(Digest::of_parts(["ruby", &pool.settings.puppet_version])),
+            messages: RefCell::new(pool.lend_messages()),
             pool,
             link: RefCell::new(Link::Unneeded),
             is_fresh: Cell::new(true),
@@ -174,6 +177,7 @@ impl Session {
 
 impl Drop for Session {
     fn drop(&mut self) {
+        self.pool.take_back_messages(self.messages.take());
         if let Link::Leased(lease) = self.link.replace(Link::Unneeded)
             && self.open_requests.get() == 0
         {

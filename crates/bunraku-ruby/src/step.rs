@@ -147,6 +147,11 @@ impl Step {
         self.body == other.body || content(self).is_some_and(|ours| Some(ours) == content(other))
     }
 
+    /// Whether there is nothing to it but its body.
+    pub fn only_speaks(&self) -> bool {
+        self.reads.is_empty() && self.libraries.is_empty() && self.logs.is_empty() && self.secrets.is_empty()
+    }
+
     pub fn is_portable(&self) -> bool {
         self.root.is_none()
     }

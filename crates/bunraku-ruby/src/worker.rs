@@ -72,7 +72,9 @@ pub struct Frame {
 
 pub struct Worker {
     process: Child,
-    socket: BufReader<UnixStream>,
+    /// With one socket for both ways, each side would be woken whenever the other reads.
+    requests: UnixStream,
+    replies: BufReader<UnixStream>,
     stderr: File,
 }
 
@@ -91,43 +93,43 @@ impl Worker {
         SOURCES.iter().for_each(|(path, text)| _ = boot.array(2).text(path).text(text));
         boot.text(root).text(&settings.puppet_version).count(Some(settings.memory_limit as usize));
         let boot = boot.into_bytes();
-        let sent = worker.socket.get_mut().write_all(&[&(boot.len() as u32).to_le_bytes(), &boot[..]].concat());
+        let sent = worker.requests.write_all(&[&(boot.len() as u32).to_le_bytes(), &boot[..]].concat());
         sent.map_err(|error| worker.cause(&error, settings))?;
         Ok(worker)
     }
 
     fn spawn(program: &Path, settings: &Settings) -> io::Result<Worker> {
-        let (ours, theirs) = UnixStream::pair()?;
-        ours.set_read_timeout(Some(settings.time_limit))?;
-        ours.set_write_timeout(Some(settings.time_limit))?;
+        let ((requests, stdin), (replies, stdout)) = (UnixStream::pair()?, UnixStream::pair()?);
+        replies.set_read_timeout(Some(settings.time_limit))?;
+        requests.set_write_timeout(Some(settings.time_limit))?;
         let stderr = settings.confinement.tempfile()?;
         let mut command = Command::new(program);
         command
             .args(["--disable=gems,rubyopt", "-W0", "-e", BOOT])
             // Room for the worker's own code and the usual libraries, so that starting needs few collections.
             .env("RUBY_GC_HEAP_INIT_SLOTS", "140000")
-            .stdin(OwnedFd::from(theirs.try_clone()?))
-            .stdout(OwnedFd::from(theirs))
+            .stdin(OwnedFd::from(stdin))
+            .stdout(OwnedFd::from(stdout))
             .stderr(stderr.try_clone()?);
         let process = settings.confinement.spawn(&mut command, &[])?;
-        Ok(Worker { process, socket: BufReader::with_capacity(1 << 16, ours), stderr })
+        Ok(Worker { process, requests, replies: BufReader::with_capacity(1 << 16, replies), stderr })
     }
 
     pub fn send(&mut self, tag: u32, header: &[u8], body: &[u8]) -> io::Result<()> {
         let sizes = [tag, header.len() as u32, body.len() as u32].map(u32::to_le_bytes);
-        self.socket.get_mut().write_all(&[sizes.as_flattened(), header, body].concat())
+        self.requests.write_all(&[sizes.as_flattened(), header, body].concat())
     }
 
     pub fn receive(&mut self) -> io::Result<Frame> {
         let mut sizes = [[0; 4]; 3];
-        self.socket.read_exact(sizes.as_flattened_mut())?;
+        self.replies.read_exact(sizes.as_flattened_mut())?;
         let [tag, header, body] = sizes.map(u32::from_le_bytes);
         Ok(Frame { tag, header: self.read(header)?, body: self.read(body)? })
     }
 
     fn read(&mut self, size: u32) -> io::Result<Vec<u8>> {
         let mut bytes = vec![0; size as usize];
-        self.socket.read_exact(&mut bytes).map(|()| bytes)
+        self.replies.read_exact(&mut bytes).map(|()| bytes)
     }
 
     /// Ends the worker, and says what its failure to read or write came from.

@@ -81,6 +81,29 @@ impl Value {
         }
     }
 
+    /// The identity of an array or a hash.
+    pub fn address(&self) -> Option<usize> {
+        match self {
+            Value::Array(items) => Some(Arc::as_ptr(items).addr()),
+            Value::Hash(entries) => Some(Arc::as_ptr(entries).addr()),
+            _ => None,
+        }
+    }
+
+    /// How many places hold this very array or hash. Zero for any other value.
+    pub fn holders(&self) -> usize {
+        match self {
+            Value::Array(items) => Arc::strong_count(items),
+            Value::Hash(entries) => Arc::strong_count(entries),
+            _ => 0,
+        }
+    }
+
+    /// An array's items, or a hash's values.
+    pub fn children(&self) -> impl Iterator<Item = &Value> {
+        self.as_array().into_iter().flatten().chain(self.as_hash().into_iter().flat_map(Map::values))
+    }
+
     /// Appends the value to `into`, or for an array its items at any depth.
     pub fn flatten_into(&self, into: &mut Vec<Value>) {
         match self {

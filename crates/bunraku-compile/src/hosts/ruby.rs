@@ -49,12 +49,12 @@ impl bunraku_ruby::Host for Host<'_, '_> {
         self.vm.apply_mutations(changes);
     }
 
-    fn detach(&self, value: Value) -> Value {
+    fn detach(&mut self, value: Value) -> Value {
         self.vm.detach(value)
     }
 
-    fn identity_seen(&mut self) {
-        self.vm.require_exact_identity();
+    fn identity_seen(&mut self, values: Option<&[Value]>) {
+        self.vm.rely_on_identity(values);
     }
 
     fn call_function(

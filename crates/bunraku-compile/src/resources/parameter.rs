@@ -69,7 +69,7 @@ impl Vm<'_> {
 
     /// Resource types become references, at any depth.
     pub fn as_parameter_value(&mut self, value: Value) -> Result<Value> {
-        if needs_conversion(&value) { self.convert(&value) } else { Ok(self.detach(value)) }
+        if needs_conversion(&value) { self.convert(&value) } else { Ok(self.copy(value)) }
     }
 
     fn convert(&mut self, value: &Value) -> Result<Value> {

@@ -6,7 +6,6 @@ mod writer;
 use bunraku_value::{EcoString, Value};
 pub use reader::Reader;
 use rustc_hash::FxHashMap;
-use std::sync::Arc;
 pub use writer::{Mode, Writer};
 
 const VERSION: [u8; 2] = [4, 8];
@@ -20,6 +19,8 @@ pub const PLACEHOLDER: &str = "Puppet::LookupContext";
 pub struct Given {
     values: Vec<Value>,
     numbers: FxHashMap<usize, usize>,
+    /// Those that were sent more than once.
+    pub repeated: Vec<Value>,
     /// What Ruby changed in place, as old and new, inner values first.
     pub changes: Vec<(Value, Value)>,
     /// Describes a Ruby object that was read as `undef`, since it is no Puppet value.
@@ -34,30 +35,21 @@ impl Given {
     }
 
     pub fn number_of(&self, value: &Value) -> Option<usize> {
-        self.numbers.get(&address(value)?).copied()
+        self.numbers.get(&value.address()?).copied()
     }
 
     fn add(&mut self, value: &Value) {
-        self.numbers.extend(address(value).map(|address| (address, self.values.len())));
+        self.numbers.extend(value.address().map(|address| (address, self.values.len())));
         self.values.push(value.clone());
     }
 
     /// Gives what had the number before.
     fn replace(&mut self, number: usize, new: Value) -> Option<Value> {
         let slot = self.values.get_mut(number)?;
-        if let Some(old) = address(slot) {
+        if let Some(old) = slot.address() {
             self.numbers.remove(&old);
         }
-        self.numbers.extend(address(&new).map(|address| (address, number)));
+        self.numbers.extend(new.address().map(|address| (address, number)));
         Some(std::mem::replace(slot, new))
-    }
-}
-
-/// The identity of an array or a hash.
-pub fn address(value: &Value) -> Option<usize> {
-    match value {
-        Value::Array(items) => Some(Arc::as_ptr(items).addr()),
-        Value::Hash(entries) => Some(Arc::as_ptr(entries).addr()),
-        _ => None,
     }
 }

@@ -1,6 +1,6 @@
 //! Messages from Ruby, which has already reduced them to plain data and `Bunraku::Tagged` pairs.
 
-use super::{DEEPEST, Given, PLACEHOLDER, VERSION, address};
+use super::{DEEPEST, Given, PLACEHOLDER, VERSION};
 use bunraku_value::{Error, Map, Reference, Regexp, RegexpFlags, Result, Uri, Value};
 use std::sync::Arc;
 
@@ -53,7 +53,7 @@ impl<'a, 'b> Reader<'a, 'b> {
             b'i' => self.long().map(Value::Int),
             b'@' => {
                 let earlier = self.length().and_then(|number| self.objects.get(number).cloned().ok_or_else(garbled))?;
-                self.given.consulted |= address(&earlier).is_some();
+                self.given.consulted |= earlier.address().is_some();
                 Ok(earlier)
             }
             tag => {

@@ -162,7 +162,9 @@ impl<'a> Writer<'a> {
 
     fn container(&mut self, value: &Value, mode: Mode) {
         if mode == Mode::Shared {
-            match self.given.number_of(value) {
+            let number = self.given.number_of(value);
+            self.given.repeated.extend(number.map(|_| value.clone()));
+            match number {
                 Some(number) if number < self.first_given => return self.given_earlier(number),
                 Some(number) => return self.tagged(b'@', self.links[number - self.first_given]),
                 None => self.give(value),

@@ -86,6 +86,24 @@ fn interpolated_patterns_behave_as_written() {
 }
 
 #[test]
+fn texts_prepared_for_a_pattern_behave_as_written() {
+    let body = r#"
+        def prepared(words)
+          (words + words.map(&:to_sym)).flat_map do |word|
+            matched = "a.b" =~ /(#{Regexp.escape(word.downcase)})/ && $1
+            other = word.to_s
+            "first" =~ /(f)/
+            source = /#{other.sub('.', '!')}/.source
+            [matched, source, $1, "A!" =~ /#{other.gsub('.', '!').upcase}/, /#{other.tr(other, '-')}/.source]
+          end
+        end"#;
+    let side = Side::new(&[modern("prepared", body)]);
+    let result = side.node().call("m::prepared", [list(["A.", "b", "A."])]).unwrap();
+    let (dotted, plain) = ("a., A!, , 0, --", "b, b, , , -");
+    assert_eq!(result.to_string(), format!("[{}]", [dotted, plain, dotted].repeat(2).join(", ")));
+}
+
+#[test]
 fn blocks_pass_both_ways() {
     let body = "dispatch(:visit) { param 'Array', :list; block_param 'Callable[1, 1]', :block }
                 def visit(list); list.map { |v| call_function('with', v) { |x| yield(x + 1) } }; end";

@@ -192,14 +192,14 @@ impl Host for Node<'_> {
         }
     }
 
-    fn detach(&self, value: Value) -> Value {
+    fn detach(&mut self, value: Value) -> Value {
         match value {
             Value::Array(items) => list(items.iter().map(|item| self.detach(item.clone()))),
             other => other,
         }
     }
 
-    fn identity_seen(&mut self) {
+    fn identity_seen(&mut self, _: Option<&[Value]>) {
         self.events.push("identity".into());
     }
 

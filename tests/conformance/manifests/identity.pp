@@ -1,0 +1,48 @@
+# YAML writes an object that it meets twice as an alias, which shows where Puppet copies a value and where it does not.
+
+function yaml(Any $value) {
+  inline_template('<%= @value.to_yaml %>')
+}
+
+class both ($first, $second = [[2]]) {
+  show([yaml([$first, $second])])
+}
+
+class twice ($given) {
+  show([yaml([$given, $given])])
+}
+
+node 'ok_identity_of_a_variable' {
+  $list = [[1]]
+  show([yaml([$list, { 'again' => $list }, $list[0]])])
+}
+
+node 'ok_identity_of_parameters' {
+  $list = [1]
+  class { 'both': first => $list, second => $list }
+}
+
+node 'ok_identity_within_parameters' {
+  $list = [1]
+  class { 'both': first => [$list], second => { 'list' => $list } }
+}
+
+node 'ok_identity_within_one_parameter' {
+  class { 'both': first => [[1]].map |$list| { [$list, $list] } }
+}
+
+node 'ok_identity_of_a_literal_parameter' { class { 'twice': given => { 'list' => [1] } } }
+
+node 'ok_identity_of_one_lookup' {
+  $tree = lookup('plain::tree')
+  show([yaml([$tree, $tree['list']])])
+}
+
+node 'ok_identity_of_two_lookups' { show([yaml([lookup('plain::tree'), lookup('plain::tree.list')])]) }
+
+node 'ok_identity_of_one_result' {
+  $results = [1, 2, 3, 4].map |$_| { probe::ruby('[[1]]') }
+  show([yaml([$results[3], $results[3]])])
+}
+
+node 'ok_identity_of_equal_results' { show([yaml([1, 2, 3, 4].map |$_| { probe::ruby('[[1]]') })]) }
