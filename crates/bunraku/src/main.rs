@@ -11,6 +11,7 @@ mod facts;
 mod host;
 mod lookup;
 mod manual;
+mod memory;
 mod merge;
 mod options;
 mod puppetdb;
@@ -23,9 +24,6 @@ use anyhow::Result;
 use clap::{CommandFactory, FromArgMatches, Parser};
 use config::Invocation;
 use std::process::ExitCode;
-
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Tells what a Puppet change will do to every node of a fleet.
 #[derive(Parser)]
@@ -56,8 +54,6 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    // What one node frees the next needs again, so memory is not given back in between.
-    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, -1);
     let worker = std::thread::Builder::new().stack_size(bunraku_fleet::STACK_SIZE).spawn(run);
     match worker.map_err(Into::into).and_then(|worker| worker.join().unwrap_or(Ok(ExitCode::FAILURE))) {
         Ok(code) => code,
