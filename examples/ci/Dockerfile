@@ -1,6 +1,7 @@
 # The image that the recipes run in. From the project's root: docker build --file examples/ci/Dockerfile --tag NAME .
 FROM rust:1.95-bookworm AS build
-COPY . /source
+COPY Cargo.toml Cargo.lock /source/
+COPY crates /source/crates
 RUN cargo install --locked --path /source/crates/bunraku --root /usr/local
 
 FROM debian:12

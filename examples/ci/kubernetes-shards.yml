@@ -1,5 +1,6 @@
 # Compares one part of the fleet in each pod. Fill in the image, the repository and the two commits. The claim must
 # allow ReadWriteMany. When this job is complete, run kubernetes-merge.yml.
+# With --shard-alone each pod also compiles only its part: see docs/shards.md.
 apiVersion: batch/v1
 kind: Job
 metadata:

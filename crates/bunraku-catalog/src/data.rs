@@ -134,6 +134,23 @@ impl Data {
         })
     }
 
+    /// A value of the language, with text in place of each key and of each other value that JSON cannot hold.
+    pub fn from_value(value: &Value, key_text: fn(&Value) -> String, text: fn(&Value) -> String) -> Self {
+        let convert = |inner| Data::from_value(inner, key_text, text);
+        match value {
+            Value::Undef => Data::Null,
+            Value::Bool(flag) => Data::Bool(*flag),
+            Value::Int(number) => Data::Int(*number),
+            Value::Float(number) => Data::Float(*number),
+            Value::Str(string) => Data::Str(string.clone()),
+            Value::Array(items) => Data::Array(items.iter().map(convert).collect()),
+            Value::Hash(entries) => Data::Map(crate::json::distinct(
+                entries.iter().map(|(key, item)| (key_text(key).into(), convert(item))).collect(),
+            )),
+            other => text(other).into(),
+        }
+    }
+
     /// As a value of the language, with rich data still in its `__ptype` form.
     pub fn to_value(&self) -> Value {
         match self {

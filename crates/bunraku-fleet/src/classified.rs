@@ -1,7 +1,7 @@
 //! What a side makes of a node before compiling it: its facts, its classes and its environment.
 
 use crate::code::Files;
-use crate::inventory::{Classifier, Node};
+use crate::inventory::{Classifier, Member, Node};
 use crate::outcome::Failure;
 use crate::settings::Options;
 use crate::side::Side;
@@ -11,6 +11,9 @@ use bunraku_value::EcoString;
 use bunraku_world::Digest;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
+
+/// Sides on the same files, by the name of their environment.
+pub type Environments<'run> = BTreeMap<EcoString, Arc<Side<'run>>>;
 
 pub(crate) struct Reception<'run> {
     pub(crate) options: Options,
@@ -36,17 +39,19 @@ impl Reception<'_> {
 impl<'run> Side<'run> {
     /// The side that compiles the node, if the classifier puts it in another environment.
     pub(crate) fn delegate(&self, node: &Node) -> Option<Arc<Side<'run>>> {
-        self.other_environment(node)?.ok()
+        self.other_environment(node.name())?.ok()
     }
 
-    /// The environments besides its own in which this side has compiled nodes.
-    pub(crate) fn other_environments(&self) -> Vec<Arc<Side<'run>>> {
-        self.reception.others.lock().unwrap_or_else(PoisonError::into_inner).values().flatten().cloned().collect()
+    /// The environments besides its own in which this side has some of the members.
+    pub(crate) fn other_environments(&self, members: &[Member], jobs: usize) -> Environments<'run> {
+        let classified = if self.reception.classifier.is_some() { members } else { &[] };
+        let sides = crate::map_in_parallel(classified, jobs, |member| self.other_environment(&member.name)?.ok());
+        sides.into_iter().flatten().map(|side| (side.settings().environment.clone(), side)).collect()
     }
 
-    fn other_environment(&self, node: &Node) -> Option<Result<Arc<Side<'run>>, String>> {
+    fn other_environment(&self, node: &EcoString) -> Option<Result<Arc<Side<'run>>, String>> {
         let Reception { options, classifier, others, .. } = &self.reception;
-        let answer = classifier.as_ref()?.answer(node.name());
+        let answer = classifier.as_ref()?.answer(node);
         let name = answer.as_ref().as_ref().ok()?.environment.as_ref();
         let name = name.filter(|name| **name != self.settings().environment)?;
         let open = || {
@@ -58,22 +63,12 @@ impl<'run> Side<'run> {
         Some(others.lock().unwrap_or_else(PoisonError::into_inner).entry(name.clone()).or_insert_with(open).clone())
     }
 
-    /// Whether Hiera finds the node's own data by a fact that the node lacks, so that edits to that data go unseen.
-    pub fn lacks_clientcert(&self, node: &Node) -> bool {
-        let own = format!("{}/hiera.yaml", self.settings().root);
-        let mut configs = self.settings().hiera_config.as_deref().into_iter().chain([own.as_str()]);
-        configs.any(|path| std::fs::read_to_string(path).is_ok_and(|text| text.contains("clientcert}")))
-            && self
-                .describe(node)
-                .is_ok_and(|node| !node.facts.contains_key("clientcert") && !node.parameters.contains_key("clientcert"))
-    }
-
     /// Covers all that a compile is told of the node. `None` when that cannot be had.
     pub(crate) fn node_digest(&self, node: &Node) -> Option<Digest> {
         let answer = self.reception.classifier.as_ref().map(|classifier| classifier.answer(node.name()));
         let classes = answer.map(|answer| answer.as_ref().as_ref().ok().map(|found| found.digest));
         let classes = classes.unwrap_or(Some(Digest::of(b"")))?;
-        self.other_environment(node).is_none().then_some(())?;
+        self.other_environment(node.name()).is_none().then_some(())?;
         Some(Digest::of_parts([node.digest()?, self.reception.overrides, classes]))
     }
 
@@ -94,7 +89,7 @@ impl<'run> Side<'run> {
             ..Default::default()
         };
         let Some(classifier) = &self.reception.classifier else { return Ok(described) };
-        if let Some(Err(cause)) = self.other_environment(node) {
+        if let Some(Err(cause)) = self.other_environment(node.name()) {
             let message = format!("Could not use the environment that the node classifier gives: {cause}");
             return Err(Box::new(Failure { message: self.relative(&message), ..Failure::default() }));
         }

@@ -1,8 +1,9 @@
 //! Where a repository keeps its environments. Either it is one, under whatever name, or it is a server's code folder,
 //! with one in each `environments/NAME`.
 
-use crate::code::{Files, listed};
+use crate::code::Files;
 use crate::settings::Options;
+use crate::text::listed;
 use anyhow::{Result, ensure};
 use std::path::{Path, PathBuf};
 

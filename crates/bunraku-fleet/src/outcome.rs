@@ -75,7 +75,7 @@ impl Outcome {
     pub fn summary(&self) -> Option<Summary> {
         let catalog = self.catalog.as_ref().ok()?;
         Some(Summary {
-            contents: Contents::of(catalog),
+            contents: Contents::of(catalog).with_exports(&self.provenance),
             is_empty: self.is_empty(),
             misses_storage: self.provenance.storage.is_missed,
         })

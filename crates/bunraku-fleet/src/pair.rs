@@ -1,7 +1,8 @@
 //! The two sides of a change.
 
-use crate::code::{Code, listed};
-use crate::inventory::Node;
+use crate::classified::Environments;
+use crate::code::Code;
+use crate::inventory::{Member, Node};
 use crate::layout;
 use crate::outcome::Outcome;
 use crate::relocate::Roots;
@@ -9,6 +10,7 @@ use crate::run::Run;
 use crate::schedule::join;
 use crate::settings::Options;
 use crate::side::{Known, Side};
+use crate::text::listed;
 use crate::walk::files_under;
 use anyhow::{Context, Result};
 use bunraku_value::EcoString;
@@ -48,13 +50,24 @@ impl<'run> Pair<'run> {
         let (old, new) = (old.context("on the old side")?, new.context("on the new side")?);
         notices.extend(new.files.grafts.changes_since(&old.files.grafts)?);
         notices.extend(old.notices().iter().chain(new.notices()).collect::<BTreeSet<_>>().into_iter().cloned());
+        if let folders @ [_, ..] = &Vec::from_iter(new.fixed_datadirs())[..] {
+            notices.push(format!(
+                "Both sides read Hiera's data from {}, so edits to it are not checked. If the repository holds it, \
+                 give an --overlay whose hiera.yaml has a relative datadir.",
+                listed(folders)
+            ));
+        }
         Ok(Pair { is_code_folder: layout::is_code_folder(options, &new.files), old, new, has_true_modes, notices })
     }
 
-    /// What the report should say of the sides' modules and environments, once all nodes are compiled.
-    pub fn notices(&self) -> Vec<String> {
-        let others = [self.old.other_environments(), self.new.other_environments()].concat();
-        let used: BTreeSet<_> = others.iter().map(|side| side.settings().environment.as_str()).collect();
+    /// The environments besides each side's own in which the classifier puts these nodes.
+    pub fn environments_of(&self, members: &[Member], jobs: usize) -> [Environments<'run>; 2] {
+        [&self.old, &self.new].map(|side| side.other_environments(members, jobs))
+    }
+
+    /// What the report should say of the sides' modules and environments.
+    pub fn notices(&self, others: &[Environments; 2]) -> Vec<String> {
+        let used: BTreeSet<_> = others.iter().flat_map(BTreeMap::keys).map(EcoString::as_str).collect();
         let notice = if self.is_code_folder {
             let mut unused = layout::names(&self.new.files);
             unused.retain(|name| self.new.settings().environment != name.as_str() && !used.contains(name.as_str()));
@@ -74,11 +87,6 @@ impl<'run> Pair<'run> {
             })
         };
         self.notices.iter().cloned().chain(notice).collect()
-    }
-
-    /// Counts the node's environments as used, though another shard compares it.
-    pub fn classify(&self, node: &Node) {
-        drop([&self.old, &self.new].map(|side| side.delegate(node)));
     }
 
     pub fn verdict(&self, node: &Node) -> Verdict {
@@ -112,15 +120,11 @@ impl<'run> Pair<'run> {
     }
 
     /// The files that agents receive from the modules, and that differ between the sides.
-    pub fn changed_plugins(&self) -> Vec<String> {
+    pub fn changed_plugins(&self, [olds, news]: &[Environments; 2]) -> Vec<String> {
         let mut changed = changed_plugins(&self.old, &self.new);
-        for new in self.new.other_environments() {
-            let mut olds = self.old.other_environments().into_iter();
-            if let Some(old) = olds.find(|old| old.settings().environment == new.settings().environment) {
-                let more =
-                    changed_plugins(&old, &new).into_iter().filter(|path| !changed.contains(path)).collect::<Vec<_>>();
-                changed.extend(more);
-            }
+        for (old, new) in news.iter().filter_map(|(name, new)| Some((olds.get(name)?, new))) {
+            let more: Vec<_> = changed_plugins(old, new).into_iter().filter(|path| !changed.contains(path)).collect();
+            changed.extend(more);
         }
         changed
     }

@@ -1,6 +1,6 @@
 //! Compiles a side's nodes with the installed Puppet. What Puppet reads is unknown, so nothing of it is cached.
 
-use crate::inventory::Node;
+use crate::inventory::{Contents, Node};
 use crate::outcome::{Message, Outcome};
 use crate::pair::Pair;
 use crate::side::Side;
@@ -114,6 +114,12 @@ impl Side<'_> {
         }
         (outcome, self.engine())
     }
+
+    /// What selectors see of the node's catalog, if any engine gives one.
+    pub fn contents(&self, node: &Node) -> Option<Contents> {
+        let native = self.know(node).summary().map(|summary| summary.contents.clone());
+        native.or_else(|| Some(self.outcome_by_any_engine(node).0.summary()?.contents))
+    }
 }
 
 impl Pair<'_> {
@@ -179,19 +185,9 @@ fn classified(map: &Map) -> String {
     bunraku_yaml::to_yaml(&map.clone().into())
 }
 
+/// Facts as JSON holds them. Like Puppet, it makes text of any other kind of value.
 pub(crate) fn plain_map(map: &Map) -> bunraku_catalog::Map {
-    map.iter().map(|(key, value)| (key.to_string(), plain(value))).collect()
-}
-
-/// A fact as JSON holds it. Like Puppet, it makes text of any other kind of value.
-fn plain(value: &Value) -> Data {
-    match value {
-        Value::Undef => Data::Null,
-        Value::Bool(flag) => Data::Bool(*flag),
-        Value::Int(number) => Data::Int(*number),
-        Value::Float(number) => Data::Float(*number),
-        Value::Array(items) => Data::Array(items.iter().map(plain).collect()),
-        Value::Hash(entries) => Data::Map(plain_map(entries)),
-        other => other.to_string().into(),
-    }
+    map.iter()
+        .map(|(key, value)| (key.to_string(), Data::from_value(value, Value::to_string, Value::to_string)))
+        .collect()
 }

@@ -10,6 +10,11 @@ use bunraku_world::Digest;
 /// Starts the text that replaces a value we have no key for.
 const PLACEHOLDER: &str = "eyaml-placeholder-";
 
+/// What stands for a value without its key. `cipher` is its Base64, without spaces.
+pub fn eyaml_placeholder(cipher: &str) -> String {
+    format!("{PLACEHOLDER}{}", Digest::of(cipher.as_bytes()))
+}
+
 /// The entry being decrypted.
 #[derive(Clone, Copy)]
 struct Entry<'a> {
@@ -87,7 +92,7 @@ impl Search<'_> {
             Ok(private_key) => private_key,
             Err(cause) => {
                 self.warn_once(format!("{path}: encrypted values are replaced by {PLACEHOLDER}..., because {cause}"));
-                return Ok(format!("{PLACEHOLDER}{}", Digest::of(cipher.as_bytes())));
+                return Ok(eyaml_placeholder(&cipher));
             }
         };
         let envelope = BASE64_STANDARD.decode(cipher).map_err(|_| Error::failed("the value is not valid Base64"));

@@ -26,6 +26,7 @@ mod session;
 mod shared;
 
 pub use explain::Explanation;
+pub use eyaml::eyaml_placeholder;
 pub use host::{Backend, Host, Query};
 pub use request::{Found, Legacy, Request, Source};
 pub use session::{Session, Settings};

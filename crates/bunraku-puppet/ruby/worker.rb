@@ -208,6 +208,7 @@ module BunrakuPuppet
       load_puppet
       @compiler = Compiler.new(@setup, @scratch)
       @database = Database.new(@channel).tap(&:install)
+      Eyaml.new(@channel, @setup['root']).install
       @channel.answer({ missing: nil })
       loop { serve(@channel.request) }
     end

@@ -66,7 +66,7 @@ pub struct Compiled {
     pub catalog: Result<Catalog, String>,
     /// Each message with its level, such as `warning`.
     pub log: Vec<(String, String)>,
-    /// Every text that was `Sensitive` during the compile.
+    /// Every text that was decrypted or `Sensitive` during the compile.
     pub secrets: Vec<String>,
     pub storage: Storage,
     /// The compile alone, without starting the worker.

@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 /// Anything shorter would be found in most texts by chance.
 const MIN_LENGTH: usize = 4;
 
-/// Texts that were `Sensitive` at some point of a compile, and may since have been unwrapped.
+/// Texts that were decrypted or `Sensitive` at some point of a compile, and may since have been unwrapped.
 #[derive(Default)]
 pub struct Secrets<'a>(Vec<&'a str>);
 

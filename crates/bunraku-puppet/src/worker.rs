@@ -12,7 +12,8 @@ use std::path::Path;
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::time::Duration;
 
-const SCRIPT: &str = concat!(include_str!("../ruby/database.rb"), include_str!("../ruby/worker.rb"));
+const SCRIPT: &str =
+    concat!(include_str!("../ruby/database.rb"), include_str!("../ruby/eyaml.rb"), include_str!("../ruby/worker.rb"));
 const BUNDLED_RUBY: &str = "/opt/puppetlabs/puppet/bin/ruby";
 const OUTPUT_FILE: &str = "output.log";
 const OUTPUT_LINES_SHOWN: usize = 5;
@@ -26,7 +27,13 @@ struct Greeting {
 #[derive(Deserialize)]
 #[serde(untagged)]
 enum Message {
-    Question { query: String },
+    Question {
+        query: String,
+    },
+    /// A value of hiera-eyaml for which there is no key.
+    Undecryptable {
+        cipher: String,
+    },
     Answer(Answer),
 }
 
@@ -136,11 +143,14 @@ impl Worker {
         })
     }
 
-    /// Replies to the worker's queries until it answers the request.
+    /// Replies to the worker's questions until it answers the request.
     fn converse(&mut self, mut line: Vec<u8>, database: &dyn Fn(&str) -> Reply) -> Result<Answer, EngineError> {
         loop {
             line = match self.ask(line)? {
                 Message::Answer(answer) => return Ok(answer),
+                Message::Undecryptable { cipher } => {
+                    Data::from(bunraku_hiera::eyaml_placeholder(&cipher)).to_json(Layout::Compact)
+                }
                 Message::Question { query } => match database(&query) {
                     Reply::Rows(rows) => [br#"{"rows":"#, rows.as_slice(), b"}"].concat(),
                     Reply::Rejected(reason) => serde_json::json!({ "refusal": reason }).to_string().into_bytes(),

@@ -31,6 +31,7 @@ pub struct Client {
     agent: Agent,
     servers: Vec<Server>,
     timeout: Duration,
+    pub(crate) page_size: u32,
     /// The server that answered last.
     preferred: AtomicUsize,
     /// Once no server can be reached, the run's other queries fail at once.
@@ -63,8 +64,13 @@ impl Server {
 }
 
 impl Client {
-    /// `timeout` is for each request. Nothing is sent yet.
-    pub fn new(urls: &[String], credentials: &Credentials, timeout: Duration) -> anyhow::Result<Client> {
+    /// `timeout` is for each request, and `page_size` is at least 2. Nothing is sent yet.
+    pub fn new(
+        urls: &[String],
+        credentials: &Credentials,
+        timeout: Duration,
+        page_size: u32,
+    ) -> anyhow::Result<Client> {
         let servers = urls.iter().map(|url| Server::new(url)).collect::<anyhow::Result<Vec<_>>>()?;
         ensure!(!servers.is_empty(), "no URL of PuppetDB is given");
         let config = Agent::config_builder()
@@ -77,12 +83,13 @@ impl Client {
         let needs_tls = servers.iter().any(|server| server.label.starts_with("https"));
         let tls = TlsConnector(needs_tls.then(|| credentials.configuration()).transpose()?);
         let agent = Agent::with_parts(config, TcpConnector::default().chain(tls), DefaultResolver::default());
-        Ok(Client { agent, servers, timeout, preferred: AtomicUsize::new(0), outage: OnceLock::new() })
+        Ok(Client { agent, servers, timeout, page_size, preferred: AtomicUsize::new(0), outage: OnceLock::new() })
     }
 
     /// The rows that answer a query, which is a string of PQL or an array of the AST.
-    pub(crate) fn send(&self, query: Data) -> Result<Vec<Data>, Error> {
-        let body = Data::Map(Map::from_iter([("query", query)])).to_json(Layout::Compact);
+    pub(crate) fn send(&self, query: Data, limit: Option<u32>) -> Result<Vec<Data>, Error> {
+        let limit = limit.map(|rows| ("limit", i64::from(rows).into()));
+        let body = Data::Map(Map::from_iter([("query", query)].into_iter().chain(limit))).to_json(Layout::Compact);
         let mut mishaps: Vec<Option<Mishap>> = self.servers.iter().map(|_| None).collect();
         let is_worth_trying = |mishap: &Option<Mishap>| mishap.as_ref().is_none_or(|mishap| mishap.may_pass);
         for pause in PAUSES {

@@ -2,6 +2,7 @@
 
 mod client;
 mod conf;
+mod paging;
 mod queries;
 mod tls;
 

@@ -3,13 +3,8 @@
 use crate::{Client, Error};
 use bunraku_catalog::{Catalog, Data};
 
-const ROWS_PER_PAGE: i64 = 1000;
-
 /// How many nodes' facts to ask for at once.
 pub const NODES_PER_REQUEST: usize = 100;
-
-/// No two resources have the same values of these, so an answer in their order can be fetched in pages.
-const RESOURCE_KEY: [&str; 3] = ["certname", "type", "title"];
 
 fn list<const N: usize>(items: [Data; N]) -> Data {
     Data::Array(items.into())
@@ -23,7 +18,7 @@ impl Client {
     /// The active nodes that have facts.
     pub fn node_names(&self) -> Result<Vec<String>, Error> {
         let order = list(["order_by".into(), texts(["certname"])]);
-        let rows = self.in_pages(&["from".into(), "inventory".into(), texts(["extract", "certname"]), order])?;
+        let rows = self.rows(list(["from".into(), "inventory".into(), texts(["extract", "certname"]), order]))?;
         let names = rows.iter().map(|row| Some(row.get("certname")?.as_str()?.to_owned()));
         names.collect::<Option<_>>().ok_or_else(|| Error::Unanswered("PuppetDB gave a node without a name".to_owned()))
     }
@@ -33,42 +28,13 @@ impl Client {
         let names = Data::Array(names.iter().map(|name| name.as_str().into()).collect());
         let filter = list(["in".into(), "certname".into(), list(["array".into(), names])]);
         let extract = list(["extract".into(), texts(["certname", "environment", "facts"]), filter]);
-        self.send(list(["from".into(), "inventory".into(), extract]))
+        self.send(list(["from".into(), "inventory".into(), extract]), None)
     }
 
     /// The catalog that was last compiled for an active node.
     pub fn catalog(&self, name: &str) -> Result<Option<Catalog>, Error> {
-        let rows = self.send(list(["from".into(), "catalogs".into(), texts(["=", "certname", name])]))?;
+        let rows = self.send(list(["from".into(), "catalogs".into(), texts(["=", "certname", name])]), None)?;
         let catalog = rows.into_iter().next().map(Catalog::from_data).transpose();
         catalog.map_err(|error| Error::Unanswered(format!("PuppetDB's catalog cannot be read: {error}")))
-    }
-
-    /// The rows that answer a string of PQL or an array of the AST.
-    pub fn rows(&self, query: Data) -> Result<Vec<Data>, Error> {
-        match query.as_array() {
-            Some(clauses @ [_, entity, _, order])
-                if *entity == "resources".into() && *order == list(["order_by".into(), texts(RESOURCE_KEY)]) =>
-            {
-                self.in_pages(clauses)
-            }
-            _ => self.send(query),
-        }
-    }
-
-    fn in_pages(&self, clauses: &[Data]) -> Result<Vec<Data>, Error> {
-        let mut rows = Vec::new();
-        for offset in (0..).map(|page| page * ROWS_PER_PAGE) {
-            let paging = [list(["limit".into(), ROWS_PER_PAGE.into()]), list(["offset".into(), offset.into()])];
-            let page = self.send([clauses, &paging].concat().into())?;
-            let is_last = i64::try_from(page.len()) != Ok(ROWS_PER_PAGE);
-            if !is_last && rows.ends_with(&page) {
-                return Err(Error::Unanswered("PuppetDB gave the same page twice".to_owned()));
-            }
-            rows.extend(page);
-            if is_last {
-                break;
-            }
-        }
-        Ok(rows)
     }
 }

@@ -47,14 +47,19 @@ pub struct Query(select::Select);
 impl Query {
     /// Takes JSON: a string of PQL, or an array of the AST.
     pub fn parse(json: &str) -> Result<Query> {
-        let ast = match Data::from_json(json.as_bytes()) {
-            Ok(Data::Str(text)) if text.trim_start().starts_with('[') => {
-                Data::from_json(text.as_bytes()).or_else(|error| invalid(format!("it is not valid JSON: {error}")))?
-            }
-            Ok(Data::Str(text)) => pql::parse(&text)?,
-            Ok(ast) => ast,
-            Err(error) => return Err(Error::Unsupported(format!("it cannot be read: {error}"))),
-        };
-        select::Select::of_query(&ast).map(Query)
+        let query = Data::from_json(json.as_bytes())
+            .map_err(|error| Error::Unsupported(format!("it cannot be read: {error}")))?;
+        select::Select::of_query(&ast_of(query)?).map(Query)
+    }
+}
+
+/// The AST of a query that is one already, or is a string of PQL or of the AST's JSON.
+pub fn ast_of(query: Data) -> Result<Data> {
+    match query {
+        Data::Str(text) if text.trim_start().starts_with('[') => {
+            Data::from_json(text.as_bytes()).or_else(|error| invalid(format!("it is not valid JSON: {error}")))
+        }
+        Data::Str(text) => pql::parse(&text),
+        ast => Ok(ast),
     }
 }

@@ -1,7 +1,7 @@
 //! What becomes of a catalog on its way into PuppetDB.
 
 use crate::jsonb;
-use bunraku_catalog::{Catalog, Data, Map, Provenance, Resource};
+use bunraku_catalog::{Catalog, Data, Provenance, Resource};
 use bunraku_value::{EcoString, Value};
 
 /// Lists whose order means nothing, and which are stored sorted.
@@ -51,7 +51,7 @@ fn stored(original: &Resource, aliasing: Option<&EcoString>) -> Resource {
 fn stringify(value: &mut Data) {
     if value.rich_type().is_some() {
         if let Ok(rich) = Value::from_rich_data(&value.to_value(), &mut |_| Ok(None)) {
-            *value = plain(&rich);
+            *value = Data::from_value(&rich, key_text, value_text);
         }
         return;
     }
@@ -62,21 +62,11 @@ fn stringify(value: &mut Data) {
     }
 }
 
-fn plain(value: &Value) -> Data {
+fn value_text(value: &Value) -> String {
     match value {
-        Value::Undef => Data::Null,
-        Value::Bool(flag) => Data::Bool(*flag),
-        Value::Int(number) => Data::Int(*number),
-        Value::Float(number) => Data::Float(*number),
-        Value::Array(items) => Data::Array(items.iter().map(plain).collect()),
-        Value::Hash(entries) => {
-            let mut plain_entries = Map::default();
-            entries.iter().for_each(|(key, item)| plain_entries.insert(key_text(key), plain(item)));
-            plain_entries.into()
-        }
-        Value::Sensitive(_) => REDACTED.into(),
-        Value::Default | Value::Regexp(_) => value.to_string().into(),
-        other => other.to_s().to_string().into(),
+        Value::Sensitive(_) => REDACTED.to_owned(),
+        Value::Default | Value::Regexp(_) => value.to_string(),
+        other => other.to_s().to_string(),
     }
 }
 

@@ -21,4 +21,4 @@ pub use merge::{Share, merge};
 pub use model::{Engine, Findings, Group, Hazard, NodeLine, Report, Run, SCHEMA_VERSION, State, View};
 pub use node::{Node, Outcome, Side};
 pub use render::{Format, printable, render};
-pub use reviewer::{Options, Residue, Reviewer};
+pub use reviewer::{Judged, Options, Residue, Reviewer};

@@ -53,6 +53,20 @@ impl Residue {
     }
 }
 
+/// A node that was compared, and is not in the report yet.
+pub struct Judged<'n> {
+    node: &'n Node<'n>,
+    residue: Residue,
+    secrets: Secrets,
+    report: NodeReport,
+}
+
+impl Judged<'_> {
+    pub fn state(&self) -> State {
+        self.report.state
+    }
+}
+
 pub struct Reviewer {
     options: Options,
     staging: Option<Staging>,
@@ -85,15 +99,36 @@ impl Reviewer {
     /// Compares a node's two sides and writes its files. Nothing of the catalogs is kept.
     /// For `Engine::Untouched`, give the old side twice.
     pub fn add(&self, node: &Node) -> Result<State, Error> {
+        self.enter(self.judge(node))
+    }
+
+    /// The first half of `add`, which leaves the report as it is.
+    pub fn judge<'n>(&self, node: &'n Node<'n>) -> Judged<'n> {
         let raw_secrets = node.secrets();
         let secrets = Secrets::from(&raw_secrets);
         let report = node.review(&secrets, &self.options);
+        Judged { node, residue: Residue::with(raw_secrets, node.new.catalog(), node.new.provenance), secrets, report }
+    }
+
+    /// The second half.
+    pub fn enter(&self, Judged { node, residue, secrets, report }: Judged) -> Result<State, Error> {
         if let Some(staging) = &self.staging {
             staging.write_pages(&report)?;
             staging.write_sides(node, &secrets)?;
         }
-        self.absorb(&Residue::with(raw_secrets, node.new.catalog(), node.new.provenance));
+        self.absorb(&residue);
         self.record(report)
+    }
+
+    /// Another shard's node. The report is masked as if it had been entered.
+    pub fn overhear(&self, judged: Judged) {
+        self.overhear_untouched(&judged.residue);
+        self.lock().excerpted.extend(judged.report.excerpted);
+    }
+
+    pub fn overhear_untouched(&self, residue: &Residue) {
+        self.absorb(residue);
+        self.lock().knows_outsiders = true;
     }
 
     /// Whether a node that was proved untouched must still go through `add`, with its catalog, to have its files written.
@@ -204,7 +239,7 @@ impl Reviewer {
             self.staging.iter().try_for_each(|staging| staging.mask_sides_again(&nodes, &secrets))?;
             secrets.add_excerpts(&excerpted);
             let mask = &mut |text: &mut String| secrets.mask_text(text);
-            grouper.each_text(mask);
+            grouper.mask(mask);
             nodes.iter_mut().for_each(|node| node.diff.each_text(mask));
             self.staging.iter().try_for_each(|staging| staging.mask_pages_again(&nodes, &secrets))?;
         }

@@ -261,8 +261,7 @@ impl Selection {
         let unknown = AtomicUsize::new(0);
         let chosen = Selector::choose(&self.selectors()?, members, jobs, |member| {
             let node = member.load();
-            let on_each_side = sides.iter().filter_map(|side| Some(side.know(&node).summary()?.contents.clone()));
-            let contents: Vec<Contents> = on_each_side.collect();
+            let contents: Vec<Contents> = sides.iter().filter_map(|side| side.contents(&node)).collect();
             unknown.fetch_add(usize::from(contents.is_empty()), Ordering::Relaxed);
             contents
         });

@@ -44,6 +44,11 @@ pub struct Settings {
     #[arg(long, value_name = "SECONDS", default_value_t = 30, help_heading = "Other nodes")]
     #[arg(value_parser = clap::value_parser!(u64).range(1..=86_400))]
     puppetdb_timeout: u64,
+
+    /// How many rows to ask PuppetDB for in one request
+    #[arg(long, value_name = "ROWS", default_value_t = 5000, help_heading = "Other nodes")]
+    #[arg(value_parser = clap::value_parser!(u32).range(2..=1_000_000))]
+    puppetdb_page_size: u32,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -130,7 +135,7 @@ impl<'a> Access<'a> {
             _ => bail!("--puppetdb-cert and --puppetdb-key go together"),
         };
         let credentials = Credentials { cacert: read(&given.puppetdb_cacert, &conf.cacert)?, identity };
-        Client::new(urls, &credentials, Duration::from_secs(given.puppetdb_timeout)).map(Some)
+        Client::new(urls, &credentials, Duration::from_secs(given.puppetdb_timeout), given.puppetdb_page_size).map(Some)
     }
 
     fn conf(&self) -> Result<Conf> {

@@ -66,8 +66,9 @@ impl GerritChange {
             None => review.recorded_branch(&format!("{folder}meta"))?.map_or_else(|| review.default_branch(), Ok)?,
         };
         let [target, change] = review.fetch([&format!("refs/heads/{branch}"), &format!("{folder}{patch_set}")])?;
-        let base = review.repository.merge_base(&target, &change)?;
-        let rebased = if base == target { Ok(change) } else { rebase(scratch.path(), &target, &change) };
+        let base = review.repository.merge_base(&target, &change);
+        let rebased =
+            base.and_then(|base| if base == target { Ok(change) } else { rebase(scratch.path(), &target, &change) });
         let rebased =
             rebased.with_context(|| format!("cannot rebase patch set {patch_set} of change {number} on {branch}"))?;
         let code = |commit: &str| Code::revision(&review.repository, commit).map(|code| code.on_branch(&branch));

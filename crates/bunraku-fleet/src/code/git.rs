@@ -72,9 +72,9 @@ impl Repository {
         })
     }
 
-    /// The id of the commit that `revision` names.
+    /// The id of the commit that `revision` names. As for `git switch`, a branch may be one that only `origin` has.
     pub fn commit(&self, revision: &str) -> Result<String> {
-        let commit = self.find_commit(revision);
+        let commit = self.find_commit(revision).or_else(|| self.find_commit(&on_origin(revision)));
         commit.with_context(|| format!("`{revision}` is not a revision of {}{}", self.top.display(), self.depth_hint()))
     }
 
@@ -115,8 +115,9 @@ impl Repository {
     /// The branch that a revision such as `HEAD`, `origin/main` or `main~2` is on.
     pub(super) fn branch_of(&self, revision: &str) -> Option<String> {
         let tip = revision.split(['~', '^']).next()?;
-        let name = text_of(self.git().args(["rev-parse", "--symbolic-full-name", "--verify", "--end-of-options", tip]))
-            .ok()?;
+        let question = ["rev-parse", "--symbolic-full-name", "--verify", "--end-of-options"];
+        let full_name = |name: &str| text_of(self.git().args(question).arg(name)).ok();
+        let name = full_name(tip).or_else(|| full_name(&on_origin(tip)))?;
         let remote = || Some(name.strip_prefix("refs/remotes/")?.split_once('/')?.1);
         name.strip_prefix("refs/heads/").or_else(remote).map(str::to_owned)
     }
@@ -158,6 +159,10 @@ impl Repository {
             Err(_) => "",
         }
     }
+}
+
+fn on_origin(branch: &str) -> String {
+    format!("refs/remotes/origin/{branch}")
 }
 
 pub(super) fn tree_entries(tree: &[u8]) -> impl Iterator<Item = TreeEntry<'_>> {

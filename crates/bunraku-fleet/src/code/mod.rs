@@ -15,7 +15,6 @@ pub(crate) use git::detach;
 pub(crate) use links::normalize;
 pub use modules::Deployment;
 pub(crate) use modules::Store;
-pub use modules::listed;
 
 use crate::cache::Cache;
 use crate::run::Run;

@@ -41,6 +41,12 @@ impl Facts {
         Ok(Facts { trusted_extensions: extensions.cloned().unwrap_or_default(), values })
     }
 
+    /// As a Puppet Server submits them to PuppetDB: with what the node's certificate says as the fact `trusted`.
+    pub(crate) fn with_trusted(mut self, certname: &str) -> Facts {
+        self.values.insert("trusted".into(), bunraku_compile::trusted_facts(certname, &self.trusted_extensions));
+        self
+    }
+
     /// The node's own IP addresses.
     pub fn addresses(&self) -> Vec<String> {
         let paths = ["networking.ip", "networking.ip6", "ipaddress", "ipaddress6"];

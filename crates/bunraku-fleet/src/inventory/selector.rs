@@ -2,10 +2,12 @@
 
 use super::Facts;
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use bunraku_catalog::Catalog;
+use bunraku_catalog::{Catalog, Provenance};
 use bunraku_value::{EcoString, Regexp, Value};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
+
+const MOST_ALTERNATIVES: usize = 10_000;
 
 /// A node that can be chosen.
 pub trait Candidate: Sync {
@@ -26,7 +28,7 @@ enum Test {
     /// Trying every node costs little, since those that a change cannot reach are skipped.
     Auto,
     Name,
-    Glob(glob::Pattern),
+    Globs(Vec<glob::Pattern>),
     Regexp(Regexp),
     Fact {
         path: String,
@@ -51,19 +53,31 @@ impl Contents {
             types: types.into_iter().map(|name| name.to_lowercase()).collect(),
         }
     }
+
+    /// In PuppetDB, which other tools ask, a node also has the resources that it exports.
+    pub(crate) fn with_exports(mut self, provenance: &Provenance) -> Self {
+        let referenced = provenance.exports.keys().filter_map(|reference| reference.split('[').next());
+        let stored = provenance.storage.exports.iter().map(|export| export.type_name.as_str());
+        self.types.extend(referenced.chain(stored).collect::<FxHashSet<_>>().into_iter().map(plain_name));
+        self
+    }
 }
 
 impl Selector {
-    /// Reads terms separated by commas. A comma inside brackets or braces belongs to its pattern.
+    /// Reads terms separated by commas or lines. A comma inside brackets or braces belongs to its pattern.
     pub fn parse_list(list: &str) -> Result<Vec<Selector>> {
-        let mut depth = 0_usize;
+        let (mut open, mut is_escaped) = (Vec::new(), false);
         let terms = list.split(|character| {
-            match character {
-                '{' | '[' | '(' => depth += 1,
-                '}' | ']' | ')' => depth = depth.saturating_sub(1),
+            let was_escaped = is_escaped;
+            is_escaped = !was_escaped && character == '\\';
+            match (open.last(), character) {
+                _ if was_escaped => {}
+                (Some('['), ']') | (Some('{'), '}') | (Some('('), ')') => drop(open.pop()),
+                (Some('['), _) => {}
+                (_, '{' | '[' | '(') => open.push(character),
                 _ => {}
             }
-            character == ',' && depth == 0
+            matches!(character, ',' | '\n') && open.is_empty() && !was_escaped
         });
         let parse = |text: &str| {
             let test = Test::parse(text).with_context(|| format!("cannot use the selector `{text}`"))?;
@@ -105,16 +119,20 @@ impl Selector {
 
     /// Whether a node's name is enough to tell.
     pub(crate) fn goes_by_name(&self) -> bool {
-        matches!(self.test, Test::Name | Test::Glob(_) | Test::Regexp(_))
+        matches!(self.test, Test::Name | Test::Globs(_) | Test::Regexp(_))
     }
 
     fn matches<'a>(&self, member: &impl Candidate, contents: impl FnOnce() -> &'a [Contents]) -> Result<bool> {
         Ok(match &self.test {
             Test::Auto => true,
             Test::Name => member.name() == self.text,
-            Test::Glob(pattern) => pattern.matches(member.name()),
+            Test::Globs(patterns) => patterns.iter().any(|pattern| pattern.matches(member.name())),
             Test::Regexp(regexp) => regexp.is_match(member.name()).map_err(|error| anyhow!("{error}"))?,
-            Test::Fact { path, value } => member.facts()?.dig(path).is_some_and(|fact| is_spelt(fact, value)),
+            Test::Fact { path, value } => {
+                let facts = member.facts()?.with_trusted(member.name());
+                let fact = facts.dig(path).or_else(|| facts.dig(path.strip_prefix("facts.")?));
+                fact.is_some_and(|fact| is_spelt(fact, value))
+            }
             Test::Class(name) => contents().iter().any(|contents| contents.classes.contains(name)),
             Test::Type(name) => contents().iter().any(|contents| contents.types.contains(name)),
         })
@@ -146,14 +164,35 @@ impl Test {
             Some(("R", type_name)) => Test::Type(plain_name(type_name)),
             Some(("F", fact)) => {
                 let (path, value) = fact.split_once('=').context("expected F:fact=value")?;
-                Test::Fact { path: path.to_owned(), value: value.to_owned() }
+                Test::Fact { path: path.trim().trim_start_matches("::").to_owned(), value: value.trim().to_owned() }
             }
             Some((prefix, _)) => bail!("`{prefix}:` is none of re:, O:, P:, C:, R: and F:"),
             None if text == "auto" => Test::Auto,
-            None if text.contains(['*', '?', '[']) => Test::Glob(glob::Pattern::new(text)?),
+            None if text.contains(['*', '?', '[', '{']) => {
+                Test::Globs(alternatives(text)?.iter().map(|glob| glob::Pattern::new(glob)).collect::<Result<_, _>>()?)
+            }
             None => Test::Name,
         })
     }
+}
+
+/// `web{1,2}` as `web1` and `web2`.
+fn alternatives(mut text: &str) -> Result<Vec<String>> {
+    let mut starts = vec![String::new()];
+    while let Some((plain, rest)) = text.split_once('{') {
+        let choices;
+        (choices, text) = rest.split_once('}').context("a brace is not closed")?;
+        ensure!(!choices.contains('{'), "braces cannot be nested");
+        ensure!(
+            starts.len() * choices.split(',').count() <= MOST_ALTERNATIVES,
+            "it stands for over {MOST_ALTERNATIVES} names"
+        );
+        starts = starts
+            .iter()
+            .flat_map(|start| choices.split(',').map(move |choice| [start, plain, choice].concat()))
+            .collect();
+    }
+    Ok(starts.into_iter().map(|start| start + text).collect())
 }
 
 fn plain_name(name: &str) -> EcoString {

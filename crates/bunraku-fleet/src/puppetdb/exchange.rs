@@ -2,10 +2,10 @@
 //! those whose answers have changed are compiled again; and so on, until no answer changes.
 
 use super::{Exported, Offline};
-use crate::code::listed;
 use crate::inventory::{FactOverride, Member};
 use crate::schedule::map_in_parallel;
 use crate::side::Side;
+use crate::text::listed;
 use anyhow::{Result, bail, ensure};
 use bunraku_catalog::{Map, Resource};
 use bunraku_query::{FactTable, Needs, Query, Store, StoredNode, stored_resources};
@@ -164,13 +164,11 @@ impl Exchange {
     }
 }
 
-/// As a Puppet Server submits them: with what the node's certificate says as the fact `trusted`.
 fn fact_table(members: Vec<Member>, overrides: Vec<FactOverride>) -> FactTable {
     FactTable::new(members.len(), move |position| -> Option<Map> {
         let member = members.get(position)?;
         let mut facts = member.load().facts().ok()?;
         overrides.iter().try_for_each(|fact| fact.apply(&mut facts)).ok()?;
-        facts.values.insert("trusted".into(), bunraku_compile::trusted_facts(&member.name, &facts.trusted_extensions));
-        Some(crate::puppet::plain_map(&facts.values))
+        Some(crate::puppet::plain_map(&facts.with_trusted(&member.name).values))
     })
 }

@@ -131,6 +131,14 @@ impl Sample {
         self.nodes.iter().any(|(_, literal)| *literal != self.literal)
     }
 
+    fn joined(self, other: Sample) -> Sample {
+        let is_first = (&self.identity.host, self.position) < (&other.identity.host, other.position);
+        let (mut first, second) = if is_first { (self, other) } else { (other, self) };
+        first.add_causes(second.causes);
+        first.nodes.extend(second.nodes);
+        first
+    }
+
     fn add_causes(&mut self, causes: impl IntoIterator<Item = Cause>) {
         self.causes.extend(causes);
         while self.causes.len() > MAX_CAUSES {
@@ -170,6 +178,30 @@ impl Grouper {
         self.samples.is_empty()
     }
 
+    /// Findings that the mask makes alike become one, as they would have had they come masked.
+    pub fn mask(&mut self, mask: &mut dyn FnMut(&mut String)) {
+        for (mut general, mut sample) in std::mem::take(&mut self.samples) {
+            let mut causes = Vec::from_iter(std::mem::take(&mut sample.causes));
+            causes.each_text(mask);
+            sample.causes.extend(causes);
+            let before = sample.item.essence().digest();
+            sample.item.each_text(mask);
+            let mut essence = sample.item.essence();
+            let literal = essence.digest();
+            if literal != before {
+                sample.identity.generalise(&mut essence);
+                general = essence.digest();
+                let alike = sample.nodes.iter_mut().filter(|(_, own)| *own == before || general == literal);
+                alike.for_each(|(_, own)| *own = literal);
+                sample.literal = literal;
+            }
+            if let Some(twin) = self.samples.remove(&general) {
+                sample = sample.joined(twin);
+            }
+            self.samples.insert(general, sample);
+        }
+    }
+
     /// Where every node gets one resource for each node, the one for itself is no finding of its own.
     fn dissolve_meshes(&mut self) {
         let is_mesh = |sample: &Sample| {
@@ -201,17 +233,6 @@ impl Grouper {
             by_hosts.into_iter().map(|(hosts, samples)| Group { hosts, findings: findings(samples) }).collect();
         groups.sort_by_key(|group| (gravity(&group.findings), group.hosts.len()));
         groups
-    }
-}
-
-impl Texts for Grouper {
-    fn each_text(&mut self, visit: &mut dyn FnMut(&mut String)) {
-        for sample in self.samples.values_mut() {
-            sample.item.each_text(visit);
-            let mut causes = Vec::from_iter(std::mem::take(&mut sample.causes));
-            causes.each_text(visit);
-            sample.causes.extend(causes);
-        }
     }
 }
 

@@ -55,12 +55,12 @@ pub fn review_folders(folders: &[PathBuf; 2], arguments: &Arguments, reviewer: &
     let place = named.filter(|named| named.exists()).cloned().unwrap_or(facts);
     let members = if named.is_some() || place.is_dir() { bunraku_fleet::members(&[place])? } else { Vec::new() };
     let members: BTreeMap<&str, &Member> = members.iter().map(|member| (member.name.as_str(), member)).collect();
-    arguments.review_each(&nodes, Stored::name, reviewer, |node| {
+    arguments.turns.take(&nodes, Stored::name, reviewer, arguments.shared.jobs(), |node, turn| {
         let (contents, logs) = (node.read(), [0, 1].map(|side| read_log(&folders[side], &node.name)));
         let [old, new] = [0, 1].map(|side| Side { log: &logs[side], ..Side::bare(contents[side].outcome()) });
         let facts = members.get(node.name.as_str()).and_then(|member| member.load().facts().ok());
         let addresses = facts.map_or_else(|| contents[1].addresses_of(&node.name), |facts| facts.addresses());
-        Ok(reviewer.add(&Node { name: &node.name, addresses: &addresses, engine: Engine::Files, old, new })?)
+        turn.add(&Node { name: &node.name, addresses: &addresses, engine: Engine::Files, old, new }).map(drop)
     })?;
     Ok(run_of(folders))
 }

@@ -1,19 +1,19 @@
 //! Compares two versions of the code, node by node.
 
 use super::operands::Version;
+use super::turns::Turn;
 use super::{Arguments, log_line, others};
 use crate::compile::EMPTY_CATALOG;
 use crate::{config, diagnostic, terminal};
 use anyhow::{Context, Result};
 use bunraku_fleet::{Exchange, Member, Node, Outcome, Pair, Side, Verdict};
-use bunraku_report::{Engine, Reviewer, Run, State};
+use bunraku_report::{Engine, Reviewer, Run};
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 struct Comparer<'a, 'run> {
     pair: &'a Pair<'run>,
-    reviewer: &'a Reviewer,
     /// Untouched nodes whose catalog is empty. The report warns of the others.
     empty: Mutex<BTreeSet<String>>,
     /// Whether some node exports or collects in vain.
@@ -33,17 +33,13 @@ pub fn review([old, new]: &[Version; 2], arguments: &Arguments, reviewer: &Revie
         let after = shared.exchange(&pair.new, &fleet, &before).context("on the new side")?;
         let members = arguments.selection.choose(fleet.clone(), &[&pair.old, &pair.new], shared.jobs())?;
 
-        let comparer =
-            Comparer { pair: &pair, reviewer, empty: Mutex::default(), misses_storage: AtomicBool::default() };
-        arguments.review_each(&members, |member| &member.name, reviewer, |member| comparer.review(member))?;
-        let (own, elsewhere): (Vec<_>, Vec<_>) =
-            (0..).zip(&members).partition(|(position, _)| arguments.compares(*position));
-        terminal::map_with_progress(&elsewhere, shared.jobs(), |(_, member)| pair.classify(&member.load()));
-        let (changed_files, side_notices) = (pair.changed_plugins(), pair.notices());
+        let comparer = Comparer { pair: &pair, empty: Mutex::default(), misses_storage: AtomicBool::default() };
+        let review = |member: &Member, turn: &Turn| comparer.review(member, turn);
+        let taken = arguments.turns.take(&members, |member| &member.name, reviewer, shared.jobs(), review)?;
+        let environments = pair.environments_of(taken.reached, shared.jobs());
+        let (changed_files, side_notices) = (pair.changed_plugins(&environments), pair.notices(&environments));
         if new_options.exported.is_fleet() {
-            let compared: BTreeSet<_> = own.iter().map(|(_, member)| &member.name).collect();
-            let outsiders: Vec<_> = fleet.iter().filter(|member| !compared.contains(&member.name)).collect();
-            terminal::map_with_progress(&outsiders, shared.jobs(), |member| comparer.learn_secrets(member));
+            others::learn_secrets([&pair.old, &pair.new], &fleet, &taken.compared, reviewer, shared.jobs());
         }
         for name in comparer.empty.into_inner().unwrap_or_else(PoisonError::into_inner) {
             terminal::warn(&format!("{name}: {EMPTY_CATALOG}"));
@@ -78,47 +74,40 @@ pub fn review([old, new]: &[Version; 2], arguments: &Arguments, reviewer: &Revie
 }
 
 impl Comparer<'_, '_> {
-    fn review(&self, member: &Member) -> Result<State> {
+    fn review(&self, member: &Member, turn: &Turn) -> Result<()> {
         let node = member.load();
         match self.pair.verdict(&node) {
             Verdict::Touched(outcomes) => match self.pair.new.engine() {
-                bunraku_fleet::Engine::Native => self.add(&node, Engine::Native, outcomes.each_ref()),
-                bunraku_fleet::Engine::Puppet => self.add(&node, Engine::Puppet, outcomes.each_ref()),
+                bunraku_fleet::Engine::Native => self.add(&node, Engine::Native, outcomes.each_ref(), turn),
+                bunraku_fleet::Engine::Puppet => self.add(&node, Engine::Puppet, outcomes.each_ref(), turn),
             },
-            Verdict::FellBack(outcomes) => self.add(&node, Engine::Fallback, outcomes.each_ref()),
+            Verdict::FellBack(outcomes) => self.add(&node, Engine::Fallback, outcomes.each_ref(), turn),
             Verdict::Untouched(known) => {
-                let summary = known.summary();
-                if summary.as_ref().is_some_and(|summary| summary.is_empty) {
+                let summary = known.summary().map(|summary| (summary.is_empty, summary.misses_storage));
+                if summary.is_some_and(|(is_empty, _)| is_empty) {
                     self.empty.lock().unwrap_or_else(PoisonError::into_inner).insert(member.name.to_string());
                 }
-                self.misses_storage
-                    .fetch_or(summary.as_ref().is_some_and(|known| known.misses_storage), Ordering::Relaxed);
-                if summary.is_none() || self.reviewer.needs_untouched_catalogs() {
-                    return self.add(&node, Engine::Untouched, [&self.pair.old.load(*known, &node); 2]);
-                }
+                let Some((_, misses_storage)) = summary.filter(|_| !turn.needs_untouched_catalog()) else {
+                    return self.add(&node, Engine::Untouched, [&self.pair.old.load(*known, &node); 2], turn);
+                };
                 let residue = self.pair.old.residue(*known, &node);
                 let residue =
                     residue.with_context(|| format!("the code changed while {} was compared", member.name))?;
-                Ok(self.reviewer.add_untouched(&member.name, &residue)?)
+                let counts = turn.add_untouched(&residue)?;
+                self.misses_storage.fetch_or(counts && misses_storage, Ordering::Relaxed);
+                Ok(())
             }
         }
     }
 
-    /// What a node exports can carry its secrets to the nodes that are compared.
-    fn learn_secrets(&self, member: &Member) {
-        let node = member.load();
-        let outcomes = [&self.pair.old, &self.pair.new].map(|side| side.outcome_by_any_engine(&node).0);
-        self.reviewer
-            .add_outsider(outcomes.each_ref().map(|side| (side.catalog.as_ref().ok(), Some(&side.provenance))));
-    }
-
-    fn add(&self, node: &Node, engine: Engine, [old, new]: [&Outcome; 2]) -> Result<State> {
-        self.misses_storage
-            .fetch_or([old, new].iter().any(|side| side.provenance.storage.is_missed), Ordering::Relaxed);
+    fn add(&self, node: &Node, engine: Engine, [old, new]: [&Outcome; 2], turn: &Turn) -> Result<()> {
+        let misses_storage = [old, new].iter().any(|side| side.provenance.storage.is_missed);
         let (old, new) = (Rendered::new(old), Rendered::new(new));
         let addresses = node.facts().map(|facts| facts.addresses()).unwrap_or_default();
         let (old, new) = (old.on(&self.pair.old), new.on(&self.pair.new));
-        Ok(self.reviewer.add(&bunraku_report::Node { name: node.name(), addresses: &addresses, engine, old, new })?)
+        let counts = turn.add(&bunraku_report::Node { name: node.name(), addresses: &addresses, engine, old, new })?;
+        self.misses_storage.fetch_or(counts && misses_storage, Ordering::Relaxed);
+        Ok(())
     }
 }
 

@@ -7,6 +7,7 @@ mod operands;
 mod others;
 mod sides;
 mod stored;
+mod turns;
 
 pub use others::without_catalog;
 
@@ -14,11 +15,10 @@ use crate::config::Invocation;
 use crate::options::{Selection, Shared};
 use crate::terminal;
 use anyhow::{Result, bail};
-use bunraku_report::{IgnoreRule, Reviewer, Share, State};
+use bunraku_report::{IgnoreRule, Reviewer};
 use operands::Operands;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -33,16 +33,11 @@ pub struct Arguments {
     #[arg(long, conflicts_with_all = ["to", "gerrit_change"])]
     from_puppetdb: bool,
 
-    /// Compare only the Ith of N parts of the nodes, for `bunraku merge`; I counts from 1 or from 0
-    #[arg(long, value_name = "I/N")]
-    shard: Option<Share>,
-
     #[command(flatten)]
     selection: Selection,
 
-    /// Stop at the first node that fails, and report the rest as cancelled
-    #[arg(long)]
-    fail_fast: bool,
+    #[command(flatten)]
+    turns: turns::Turns,
 
     #[command(flatten)]
     sides: sides::Sides,
@@ -113,7 +108,7 @@ pub fn run(arguments: Arguments, invocation: &Invocation) -> Result<ExitCode> {
     let run = match &operands {
         Operands::Code(versions) => code::review(versions, &arguments, &reviewer)?,
         Operands::Stored(versions) => stored::review(versions, &arguments, &reviewer)?,
-        Operands::CatalogFiles(_) if arguments.shard.is_some() => {
+        Operands::CatalogFiles(_) if arguments.turns.shard.is_some() => {
             bail!("two catalog files are one node, and have no shards")
         }
         Operands::CatalogFiles(files) => catalogs::review_files(files, &reviewer)?,
@@ -122,40 +117,6 @@ pub fn run(arguments: Arguments, invocation: &Invocation) -> Result<ExitCode> {
     let report = reviewer.finish(arguments.review.stamp(run))?;
     terminal::print(bunraku_report::render(&report, arguments.format.into(), arguments.view.into()).as_bytes())?;
     Ok(report.exit_code.into())
-}
-
-impl Arguments {
-    /// Whether the chosen node at a position is this shard's.
-    fn compares(&self, position: usize) -> bool {
-        self.shard.as_ref().is_none_or(|share| share.holds(position))
-    }
-
-    /// Has `review` add each of this shard's nodes to the report, until one fails under --fail-fast.
-    fn review_each<T: Sync>(
-        &self,
-        nodes: &[T],
-        name: fn(&T) -> &str,
-        reviewer: &Reviewer,
-        review: impl Fn(&T) -> Result<State> + Sync,
-    ) -> Result<()> {
-        if let Some(share) = &self.shard {
-            reviewer.take_share(share, nodes.iter().map(name));
-        }
-        let nodes: Vec<&T> =
-            (0..).zip(nodes).filter_map(|(position, node)| self.compares(position).then_some(node)).collect();
-        let is_stopped = AtomicBool::new(false);
-        let results = terminal::map_with_progress(&nodes, self.shared.jobs(), |node| {
-            if is_stopped.load(Ordering::Relaxed) {
-                return Ok(reviewer.add_cancelled(name(node))?);
-            }
-            let state = review(node);
-            let stops =
-                state.as_ref().map_or(true, |state| self.fail_fast && matches!(state, State::Error | State::Fail));
-            is_stopped.fetch_or(stops, Ordering::Relaxed);
-            state
-        });
-        results.into_iter().try_for_each(|state| state.map(drop))
-    }
 }
 
 /// A line of a compile's log, as the report takes it.

@@ -1,6 +1,9 @@
 //! What a report says of nodes that it does not compare, and on which the compared ones bear or depend.
 
-use bunraku_fleet::{Exchange, Member, Side, listed};
+use crate::terminal;
+use bunraku_catalog::{Catalog, Provenance};
+use bunraku_fleet::{Exchange, Member, Outcome, Side, listed};
+use bunraku_report::Reviewer;
 use std::collections::BTreeSet;
 
 pub const EXPORTS_ARE_OFF: &str = "Some nodes export or collect resources, and nothing was collected. \
@@ -23,4 +26,19 @@ pub fn affected(old: &Exchange, new: &Side, chosen: &[Member]) -> Option<String>
             listed(&names)
         )
     })
+}
+
+/// What the rest of the fleet exports can carry its secrets to the nodes that are `compared`.
+pub fn learn_secrets(sides: [&Side; 2], fleet: &[Member], compared: &[&Member], reviewer: &Reviewer, jobs: usize) {
+    let compared: BTreeSet<_> = compared.iter().map(|member| &member.name).collect();
+    let outsiders: Vec<_> = fleet.iter().filter(|member| !compared.contains(&member.name)).collect();
+    terminal::map_with_progress(&outsiders, jobs, |member| {
+        let node = member.load();
+        let outcomes = sides.map(|side| side.outcome_by_any_engine(&node).0);
+        reviewer.add_outsider(outcomes.each_ref().map(secret_sources));
+    });
+}
+
+pub fn secret_sources(outcome: &Outcome) -> (Option<&Catalog>, Option<&Provenance>) {
+    (outcome.catalog.as_ref().ok(), Some(&outcome.provenance))
 }

@@ -2,11 +2,12 @@
 
 use super::code::Rendered;
 use super::operands::Version;
+use super::turns::Turn;
 use super::{Arguments, others};
 use anyhow::{Context, Result, ensure};
 use bunraku_catalog::Catalog;
 use bunraku_fleet::{Exchange, Exported, Member, Options, Outcome, PuppetDb, Side};
-use bunraku_report::{Engine, Node, Reviewer, Run, State};
+use bunraku_report::{Engine, Node, Reviewer, Run};
 use std::collections::BTreeSet;
 
 /// `trusted` is the code whose settings count.
@@ -23,12 +24,16 @@ pub fn review([trusted, new]: &[Version; 2], arguments: &Arguments, reviewer: &R
         let side = Side::open(run, &new.code, &options, "new")?;
         let fleet = shared.members(&[side.root().to_owned()], &access, &arguments.selection)?;
         let exchange = shared.exchange(&side, &fleet, &Exchange::default())?;
-        let members = arguments.selection.choose(fleet, &[&side], shared.jobs())?;
+        let members = arguments.selection.choose(fleet.clone(), &[&side], shared.jobs())?;
         let deployed = Options { exported: Exported::PuppetDb(puppetdb.clone()), ..arguments.sides.options(shared).0 };
         let deployed = trusted.code.commit().map(|_| Side::open(run, &trusted.code, &deployed, "old")).transpose();
         let deployed = deployed.context("on the default branch, which tells what is secret in the stored catalogs")?;
-        let review = |member: &Member| review_node(member, puppetdb, &side, deployed.as_ref(), reviewer);
-        arguments.review_each(&members, |member| &member.name, reviewer, review)?;
+        let review =
+            |member: &Member, turn: &Turn| review_node(member, puppetdb, &side, deployed.as_ref(), reviewer, turn);
+        let taken = arguments.turns.take(&members, |member| &member.name, reviewer, shared.jobs(), review)?;
+        if options.exported.is_fleet() {
+            others::learn_secrets([&side; 2], &fleet, &taken.compared, reviewer, shared.jobs());
+        }
         let notices = side.notices().iter().cloned().chain(others::without_catalog([&exchange])).collect();
         let puppet_version = options.puppet_version.to_string();
         Ok(Run { from: "PuppetDB".to_owned(), to: new.label.clone(), puppet_version, notices, ..Run::default() })
@@ -42,16 +47,16 @@ fn review_node(
     side: &Side,
     deployed: Option<&Side>,
     reviewer: &Reviewer,
-) -> Result<State> {
+    turn: &Turn,
+) -> Result<()> {
     let node = member.load();
     let mut old = match puppetdb.catalog(&member.name) {
         Ok(found) => found.ok_or_else(|| "PuppetDB has no catalog for this node.".to_owned()),
         Err(error) => Err(format!("Could not fetch the stored catalog: {error:#}")),
     };
     let (mut new, engine) = side.outcome_by_any_engine(&node);
-    if let Some(deployed) = deployed.map(|deployed| deployed.outcome(&node)) {
-        reviewer.add_outsider([&deployed, &new].map(|side| (side.catalog.as_ref().ok(), Some(&side.provenance))));
-    }
+    // What PuppetDB would store lacks the `Sensitive` parameters, which tell what is secret too.
+    let whole = new.catalog.as_ref().ok().filter(|_| deployed.is_some()).cloned();
     if let Ok(old) = &mut old {
         make_comparable(old, &mut new);
     }
@@ -63,9 +68,13 @@ fn review_node(
     let old = old
         .as_ref()
         .map_or_else(|reason| bunraku_report::Outcome::Unavailable(reason), bunraku_report::Outcome::Catalog);
-    let (new, addresses) = (Rendered::new(&new), node.facts().map(|facts| facts.addresses()).unwrap_or_default());
-    let (old, new) = (bunraku_report::Side::bare(old), new.on(side));
-    Ok(reviewer.add(&Node { name: &member.name, addresses: &addresses, engine, old, new })?)
+    let (rendered, addresses) = (Rendered::new(&new), node.facts().map(|facts| facts.addresses()).unwrap_or_default());
+    let old = bunraku_report::Side::bare(old);
+    let counts = turn.add(&Node { name: &member.name, addresses: &addresses, engine, old, new: rendered.on(side) })?;
+    if let Some(deployed) = deployed.filter(|_| counts).map(|deployed| deployed.outcome_by_any_engine(&node).0) {
+        reviewer.add_outsider([others::secret_sources(&deployed), (whole.as_ref(), Some(&new.provenance))]);
+    }
+    Ok(())
 }
 
 /// Makes the new catalog what PuppetDB would hold. There, an export that the node collects itself looks like any other,

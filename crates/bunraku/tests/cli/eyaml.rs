@@ -41,3 +41,18 @@ fn a_key_that_git_ignores_serves_both_sides() {
     set_secret(&site, "canary");
     site.copy("../private/keys", "keys").commit().run("diff").exits(0).never_says("canary");
 }
+
+#[test]
+fn the_puppet_engine_has_the_same_placeholders_and_masks_what_it_decrypts() {
+    let site = Site::new();
+    let keys = "pkcs7_public_key: keys/public_key.pkcs7.pem, pkcs7_private_key";
+    site.write("hiera.yaml", HIERA.replace("pkcs7_private_key", keys)).write("../private/keys/README", "");
+    Ran::from(site.program("eyaml").current_dir(site.path("../private")).arg("createkeys").output().unwrap()).exits(0);
+    set_secret(&site, "old-canary");
+    site.write("facts/db2.yaml", "role: db").commit();
+    set_secret(&site, "new-canary");
+
+    site.run("verify db db2 --jobs 1").exits(0).prints("db: equal\ndb2: equal\n");
+    let with_key = format!("diff HEAD --nodes db --engine puppet --overlay {}/private", site.top());
+    site.run(&with_key).exits(2).prints("[masked: changed]").never_says("canary").never_says("placeholder");
+}

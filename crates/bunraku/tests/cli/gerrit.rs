@@ -64,7 +64,7 @@ fn what_stands_in_the_way_is_named() {
 
     site.write("README", "").commit();
     site.git(&["clone", "--quiet", "--depth=1", &format!("file://{}/repo", site.top()), "../shallow"]);
-    site.run("diff --repo ../shallow --gerrit-change 1").exits(1).tells("git fetch --unshallow");
+    site.run("diff --repo ../shallow --gerrit-change 1").exits(1).tells("cannot rebase").tells("git fetch --unshallow");
     site.git(&["cherry-pick", "refs/changes/01/1/1"]);
     diff("1").exits(0).prints("already merged");
 }

@@ -101,3 +101,20 @@ fn a_submodule_that_is_stale_shallow_or_removed_hides_nothing() {
     site.git(&["rm", "--quiet", "modules/web"]);
     assert_eq!(site.states("HEAD"), "db:noop* web:error");
 }
+
+#[test]
+fn data_that_hiera_reads_from_a_servers_own_folder_is_said_to_be_unchecked() {
+    let site = Site::new();
+    site.write("manifests/site.pp", "notify { 'port': message => lookup('web::port', undef, undef, 0) }");
+    let config =
+        |datadir: &str| format!("version: 5\nhierarchy: [{{ name: All, path: common.yaml, datadir: '{datadir}' }}]");
+    site.write("hiera.yaml", config("/etc/puppetlabs/code/hieradata/%{environment}")).commit();
+    site.write("data/common.yaml", "web::port: 81");
+    site.run("diff")
+        .exits(0)
+        .prints("from /etc/puppetlabs/code/hieradata/%{environment}, so edits to it are not checked");
+    for datadir in ["data", "/etc/puppetlabs/code/environments/%{environment}/data"] {
+        site.write("../overlay/hiera.yaml", config(datadir));
+        site.run("diff --overlay ../overlay").exits(2).never_says("not checked");
+    }
+}

@@ -70,3 +70,11 @@ fn verify_does_not_call_a_node_equal_that_neither_engine_could_try() {
     let site = Site::new();
     site.write("facts/web.json", "{").run("verify web").exits(1).prints("web: not compared").prints("0 of 1");
 }
+
+#[test]
+fn a_node_that_only_puppet_compiles_is_chosen_by_its_classes() {
+    let site = Site::new();
+    site.class("web", &format!("notice({UNSUPPORTED})"));
+    site.run("compile --nodes C:web --out ../out").exits(1).never_says("no node matches");
+    assert!(site.read("../out/web.error").contains("max_errors"));
+}

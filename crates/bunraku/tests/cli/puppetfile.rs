@@ -209,3 +209,22 @@ fn the_new_side_chooses_no_program() {
     assert!(!site.path("../home/ran").exists());
     site.run("diff --deployer ./own").exits(1).tells("an absolute path");
 }
+
+#[test]
+fn an_unreachable_module_is_left_out_if_its_entry_says_so_and_stays_the_same() {
+    let team = Team::new();
+    let optional = |more: &str| {
+        let gone = format!("mod 'gone', :git => '/nowhere', {more}, :ignore-unreachable => true\n");
+        let puppetfile = team.pin(":tag => 'v2', :ignore_unreachable => true").read("Puppetfile");
+        team.site.write("Puppetfile", puppetfile + &gone)
+    };
+    for version in [":branch => 'main'".to_owned(), format!(":commit => '{}'", "a".repeat(40))] {
+        optional(&version).commit().run("diff --deployer g10k").exits(0).prints("Could not reach gone: left out");
+        assert_eq!(team.content("--deployer g10k"), "two");
+    }
+    optional(":tag => 'v3'").run("diff --deployer g10k").exits(1).tells("that version cannot be reached");
+    team.pin(":tag => 'v2', :ignore_unreachable => true")
+        .run("diff --deployer g10k")
+        .exits(0)
+        .prints("gone is removed");
+}

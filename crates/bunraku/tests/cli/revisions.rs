@@ -137,3 +137,13 @@ fn concurrent_runs_keep_their_checkouts_apart() {
         }
     });
 }
+
+#[test]
+fn a_branch_may_be_one_that_only_the_remote_has() {
+    let site = Site::new();
+    site.commit().git(&["branch", "stable"]);
+    site.write("data/nodes/web.yaml", "web::port: 1").commit().git(&["clone", "--quiet", ".", "../clone"]);
+    for operands in ["stable", "stable...HEAD"] {
+        assert_eq!(site.states(&format!("{operands} --repo ../clone")), "db:noop* web:core_diff");
+    }
+}

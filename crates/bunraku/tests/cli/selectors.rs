@@ -1,10 +1,11 @@
-use crate::support::Site;
+use crate::support::{Ran, Site};
 
 fn site() -> Site {
     let site = Site::new();
-    site.write("facts/web2.yaml", "role: web\ncores: 2").class("web", "include role::edge");
+    site.write("facts/web2.yaml", "role: web\ncores: 2\ntrusted: { extensions: { pp_role: edge } }")
+        .class("web", "include role::edge");
     site.write("modules/role/manifests/edge.pp", "class role::edge { include profile::tls }");
-    site.write("modules/profile/manifests/tls.pp", "class profile::tls { package { 'openssl': } }");
+    site.write("modules/profile/manifests/tls.pp", "class profile::tls { package { 'openssl': } @@notify { 'tls': } }");
     site.commit();
     site
 }
@@ -19,6 +20,11 @@ fn each_kind_chooses_its_nodes() {
         ("web*", "web web2"),
         ("re:^[a-z]{2,3}$", "db web"),
         ("F:os.family=RedHat,F:cores=2", "db web2"),
+        ("web{,2}", "web web2"),
+        (r"re:\(|^d,re:[(,]|2", "db web2"),
+        ("F:trusted.extensions.pp_role=edge,F:trusted.certname=db", "db web2"),
+        ("F:facts.cores=2,F:::os.family=RedHat", "db web2"),
+        ("R:notify", "web web2"),
         ("O:edge", "web web2"),
         ("O:role::edge", "web web2"),
         ("P:Tls", "web web2"),
@@ -29,6 +35,8 @@ fn each_kind_chooses_its_nodes() {
     for (selector, expected) in cases {
         assert_eq!(site.states(&format!("HEAD --nodes {selector}")).replace(":noop*", ""), expected, "{selector}");
     }
+    let lines = Ran::from(site.command("compile --out ../out --nodes").arg("db\r\nweb2\n").output().unwrap());
+    lines.exits(0).tells("2 nodes compiled");
 }
 
 #[test]
@@ -47,6 +55,8 @@ fn a_selector_that_matches_nothing_or_makes_no_sense_is_an_error() {
         ("re:(", "cannot use the selector `re:(`"),
         ("F:os", "expected F:fact=value"),
         ("X:y", "`X:` is none of"),
+        ("web{1", "a brace is not closed"),
+        (&"{a,b}".repeat(40), "over 10000 names"),
         (",", "the list of nodes is empty"),
     ];
     for (selector, cause) in cases {

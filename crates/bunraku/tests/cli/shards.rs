@@ -43,6 +43,7 @@ fn shards_merge_into_the_bytes_of_one_run() {
     let site = changed_fleet();
     assert_merges_whole(&site, "--exported fleet --ignore order --job-id 7", &["3/3", "1/3", "2/3"]);
     assert!(site.read("../merged/lb/host.json").contains("[masked: changed]"));
+    assert_merges_whole(&site, "--exported fleet --shard-alone", &["1/2", "2/2"]);
     assert_merges_whole(&site, "--nodes db,lb", &["0/4", "1/4", "2/4", "3/4"]);
 
     let examples = project().join("examples");
@@ -92,4 +93,59 @@ fn only_a_whole_set_of_shards_of_one_run_is_merged() {
         shard(arguments, "other");
         refused("../1 ../2 ../other", reason);
     }
+}
+
+/// `vault` alone marks as secret what the web nodes hold as plain text.
+fn fleet_with_a_vault() -> Site {
+    let site = Site::new();
+    for number in 1..4 {
+        site.write(&format!("facts/web{number}.json"), r#"{"role": "web"}"#);
+    }
+    let secrets = "['web', 'web1', 'web2', 'web3', 'one', 'two'].map |$name| { Sensitive(\"canary-${name}\") }";
+    let withheld = "file { '/a': source => 'puppet:///modules/web/key', show_diff => false }";
+    site.write("facts/vault.json", r#"{"role": "vault"}"#)
+        .write("modules/vault/manifests/init.pp", format!("class vault {{ $all = {secrets} {withheld} }}"))
+        .write("modules/web/files/key", "first\ncanary of old\n")
+        .commit();
+    let web = "file { '/own': content => \"canary-${trusted['certname']}\" } ~> service { 'web': }
+        notify { 'either': message => $trusted['certname'] ? { 'web1' => 'canary-one', default => 'canary-two' } }
+        notify { 'line': message => 'canary anew' }";
+    site.class("web", web).class("db", "file { '/b': source => 'puppet:///modules/web/key' }");
+    site.commit().write("modules/web/files/key", "first\ncanary anew\n");
+    site.class(
+        "web",
+        &format!("{} notify {{ 'line too': message => 'canary anew' }}", web.replace("'/own'", "'/new'")),
+    );
+    site
+}
+
+#[test]
+fn a_secret_of_one_shards_node_is_masked_in_all_shards() {
+    let site = fleet_with_a_vault();
+    assert_merges_whole(&site, "HEAD~1", &["1/2", "2/2"]);
+    assert_merges_whole(&site, "HEAD", &["1/3", "2/3", "3/3"]);
+    for (path, _) in snapshot(&site.path("../shard3-3")) {
+        let text =
+            site.program("zcat").arg("--force").arg(site.path("../shard3-3").join(&path)).output().unwrap().stdout;
+        assert!(!String::from_utf8_lossy(&text).contains("canary-"), "{}", path.display());
+    }
+    site.run("diff HEAD --shard 3/3 --shard-alone --view full").exits(2).prints("canary-");
+}
+
+#[test]
+fn a_failure_in_one_shard_cancels_the_same_nodes_in_all() {
+    let site = changed_fleet();
+    site.write("data/nodes/db.yaml", "db::port: 5432");
+    let expected = "db:noop lb:noop* web:fail web1:cancelled web2:cancelled web3:cancelled web4:cancelled";
+    assert_eq!(site.states("--fail-fast --jobs 7"), expected);
+    assert_merges_whole(&site, "--fail-fast --jobs 7", &["1/3", "2/3", "3/3"]);
+    assert_merges_whole(&site, "--fail-fast --exported fleet", &["1/2", "2/2"]);
+    assert_eq!(site.states("--fail-fast --shard 2/2 --shard-alone"), "lb:noop* web1:core_diff web3:core_diff");
+}
+
+#[test]
+fn a_cancelled_nodes_secret_is_masked_where_it_is_collected() {
+    let site = changed_fleet();
+    site.write("data/nodes/db.yaml", "db::port: 5432").write("facts/m.json", r#"{"role": "missing"}"#);
+    site.run("diff --fail-fast --exported fleet").exits(1).prints("[masked: changed]").never_says("canary");
 }

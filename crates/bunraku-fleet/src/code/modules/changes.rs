@@ -1,12 +1,13 @@
 //! What a change does to the Puppetfile.
 
 use super::puppetfile::Entry;
-use super::{Grafts, Supply, listed};
+use super::{Grafts, Supply};
+use crate::text::listed;
 use anyhow::{Result, ensure};
 use std::collections::BTreeSet;
 
 impl Grafts {
-    /// Sentences for the report. An edit whose effect would go unseen for want of a deployer is an error.
+    /// Sentences for the report. An edit whose effect would go unseen for want of the module is an error.
     pub(crate) fn changes_since(&self, old: &Grafts) -> Result<Vec<String>> {
         let (mut deployed, mut kept) = (Vec::new(), Vec::new());
         for place in old.declared.keys().chain(self.declared.keys()).collect::<BTreeSet<_>>() {
@@ -15,6 +16,10 @@ impl Grafts {
             ensure!(
                 [before, after].into_iter().flatten().all(|(_, supply)| *supply != Supply::Borrowed),
                 "the change edits the Puppetfile ({change}), and neither r10k nor g10k is installed to deploy it"
+            );
+            ensure!(
+                after.is_none_or(|(_, supply)| *supply != Supply::LeftOut),
+                "the change edits the Puppetfile ({change}), and that version cannot be reached"
             );
             match after {
                 Some((entry, Supply::Own)) if !entry.is_local() => kept.push(change),

@@ -1,12 +1,12 @@
 //! What git ignores is no part of a change, so a revision borrows it from the working tree. Otherwise the old side
 //! would lack modules, data or keys that the new side has.
 
-use super::{Grafts, listed};
+use super::Grafts;
 use crate::code::{Files, Repository, git, links};
+use crate::hiera_config;
 use crate::settings::{self, Options};
+use crate::text::listed;
 use anyhow::Result;
-use bunraku_value::Value;
-use bunraku_yaml::Mode;
 use std::path::{Path, PathBuf};
 
 /// The settings of `hiera.yaml` that name a file or a folder.
@@ -72,15 +72,9 @@ fn missing_modules(files: &Files, folder: &Path) -> impl Iterator<Item = PathBuf
 fn hiera_paths(files: &Files, root: &Path) -> Vec<PathBuf> {
     let config = root.join("hiera.yaml");
     let text = [&files.top, &files.home].into_iter().find_map(|top| std::fs::read(top.join(&config)).ok());
-    let mut pending = Vec::from_iter(text.and_then(|text| bunraku_yaml::from_yaml(&text, Mode::Data).ok()));
+    let named = hiera_config::settings_in(&text.unwrap_or_default(), &HIERA_PATHS);
     let mut paths = vec![config, root.join("data")];
-    while let Some(value) = pending.pop() {
-        let Value::Hash(settings) = value else { continue };
-        let named = HIERA_PATHS.iter().filter_map(|name| settings.get(*name)?.as_str());
-        paths.extend(named.map(|path| links::normalize(&root.join(path))));
-        pending.extend(["defaults", "options"].iter().filter_map(|name| settings.get(*name).cloned()));
-        pending.extend(settings.get("hierarchy").and_then(Value::as_array).unwrap_or_default().iter().cloned());
-    }
+    paths.extend(named.iter().map(|path| links::normalize(&root.join(path.as_str()))));
     paths.retain(|path| path.is_relative() && !path.starts_with(".."));
     paths
 }

@@ -14,6 +14,7 @@ use super::{Code, Files, Repository, links};
 use crate::layout;
 use crate::run::Run;
 use crate::settings::{self, Options};
+use crate::text::listed;
 use anyhow::{Context, Result, bail};
 use bunraku_confine::Scratch;
 use deployer::Deployer;
@@ -51,6 +52,8 @@ enum Supply {
     Own,
     /// The working tree holds some version of it, and there is no deployer.
     Borrowed,
+    /// It cannot be reached, and its entry allows that.
+    LeftOut,
 }
 
 struct Grafter<'a> {
@@ -123,7 +126,10 @@ impl Grafter<'_> {
         }
         if !wanted.is_empty() {
             let supply = self.supply(root, puppetfile, &wanted)?;
-            self.grafts.declared.extend(wanted.into_iter().map(|(place, entry)| (place, (entry.clone(), supply))));
+            for (place, entry) in wanted {
+                let own = if self.grafts.hidden.contains(&place) { Supply::LeftOut } else { supply };
+                self.grafts.declared.insert(place, (entry.clone(), own));
+            }
         }
         folders.retain(|folder| !root.starts_with(folder));
         self.hide_leftovers(&folders, is_tracked)?;
@@ -179,8 +185,8 @@ impl Grafter<'_> {
         let mut store = self.run.modules.lock().unwrap_or_else(PoisonError::into_inner);
         match store.deliver(&request, self.run.cache.as_ref()) {
             Ok(delivery) => {
-                self.grafts.links.extend(wanted.iter().map(|(place, _)| place.clone()).zip(delivery.folders));
-                self.grafts.notices.extend(delivery.notices);
+                self.link(wanted, delivery.folders);
+                self.grafts.notices.extend(delivery.notice);
                 self.grafts._stand_in = delivery.stand_in;
                 self.notice_edits(wanted);
                 Ok(Supply::Deployer)
@@ -192,6 +198,22 @@ impl Grafter<'_> {
                 Ok(Supply::Own)
             }
             Err(error) => Err(error),
+        }
+    }
+
+    fn link(&mut self, wanted: &[(PathBuf, &Entry)], folders: Vec<Option<PathBuf>>) {
+        let mut left_out = Vec::new();
+        for ((place, entry), folder) in wanted.iter().zip(folders) {
+            if let Some(folder) = folder {
+                self.grafts.links.insert(place.clone(), folder);
+            } else {
+                self.grafts.hidden.insert(place.clone());
+                left_out.push(entry.name());
+            }
+        }
+        if !left_out.is_empty() {
+            let notice = format!("Could not reach {}: left out, as :ignore_unreachable allows.", listed(&left_out));
+            self.grafts.notices.push(notice);
         }
     }
 
@@ -239,11 +261,4 @@ pub(super) fn is_empty_folder(folder: &Path) -> bool {
 
 fn has_content(folder: &Path) -> bool {
     folder.read_dir().is_ok_and(|mut entries| entries.next().is_some())
-}
-
-/// The first few, and how many more there are.
-pub fn listed(items: &[impl std::fmt::Display]) -> String {
-    const MOST: usize = 8;
-    let shown = items.iter().take(MOST).map(ToString::to_string).collect::<Vec<_>>().join(", ");
-    if items.len() > MOST { format!("{shown} and {} more", items.len() - MOST) } else { shown }
 }

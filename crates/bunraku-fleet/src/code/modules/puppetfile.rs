@@ -73,6 +73,10 @@ impl Entry {
         self.option("local") == Some("true") || self.is_of_type("local")
     }
 
+    pub(super) fn may_be_unreachable(&self) -> bool {
+        self.option("ignore_unreachable") == Some("true")
+    }
+
     pub(super) fn is_of_type(&self, name: &str) -> bool {
         self.option("type").is_some_and(|given| given.trim_start_matches(':') == name)
     }

@@ -6,6 +6,7 @@ use super::remote::{Remote, is_commit_id};
 use crate::cache::{Cache, write_private_file};
 use crate::code::{links, temporary_folder};
 use crate::program::without_credentials;
+use crate::text::listed;
 use anyhow::{Context, Result, ensure};
 use bunraku_confine::{Confinement, Scratch};
 use bunraku_world::Digest;
@@ -40,26 +41,39 @@ pub(super) struct Request<'a> {
 }
 
 pub(super) struct Delivery {
-    /// One for each entry.
-    pub(super) folders: Vec<PathBuf>,
-    pub(super) notices: Vec<String>,
+    /// One for each entry, but none for an unreachable one that may be left out.
+    pub(super) folders: Vec<Option<PathBuf>>,
+    pub(super) notice: Option<String>,
     pub(super) stand_in: Option<Arc<Scratch>>,
 }
 
 impl Store {
     pub(super) fn deliver(&mut self, request: &Request, cache: Option<&Cache>) -> Result<Delivery> {
-        let (orders, notices) = self.resolve(request, cache)?;
+        self.ask_remotes(request, cache);
+        let orders = request.entries.iter().map(|entry| self.order(entry, request)).collect::<Result<Vec<_>>>()?;
         let (shelf, stand_in) = self.shelf(cache)?;
         let key = |order: &Order| request.deployer.key(order);
         // r10k's own cache does not bear two deployments at once.
         let lock = File::open(&shelf)?;
         lock.lock()?;
-        for order in orders.iter().filter(|order| order.is_pinned) {
+        for order in orders.iter().flatten().filter(|order| order.is_pinned) {
             if !self.found.contains_key(&key(order)) {
                 self.found.extend(intact(&shelf.join(key(order).to_string())).map(|files| (key(order), files)));
             }
         }
-        let missing: Vec<_> = orders.iter().filter(|order| !self.found.contains_key(&key(order))).collect();
+        let is_unreached =
+            |entry: &Entry| self.remote_of(entry, request).is_some_and(|remote| remote.trouble.is_some());
+        let (mut missing, mut remembered) = (Vec::new(), Vec::new());
+        for (entry, order) in
+            request.entries.iter().zip(&orders).filter_map(|(entry, order)| Some((entry, order.as_ref()?)))
+        {
+            let is_found = self.found.contains_key(&key(order));
+            if !is_found && entry.may_be_unreachable() && is_unreached(entry) {
+                continue;
+            }
+            missing.extend((!is_found).then_some(order));
+            remembered.extend((is_unreached(entry) && fixed_commit(entry).is_none()).then(|| entry.name()));
+        }
         if !missing.is_empty() {
             let workshop = temporary_folder(cache)?;
             request.deployer.deploy(&missing, workshop.path(), request.confinement)?;
@@ -68,8 +82,11 @@ impl Store {
                 self.found.insert(key(order), files.with_context(|| format!("cannot keep the module {}", order.name))?);
             }
         }
-        let folders = orders.iter().filter_map(|order| self.found.get(&key(order)).cloned()).collect();
-        Ok(Delivery { folders, notices, stand_in })
+        let folders = orders.iter().map(|order| self.found.get(&key(order.as_ref()?)).cloned()).collect();
+        let notice = (!remembered.is_empty()).then(|| {
+            format!("No remote answered for {}: each tag was taken to be where it last was.", listed(&remembered))
+        });
+        Ok(Delivery { folders, notice, stand_in })
     }
 
     fn shelf(&mut self, cache: Option<&Cache>) -> Result<(PathBuf, Option<Arc<Scratch>>)> {
@@ -84,43 +101,54 @@ impl Store {
         Ok((stand_in.path().to_owned(), Some(stand_in)))
     }
 
-    /// Turns each branch and tag into the commit that it stands for now.
-    fn resolve(&mut self, request: &Request, cache: Option<&Cache>) -> Result<(Vec<Order>, Vec<String>)> {
-        let url_of = |entry: &Entry| entry.git_url().map(|url| absolute_url(url, request.origin));
-        let fixed = |entry: &Entry| entry.version().filter(|name| is_commit_id(name, 40)).map(str::to_owned);
-        let moving = request.entries.iter().filter(|entry| fixed(entry).is_none());
-        let unasked: BTreeSet<_> = moving.filter_map(|entry| url_of(entry)).collect();
+    fn ask_remotes(&mut self, request: &Request, cache: Option<&Cache>) {
+        let uncertain =
+            request.entries.iter().filter(|entry| fixed_commit(entry).is_none() || entry.may_be_unreachable());
+        let unasked: BTreeSet<_> = uncertain.filter_map(|entry| request.url_of(entry)).collect();
         let unasked: Vec<_> = unasked.into_iter().filter(|url| !self.remotes.contains_key(url)).collect();
         let answers =
             crate::map_in_parallel(&unasked, REMOTES_AT_ONCE, |url| Remote::ask(url, cache, request.confinement));
         self.remotes.extend(unasked.into_iter().zip(answers));
+    }
 
-        let mut unreached = Vec::new();
-        let mut order = |entry: &Entry| {
-            let Some(url) = url_of(entry) else { return request.deployer.order(entry) };
+    fn remote_of(&self, entry: &Entry, request: &Request) -> Option<&Remote> {
+        self.remotes.get(&request.url_of(entry)?)
+    }
+
+    /// Turns a branch or a tag into the commit that it stands for now. `None` if there is none, and there need be none.
+    fn order(&self, entry: &Entry, request: &Request) -> Result<Option<Order>> {
+        let order = || {
+            let Some(url) = request.url_of(entry) else { return request.deployer.order(entry).map(Some) };
             ensure!(!url.starts_with('-'), "its remote is not a URL");
-            let commit = fixed(entry).map(Ok).unwrap_or_else(|| {
+            let commit = fixed_commit(entry).map(|commit| Ok(commit.to_owned())).unwrap_or_else(|| {
                 let remote = self.remotes.get(&url).context("its remote was not asked")?;
-                unreached.extend(remote.trouble.as_ref().map(|_| entry.name().to_owned()));
                 remote.commit(&entry.references(request.control_branches, request.deployer)?)
-            })?;
-            request.deployer.order_commit(entry.name(), &url, &commit)
+            });
+            match commit {
+                Err(_) if entry.may_be_unreachable() => Ok(None),
+                commit => request.deployer.order_commit(entry.name(), &url, &commit?).map(Some),
+            }
         };
-        let describe = |entry: &Entry| {
+        order().with_context(|| {
             let from = entry.git_url().map(|url| format!(" from {}", without_credentials(url)));
             format!("the module {}{}", entry.name(), from.unwrap_or_default())
-        };
-        let orders = request.entries.iter().map(|entry| order(entry).with_context(|| describe(entry)));
-        let orders = orders.collect::<Result<_>>()?;
-        let notice = (!unreached.is_empty()).then(|| {
-            format!("No remote answered for {}: each tag was taken to be where it last was.", super::listed(&unreached))
-        });
-        Ok((orders, Vec::from_iter(notice)))
+        })
     }
 }
 
-fn absolute_url(url: &str, origin: &Path) -> String {
-    if url.contains(':') { url.to_owned() } else { links::normalize(&origin.join(url)).to_string_lossy().into_owned() }
+impl Request<'_> {
+    fn url_of(&self, entry: &Entry) -> Option<String> {
+        let url = entry.git_url()?;
+        Some(if url.contains(':') {
+            url.to_owned()
+        } else {
+            links::normalize(&self.origin.join(url)).to_string_lossy().into_owned()
+        })
+    }
+}
+
+fn fixed_commit(entry: &Entry) -> Option<&str> {
+    entry.version().filter(|name| is_commit_id(name, 40))
 }
 
 /// The files in a place of the shelf, unless any was touched. This marks the place as used.

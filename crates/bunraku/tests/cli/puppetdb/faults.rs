@@ -75,9 +75,24 @@ fn a_large_fleet_is_fetched_in_parts() {
         (Some(200), Value::from(rows).to_string())
     });
     let site = Site::empty();
-    site.run(&format!("facts pull --puppetdb {}", server.url)).exits(0).tells("1050 nodes");
+    site.run(&format!("facts pull --puppetdb-page-size 1000 --puppetdb {}", server.url)).exits(0).tells("1050 nodes");
     assert_eq!((paths_under(&site.path("facts")).len(), server.count()), (1050, 2 + 11));
     assert!(site.read("facts/n1049.json").contains(r#""own": "n1049""#));
+}
+
+#[test]
+fn rows_that_shift_between_pages_are_fetched_again() {
+    let titles = |first: fn(usize) -> usize| {
+        let server = StandIn::new(move |earlier, query| {
+            let [limit, offset] = [4, 5].map(|clause| query[clause][1].as_u64().unwrap() as usize);
+            let row = |number| json!({ "certname": "other", "title": format!("t{number}"), "parameters": {} });
+            (Some(200), Value::from_iter((first(earlier)..20).skip(offset).take(limit).map(row)).to_string())
+        });
+        collecting().run(&format!("compile web --puppetdb-page-size 3 --puppetdb {}", server.url))
+    };
+    let catalog = titles(|earlier| earlier.min(1)).exits(0).never_says("\"t0\"").json();
+    assert_eq!(catalog["resources"].as_array().unwrap().iter().filter(|found| found["type"] == "Notify").count(), 19);
+    titles(|earlier| earlier).exits(1).tells("keeps changing");
 }
 
 #[test]

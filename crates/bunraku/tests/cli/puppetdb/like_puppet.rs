@@ -42,6 +42,13 @@ fn collected_resources_are_those_that_puppet_collects() {
     }
 }
 
+#[test]
+fn collected_resources_are_the_same_in_pages() {
+    let site = fleet();
+    let catalog = site.run(&format!("compile lb.example.org --puppetdb-page-size 2 {}", SERVER.option())).exits(0);
+    assert_eq!(lines(&catalog.stdout), lines(&SERVER.puppets("lb.example.org.json")));
+}
+
 /// Each query with its rows, less what PuppetDB leaves to chance or takes from the clock.
 fn answers(site: &Site, source: &str) -> Vec<(String, String)> {
     let log =
@@ -66,10 +73,16 @@ fn answers(site: &Site, source: &str) -> Vec<(String, String)> {
 #[test]
 fn the_fleet_answers_as_puppetdb_does() {
     let site = fleet();
-    let (ours, real) = (answers(&site, "--exported fleet"), answers(&site, &SERVER.option()));
+    let ours = answers(&site, "--exported fleet");
+    for paging in ["", "--puppetdb-page-size 16"] {
+        assert_same_answers(&site, &ours, &answers(&site, &format!("{} {paging}", SERVER.option())));
+    }
+}
+
+fn assert_same_answers(site: &Site, ours: &[(String, String)], real: &[(String, String)]) {
     let queries = site.read("modules/ask/files/queries.txt");
     assert_eq!([ours.len(), real.len()], [queries.lines().filter(|line| line.contains(['{', '['])).count(); 2]);
-    let differing = ours.iter().zip(&real).filter(|(ours, real)| ours != real);
+    let differing = ours.iter().zip(real).filter(|(ours, real)| ours != real);
     let differing: Vec<_> =
         differing.map(|((query, ours), (_, real))| format!("{query}\n ours {ours}\n real {real}")).collect();
     assert!(differing.is_empty(), "{}", differing.join("\n"));
