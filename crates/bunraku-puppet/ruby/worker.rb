@@ -115,6 +115,7 @@ module BunrakuPuppet
       super
     rescue StandardError
       self.parse_failed = true
+      environment.loaders = nil
       raise
     end
   end

@@ -19,6 +19,8 @@ node 'lax' { notify { "a${undefined}b": } }
 node 'exits' { inline_template('<% warn "last words"; exit!(3) %>') }
 node 'hangs' { inline_template('<% sleep %>') }
 node 'clash' { include clash::part }
+node 'defines' { echo { 'again': } }
+define echo { notify { $title: } }
 "#;
 
 fn repository(defaults: Defaults) -> (TempDir, Setup) {
@@ -104,6 +106,7 @@ fn a_refused_manifest_fails_every_node_that_needs_it() {
     fs::write(manifests.join("part.pp"), "class clash::part {}").unwrap();
     let engine = Engine::new(setup);
     for _ in 0..2 {
+        assert_eq!(notifications(compile(&engine, "defines").unwrap()), ["again"]);
         let error = compile(&engine, "clash").unwrap().catalog.unwrap_err();
         assert!(error.contains("Node 'clash' is already defined"), "{error}");
     }
