@@ -401,3 +401,12 @@ node 'ok_references_as_legacy_arguments' {
     String('éa::éB::', '%C'),
   ])
 }
+
+node 'ok_undef_among_strings_to_change' {
+  $words = [' a_b ', undef]
+  show([$words.camelcase, $words.capitalize, $words.chomp, $words.chop, $words.strip, $words.lstrip, [undef, 1].rstrip])
+}
+node 'error_undef_among_strings_to_change' { show([['a', undef].upcase]) }
+
+node 'ok_break_in_a_range' { show([3.unique |$x| { if $x == 2 { break() } $x }, Integer[1, 2].any |$x| { break() }]) }
+node 'error_break_in_a_range' { show([Enum[a, b].any |$x| { break() }]) }

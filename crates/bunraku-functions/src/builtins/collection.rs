@@ -1,7 +1,7 @@
 //! Functions of arrays and hashes.
 
 use super::Overloads;
-use super::iteration::append;
+use super::iteration::{append, until_break_in_range};
 use crate::{Argument, Host, Iterable, Lambda, builtin, ruby};
 use bunraku_value::ops::ruby_equals;
 use bunraku_value::{Array, Hash, Map, Result, Type, Value};
@@ -114,11 +114,13 @@ fn unique(host: &mut dyn Host, iterable: Iterable, lambda: Option<Lambda<1>>) ->
     // Ruby returns an array of one without asking the lambda.
     let lambda =
         lambda.filter(|_| items.len() > 1 || !matches!(iterable.0, Value::Array(_) | Value::Str(_) | Value::Bytes(_)));
-    for item in items.iter() {
+    let walk = items.iter().try_for_each(|item| {
         if seen.insert(identity(host, item, lambda)?) {
             distinct.push(item.clone());
         }
-    }
+        Ok(())
+    });
+    until_break_in_range(iterable.0, walk)?;
     Ok(like_source(iterable.0, distinct))
 }
 

@@ -2,7 +2,7 @@
 
 use super::Overloads;
 use crate::{AnyLambda, Host, Iterable, Lambda, Visitor, builtin};
-use bunraku_value::{Error, ErrorKind, Map, Result, Sequence, Value, bail};
+use bunraku_value::{Error, ErrorKind, Kind, Map, Result, Sequence, Value, bail};
 use std::sync::Arc;
 
 /// `reduce` can wrap its result once more at each step.
@@ -71,8 +71,13 @@ pub fn until_break<T: Default>(result: Result<T>) -> Result<T> {
 /// The first item for which the lambda's answer is `wanted`.
 fn search(iterable: &Value, wanted: bool, mut ask: impl FnMut(&Item) -> Result<Value>) -> Result<Option<Value>> {
     let found = find_map(iterable, |item| Ok((ask(item)?.is_truthy() == wanted).then(|| item.key())));
-    // Only Puppet's iterator over integers stops at a break.
-    if matches!(iterable, Value::Int(_) | Value::Type(_)) { until_break(found) } else { found }
+    until_break_in_range(iterable, found)
+}
+
+/// Puppet's iterator over integers ends a `break()` itself, whatever function uses it.
+pub fn until_break_in_range<T: Default>(iterable: &Value, result: Result<T>) -> Result<T> {
+    let is_integer_type = iterable.as_type().is_some_and(|ty| matches!(ty.resolved().kind(), Kind::Integer(_)));
+    if is_integer_type || matches!(iterable, Value::Int(_)) { until_break(result) } else { result }
 }
 
 #[builtin]

@@ -47,7 +47,9 @@ fn change_each(function: &str, value: &Value, change: Change) -> Result<Value> {
     if !matches!(value, Value::Array(_) | Value::Iterator(_)) || !FLAT.get().is_instance(value) {
         return change_one(function, value, change);
     }
-    Ok(value.items()?.iter().map(|item| change_one(function, item, change)).collect::<Result<Vec<_>>>()?.into())
+    // Undef has no part in what they have in common, and so passes.
+    let each = |item: &Value| if item.is_undef() { Ok(Value::Undef) } else { change_one(function, item, change) };
+    Ok(value.items()?.iter().map(each).collect::<Result<Vec<_>>>()?.into())
 }
 
 /// Changes the strings at any depth, keys included.

@@ -1,6 +1,6 @@
 //! HOCON's syntax.
 
-use super::{Node, Offset};
+use super::{MAX_OVERRIDES, Node, Offset};
 use bunraku_value::{EcoString, Value};
 use bunraku_yaml::{Error, Position};
 use indexmap::IndexMap;
@@ -151,7 +151,11 @@ impl<'text> Parser<'text> {
         self.members(close, |parser| {
             let (key, node) = parser.field()?;
             match fields.get_mut(&key) {
-                Some(slot) => *slot = node.over(std::mem::replace(slot, Node::List(Vec::new()))),
+                Some(slot) => {
+                    let too_often = || format!("a field is set more than {MAX_OVERRIDES} times");
+                    let merged = node.over(std::mem::replace(slot, Node::List(Vec::new())));
+                    *slot = merged.ok_or_else(|| Error::unsupported(too_often(), parser.position()))?;
+                }
                 None => drop(fields.insert(key, node)),
             }
             Ok(())

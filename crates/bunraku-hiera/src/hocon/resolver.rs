@@ -3,6 +3,7 @@
 use super::{Node, Offset};
 use bunraku_value::{EcoString, Map, Value};
 use bunraku_yaml::{Error, Position};
+use std::sync::Arc;
 
 const MAX_DEPTH: usize = 400;
 /// How much work substitutions may cause, in values; 64 bytes of text count as one.
@@ -128,7 +129,10 @@ impl<'a> Resolver<'a> {
         let mut values = pieces.into_iter().filter(|(part, _)| !matches!(part, Node::Blank(_))).map(|(_, value)| value);
         values.try_fold(None, |joined, next| match (joined, next) {
             (None, first) => Ok(Some(first)),
-            (Some(Value::Array(head)), Value::Array(tail)) => Ok(Some([&head[..], &tail[..]].concat().into())),
+            (Some(Value::Array(mut head)), Value::Array(tail)) => {
+                Arc::make_mut(&mut head).extend_from_slice(&tail);
+                Ok(Some(head.into()))
+            }
             (below @ Some(Value::Hash(_)), above @ Value::Hash(_)) => Ok(Some(merge(above, below))),
             _ => Err(Error::invalid("Cannot concatenate an object or a list with another kind", self.position(at))),
         })

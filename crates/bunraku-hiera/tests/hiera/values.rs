@@ -161,4 +161,6 @@ fn hocon() {
     for text in ["include \"other\"", "a = ${?HOME}", &format!("a = {}", "[".repeat(10_000))] {
         assert!(read(text).starts_with("Unsupported: "), "{text}");
     }
+    assert!(read(&"a.b = [1]\n".repeat(1000)).contains("a field is set more than 400 times"));
+    assert_eq!(read(&format!("a = {}", "[1] ".repeat(50_000))).matches('1').count(), 50_000);
 }

@@ -65,19 +65,12 @@ fn unicode_escape(text: &str) -> Option<(u32, usize)> {
 }
 
 /// In `${name}`, `${name[0]}` and `${name.f}` the name is a variable, even if it is a keyword or a number.
-fn promote_to_variable(tokens: &mut [Token]) -> Result<()> {
+fn promote_to_variable(tokens: &mut [Token]) {
     if let [first] | [first, Token { kind: Kind::Dot | Kind::Bracket, .. }, ..] = tokens
-        && matches!(first.kind, Kind::Name | Kind::Word | Kind::Number | Kind::Keyword(_) | Kind::Bool)
+        && matches!(first.kind, Kind::Name | Kind::Word | Kind::Number | Kind::Keyword(_))
     {
-        if first.kind == Kind::Bool {
-            return Err(SyntaxError::at(
-                first.span,
-                format!("Illegal variable name '{}' in an interpolation", first.text),
-            ));
-        }
         first.kind = Kind::Variable;
     }
-    Ok(())
 }
 
 impl Lexer<'_> {
@@ -204,6 +197,7 @@ impl Lexer<'_> {
             self.tokens.pop();
         }
         self.depth -= 1;
-        promote_to_variable(&mut self.tokens[first..])
+        promote_to_variable(&mut self.tokens[first..]);
+        Ok(())
     }
 }

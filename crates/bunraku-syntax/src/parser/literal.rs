@@ -115,6 +115,12 @@ impl Parser<'_> {
             if kind == Kind::StrEnd {
                 return Ok(ExprKind::Interpolated(parts.into()));
             }
+            // Puppet takes this for a variable too, and then stumbles on its name.
+            if self.at(Kind::Bool) && matches!(self.peek(), Kind::StrMiddle | Kind::StrEnd | Kind::Dot | Kind::Bracket)
+            {
+                let message = format!("Illegal variable name '{}' in an interpolation", self.token.text);
+                self.check.error(self.token.span, message);
+            }
             let part = self.assignment()?;
             if !matches!(self.token.kind, Kind::StrMiddle | Kind::StrEnd) {
                 return Err(self.unexpected());

@@ -26,6 +26,7 @@ fn malformed_text() {
         ("$a = 9223372036854775808", 1, "Integer max range"),
         ("$a = Foo::bar", 1, "Illegal class reference"),
         ("$a = \"${true}\"", 1, "Illegal variable name"),
+        ("$a = \"${true}\"\n$b = [1 2]", 2, "Syntax error at '2'"),
         ("f(1))\n'unclosed", 1, "Syntax error at ')'"),
         ("file { a:\n b => 1\n c => 2 }", 3, "Syntax error at 'c'"),
         ("$a.f(1,\n)", 2, "Syntax error at ')'"),

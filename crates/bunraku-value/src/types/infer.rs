@@ -74,6 +74,8 @@ impl Type {
             Kind::Hash(_, _, Some(Size::EMPTY)) => self.clone(),
             Kind::Hash(key, value, _) => Kind::Hash(key.generalize(), value.generalize(), None).into(),
             Kind::Extension { base, .. } => base.clone(),
+            // Making it anew would generalize it once more, and so double the work at each level.
+            Kind::Sensitive(inner) => Kind::Sensitive(inner.generalize()).into(),
             _ => self.map_parts(Type::generalize),
         }
     }

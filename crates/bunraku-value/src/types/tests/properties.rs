@@ -78,3 +78,9 @@ fn a_type_that_accepts_a_value_accepts_its_type() {
         assert!(!ty.is_instance(&value) || ty.is_assignable_from(&Type::of(&value)), "{ty} and {value:?}");
     }
 }
+
+#[test]
+fn secrets_nested_deeply_keep_their_general_type() {
+    let nested = |inner| format!("{}{inner}{}", "Sensitive[".repeat(100), "]".repeat(100));
+    assert_eq!(ty(&nested("Integer[1, 2]")).generalize().to_string(), nested("Integer"));
+}
