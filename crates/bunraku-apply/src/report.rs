@@ -1,7 +1,7 @@
 //! What a run did, as data.
 
+use crate::Log;
 use crate::system::place::{Access, Place};
-use crate::{Entry, Log};
 use anyhow::{Context, Result};
 use serde::Serialize;
 use serde_json::json;
@@ -71,7 +71,6 @@ impl Report {
             2 => "changed",
             _ => "failed",
         };
-        let logs: Vec<&Entry> = log.entries.iter().collect();
         let document = json!({
             "host": host,
             "time": std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs(),
@@ -87,7 +86,7 @@ impl Report {
                 "refreshed": self.count(|resource| resource.refreshed),
             },
             "resources": self.resources,
-            "logs": logs,
+            "logs": log.entries,
         });
         let write = || {
             let text = serde_json::to_string(&document)? + "\n";

@@ -4,8 +4,7 @@ use super::{Provider, Query, allow_only};
 use crate::Level;
 use crate::step::{Change, Step};
 use crate::system::ldap::{Attribute, Connection};
-use crate::values::Parameters;
-use crate::values::list;
+use crate::values::{Parameters, list};
 use anyhow::Result;
 use bunraku_catalog::{Data, Resource};
 

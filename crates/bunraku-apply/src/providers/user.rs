@@ -7,6 +7,7 @@ use crate::system::process::Program;
 use crate::values::{Parameters, list};
 use anyhow::{Context, Result};
 use bunraku_catalog::{Data, Resource};
+use bunraku_value::Timestamp;
 use std::collections::BTreeSet;
 
 pub(super) static PROVIDER: Provider = Provider {
@@ -32,6 +33,8 @@ const AGES: [(&str, usize, &str); 4] = [
     ("password_warn_days", 5, "-W"),
     ("expiry", 7, "-E"),
 ];
+
+const NANOS_PER_DAY: i128 = 86_400_000_000_000;
 
 fn validate(resource: &Resource, name: &str, complaints: &mut Vec<String>) {
     super::group::validate(resource, name, complaints);
@@ -154,26 +157,14 @@ fn update_groups(step: &mut Step) -> Result<()> {
 /// A field of `shadow` as a manifest spells it.
 fn age(property: &str, field: &str) -> String {
     match (property, field.parse::<i64>()) {
-        ("expiry", Ok(days @ 0..=2_932_896)) => date(days),
-        ("expiry", _) => "absent".into(),
+        ("expiry", days) => days.ok().filter(|days| *days >= 0).and_then(date).unwrap_or("absent".into()),
         (_, days) => days.unwrap_or(-1).to_string(),
     }
 }
 
 /// `YYYY-MM-DD` of a day since 1970.
-fn date(mut days: i64) -> String {
-    let (mut year, mut month) = (1970, 1);
-    loop {
-        let length = match month {
-            2 => 28 + i64::from(year % 4 == 0 && (year % 100 != 0 || year % 400 == 0)),
-            4 | 6 | 9 | 11 => 30,
-            _ => 31,
-        };
-        if days < length {
-            return format!("{year}-{month:02}-{:02}", days + 1);
-        }
-        (days, year, month) = (days - length, year + month / 12, month % 12 + 1);
-    }
+fn date(days: i64) -> Option<String> {
+    Timestamp::from_nanos(i128::from(days) * NANOS_PER_DAY).and_then(|day| day.format("%F", None)).ok()
 }
 
 fn update_shadow(step: &mut Step) -> Result<()> {

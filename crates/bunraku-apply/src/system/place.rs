@@ -84,10 +84,6 @@ impl Stat {
     }
 }
 
-pub(crate) fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
 fn open_folder(within: impl std::os::fd::AsFd, name: &OsStr, access: OFlags) -> rustix::io::Result<OwnedFd> {
     at::openat(within, name, access | OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC, Mode::empty())
 }
@@ -225,7 +221,7 @@ impl Place {
 
     /// The name follows from the file's, so that what a killed run left is cleared by the next.
     fn vacant_stage(&self) -> Result<Staged<'_>> {
-        let name = format!(".bunraku-{}", hex(&Sha256::digest(self.name.as_bytes())[..8]));
+        let name = format!(".bunraku-{:.16x}", Sha256::digest(self.name.as_bytes()));
         match at::unlinkat(self.folder()?, &name, AtFlags::empty()) {
             Ok(()) | Err(Errno::NOENT) => Ok(Staged { place: self, name }),
             Err(error) => bail!("cannot write beside {}: {error}", self.path.display()),

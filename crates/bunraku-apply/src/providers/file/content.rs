@@ -1,6 +1,6 @@
 //! What a file should hold. A source is streamed, so its size does not matter.
 
-use crate::system::place::{Place, hex};
+use crate::system::place::Place;
 use anyhow::{Context, Result, bail};
 use sha2::{Digest, Sha256};
 use std::borrow::Cow;
@@ -16,13 +16,9 @@ pub(crate) enum Content<'a> {
 }
 
 pub(super) fn checksum(source: &mut dyn Read) -> Result<String> {
-    let (mut hasher, mut reader) = (Sha256::new(), BufReader::new(source));
-    while let chunk @ [_, ..] = reader.fill_buf()? {
-        hasher.update(chunk);
-        let length = chunk.len();
-        reader.consume(length);
-    }
-    Ok(format!("{{sha256}}{}", hex(&hasher.finalize())))
+    let mut hasher = Sha256::new();
+    std::io::copy(source, &mut hasher)?;
+    Ok(format!("{{sha256}}{:x}", hasher.finalize()))
 }
 
 impl<'a> Content<'a> {

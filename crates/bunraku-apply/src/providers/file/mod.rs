@@ -1,5 +1,6 @@
 //! `file`: files, folders and links, alone or as trees.
 
+mod backup;
 mod content;
 mod entry;
 mod mode;

@@ -2,9 +2,10 @@
 
 use crate::Settings;
 use crate::secrets::REDACTED;
-use crate::values::{Parameters, percent_decoded};
+use crate::values::Parameters;
 use anyhow::{Result, ensure};
 use bunraku_catalog::{Resource, Source};
+use percent_encoding::percent_decode_str;
 use std::path::PathBuf;
 
 fn in_module(url: &str) -> Option<(String, String)> {
@@ -13,10 +14,10 @@ fn in_module(url: &str) -> Option<(String, String)> {
 
 fn on_host(url: &str) -> Option<PathBuf> {
     let path = match url.strip_prefix("file:") {
-        Some(rest) => percent_decoded(rest.strip_prefix("//").unwrap_or(rest)),
+        Some(rest) => percent_decode_str(rest.strip_prefix("//").unwrap_or(rest)).decode_utf8_lossy(),
         None => url.into(),
     };
-    path.starts_with('/').then(|| path.into())
+    path.starts_with('/').then(|| path.as_ref().into())
 }
 
 pub(super) fn is_local(url: &str) -> bool {
