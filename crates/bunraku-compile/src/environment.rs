@@ -116,7 +116,7 @@ impl Environment {
     ) -> (Vm<'a>, Result<T>) {
         let mut attempt = |identity| {
             let mut vm = Vm::new(self, world, node, identity);
-            let outcome = task(&mut vm).map_err(crate::eval::reject_stray_jump);
+            let outcome = self.settings.allowance.enforce(|| task(&mut vm)).map_err(crate::eval::reject_stray_jump);
             (vm, bunraku_value::types::take_undecided().map_or(outcome, Err))
         };
         // The first attempt must give back its Ruby worker before the second asks for one.

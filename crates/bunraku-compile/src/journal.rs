@@ -12,21 +12,29 @@ use std::hash::{Hash, Hasher};
 
 /// A shorter secret is in too many arguments by chance.
 const SHORTEST_HASHED: usize = 4;
+/// In bytes.
+const LONGEST_LOG: usize = 16 << 20;
 
 #[derive(Default)]
 pub struct Journal {
     log: Vec<(Level, String)>,
+    log_length: usize,
     logged: FxHashSet<String>,
     secrets: IndexSet<EcoString>,
     pub inputs: IndexSet<(ResourceId, InputSource)>,
 }
 
 impl Journal {
-    /// Drops what Puppet's default log level hides.
+    /// Drops what Puppet's default log level hides, and all that follows a log that has grown too long.
     pub fn log(&mut self, level: Level, message: String) {
-        if level >= Level::Notice {
-            self.log.push((level, message));
+        if level < Level::Notice || self.log_length > LONGEST_LOG {
+            return;
         }
+        self.log_length += message.len() + 1;
+        self.log.push(match self.log_length > LONGEST_LOG {
+            true => (Level::Warning, format!("The log ends here, at its limit of {} MiB", LONGEST_LOG >> 20)),
+            false => (level, message),
+        });
     }
 
     pub fn log_once(&mut self, level: Level, key: &str, message: String) {

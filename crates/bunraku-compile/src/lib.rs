@@ -1,7 +1,6 @@
 //! Evaluates Puppet code into a catalog. Reads only through a `World`, and knows nothing of git or the terminal.
 
 mod applier;
-mod budget;
 mod builtins;
 mod environment;
 mod eval;

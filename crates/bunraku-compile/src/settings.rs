@@ -1,5 +1,6 @@
 //! How an environment is set up, and what code sees of that in `$settings::`.
 
+use bunraku_value::limits::Allowance;
 use bunraku_value::{EcoString, Map, PuppetVersion, Value, eco_format};
 
 /// Paths are absolute.
@@ -21,6 +22,8 @@ pub struct Settings {
     pub server_facts: Map,
     /// Whether exported resources are kept and collected. The `World` then has a database.
     pub storeconfigs: bool,
+    /// For each node's compile.
+    pub allowance: Allowance,
 }
 
 impl Settings {
@@ -42,6 +45,7 @@ impl Settings {
             server_facts: server_facts.into_iter().map(|(name, value)| (name.into(), value.into())).collect(),
             puppet_version,
             storeconfigs: false,
+            allowance: Allowance::default(),
         }
     }
 

@@ -1,6 +1,5 @@
 //! The state of one node's compile. Other modules add its methods, each for its own job.
 
-use crate::budget::Budget;
 use crate::eval::Rendering;
 use crate::hosts::Backends;
 use crate::identity::Identity;
@@ -12,12 +11,15 @@ use crate::sharing::Sharing;
 use crate::source::{Position, Source, SourceId};
 use crate::{Environment, Node, Settings};
 use bunraku_syntax::ast::Span;
+use bunraku_value::limits::{self, Scale};
 use bunraku_value::{Error, Level, Result, bail};
 use bunraku_world::World;
 use std::rc::Rc;
 
 /// Functions, classes and templates within each other. Puppet's own stack ends sooner.
 const MAX_DEPTH: usize = 1000;
+/// How often lambdas, and all of those, may be entered.
+const MAX_ENTRIES: u32 = 20_000_000;
 const STACK_RESERVE: usize = 2 << 20;
 const STACK_SEGMENT: usize = 16 << 20;
 
@@ -50,7 +52,10 @@ pub struct Vm<'a> {
     pub rendering: Rendering,
     /// An error that arose where it could not be returned.
     pub unreported: Option<Error>,
-    pub budget: Budget,
+    pub scale: Scale,
+    /// Of the parameters that are in the catalog so far.
+    pub written_bytes: usize,
+    entries: u32,
     depth: usize,
 }
 
@@ -81,7 +86,9 @@ impl<'a> Vm<'a> {
             calls: Vec::new(),
             rendering: Rendering::default(),
             unreported: None,
-            budget: Budget::new(),
+            scale: Scale::default(),
+            written_bytes: 0,
+            entries: 0,
             depth: 0,
         };
         vm.add_source(settings.manifest.clone(), None, crate::source::file_from_text(""));
@@ -98,7 +105,11 @@ impl<'a> Vm<'a> {
         if self.depth == MAX_DEPTH {
             bail!("Calls, classes and templates are nested more than {MAX_DEPTH} deep: is there an endless recursion?");
         }
-        self.budget.count_call()?;
+        if self.entries == MAX_ENTRIES {
+            return Err(Error::runaway(format!("The compile reached its limit of {MAX_ENTRIES} calls and loop steps")));
+        }
+        self.entries += 1;
+        limits::count_step()?;
         let outer = (self.source, self.scope);
         (self.source, self.scope) = (source, scope);
         self.depth += 1;

@@ -12,4 +12,4 @@ pub(crate) fn restrict_thread(policy: &Policy, _: &[&Path]) -> Result<Option<&'s
     Ok(Some("only Linux has Landlock, so the code's programs run unconfined; --no-confine accepts that"))
 }
 
-pub(crate) fn cap_memory(_: &Child) {}
+pub(crate) fn cap_sizes(_: &Child) {}

@@ -16,7 +16,8 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 /// An older kernel enforces the part of this that it knows.
 const NEWEST: ABI = ABI::V9;
 
-const LARGEST_MEMORY: u64 = 4 << 30;
+/// In bytes: of a program's memory, and of a file that it writes.
+const SIZES: [(Resource, u64); 2] = [(Resource::Data, 4 << 30), (Resource::Fsize, 1 << 30)];
 
 /// The sockets through which the C library looks up accounts.
 const ACCOUNT_SERVICES: [&str; 2] = ["/run/systemd/userdb", "/var/lib/sss/pipes/nss"];
@@ -41,10 +42,12 @@ pub(crate) fn restrict_thread(policy: &Policy, writable: &[&Path]) -> Result<Opt
     })
 }
 
-pub(crate) fn cap_memory(child: &Child) {
-    let most = Some(process::getrlimit(Resource::Data).current.map_or(LARGEST_MEMORY, |own| own.min(LARGEST_MEMORY)));
-    // It fails only for a program that has already ended.
-    let _ = process::prlimit(Some(Pid::from_child(child)), Resource::Data, Rlimit { current: most, maximum: most });
+pub(crate) fn cap_sizes(child: &Child) {
+    for (resource, size) in SIZES {
+        let most = Some(process::getrlimit(resource).current.map_or(size, |own| own.min(size)));
+        // It fails only for a program that has already ended.
+        let _ = process::prlimit(Some(Pid::from_child(child)), resource, Rlimit { current: most, maximum: most });
+    }
 }
 
 fn forbid_writes(writable: &[&Path], is_offline: bool) -> Result<LandlockStatus> {

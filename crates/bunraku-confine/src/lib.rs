@@ -80,7 +80,7 @@ impl Confinement {
             let starter = thread::Builder::new().spawn_scoped(scope, start)?;
             starter.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         })?;
-        kernel::cap_memory(&child);
+        kernel::cap_sizes(&child);
         Ok(child)
     }
 

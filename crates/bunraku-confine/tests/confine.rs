@@ -39,7 +39,7 @@ fn a_program_has_few_privileges_and_bounded_memory_while_we_keep_ours() {
     let confinement = confinement(|_| {});
     let mut child = confinement.spawn(Command::new("cat").stdin(Stdio::piped()), &[]).unwrap();
     let limits = std::fs::read_to_string(format!("/proc/{}/limits", child.id())).unwrap();
-    assert!(limits.contains("4294967296"), "{limits}");
+    assert!(limits.contains("4294967296") && limits.contains("1073741824"), "{limits}");
     child.wait().unwrap();
 }
 

@@ -27,7 +27,7 @@ mod walk;
 
 pub use bunraku_compile::Applier;
 pub use cache::Cache;
-pub use code::{Code, Deployment, GerritChange, Repository};
+pub use code::{Code, Deployment, GerritChange, Repository, Review, is_committed};
 pub use inventory::{Candidate, Contents, FactOverride, Facts, Format, Member, Node, Selector, members};
 pub use outcome::{Failure, Frame, Message, Outcome, Place, Summary};
 pub use pair::{Pair, Verdict};

@@ -7,6 +7,7 @@ use crate::puppet::Engine;
 use crate::puppetdb::Exported;
 use anyhow::{Context, Result, bail, ensure};
 use bunraku_compile::Settings;
+use bunraku_value::limits::Allowance;
 use bunraku_value::{EcoString, PuppetVersion};
 use bunraku_world::{Digest, Kind, Tree, World};
 use std::collections::HashMap;
@@ -39,6 +40,7 @@ pub struct Options {
     /// Later ones win.
     pub facts: Vec<FactOverride>,
     pub exported: Exported,
+    pub allowance: Allowance,
 }
 
 impl Options {
@@ -64,6 +66,7 @@ pub(crate) fn settle(options: &Options, files: &Files, world: &dyn World) -> Res
     let mut settings = Settings::new(&files.resolve(&paths.folder), options.puppet_version.clone());
     settings.environment = options.environment_name().into();
     settings.storeconfigs = !matches!(options.exported, Exported::Off);
+    settings.allowance = options.allowance;
     settings.confdir = options.confdir.as_deref().map_or(settings.confdir, Into::into);
     options.facts.iter().for_each(|fact| fact.apply_to_server(&mut settings.server_facts));
 
@@ -185,6 +188,8 @@ pub(crate) fn digest(settings: &Settings, tree: &Tree) -> Digest {
         puppet_version,
         server_facts,
         storeconfigs,
+        // An outcome that a limit cut short is never kept.
+        allowance: _,
     } = settings;
     let paths = [root, manifest].into_iter().chain(modulepath).map(|path| tree.portable(path)).collect::<Vec<_>>();
     let hiera_config = hiera_config.as_ref().map(|path| tree.portable(path));

@@ -63,6 +63,7 @@ impl<'run> Side<'run> {
             ruby: options.ruby.clone(),
             modulepath: settings.modulepath.clone(),
             puppet_version: settings.puppet_version.as_str().into(),
+            time_limit: options.allowance.time.min(bunraku_ruby::Settings::default().time_limit),
             confinement: run.confinement.clone(),
             ..Default::default()
         };

@@ -2,7 +2,7 @@
 
 use bunraku_value::ops::compare_numbers;
 use bunraku_value::text::not_text;
-use bunraku_value::{Result, Value, bail};
+use bunraku_value::{Result, Value, bail, limits};
 use std::cmp::Ordering;
 
 /// Reads what a comparing lambda returned.
@@ -23,6 +23,7 @@ pub fn join(items: &[Value], separator: &str) -> Result<Value> {
                 Value::Bytes(bytes) if !bytes.is_ascii() => return Err(not_text()),
                 other => other.write_to_s(out),
             }
+            limits::check_text(out.len())?;
         }
         Ok(())
     }

@@ -1,8 +1,8 @@
 //! Puppet's values and types, and how Ruby prints them. Knows nothing of scopes or catalogs.
 
 mod arguments;
-mod depth;
 mod error;
+pub mod limits;
 pub mod ops;
 mod reference;
 mod regexp;

@@ -1,13 +1,10 @@
 //! Iteration over values, and the `Iterator` value.
 
 use crate::types::Bounds;
-use crate::{Error, Kind, Result, Size, Type, Value, bail, ops};
+use crate::{Error, Kind, Result, Size, Type, Value, bail, limits, ops};
 use std::borrow::Cow;
 use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering};
-
-/// Iteration is eager, so a longer range is refused at once.
-const MAX_LENGTH: usize = 10_000_000;
 
 /// The value of `reverse_each`, `step` or `tree_each` without a block.
 #[derive(Debug)]
@@ -108,8 +105,14 @@ impl Value {
             (Value::Hash(entries), _) => {
                 entries.iter().map(|(key, value)| vec![key.clone(), value.clone()].into()).collect()
             }
-            (Value::Str(text), _) => text.chars().map(|character| Value::Str(character.into())).collect(),
-            (Value::Bytes(bytes), _) => bytes.iter().map(|byte| Value::Bytes([*byte].into())).collect(),
+            (Value::Str(text), _) => {
+                make_room(text.chars().count())?;
+                text.chars().map(|character| Value::Str(character.into())).collect()
+            }
+            (Value::Bytes(bytes), _) => {
+                make_room(bytes.len())?;
+                bytes.iter().map(|byte| Value::Bytes([*byte].into())).collect()
+            }
             (Value::Int(count @ 0..), _) => range(0, count - 1)?.into(),
             (_, Some(Kind::Integer(Bounds { min: Some(min), max: Some(max) }))) => range(*min, *max)?.into(),
             (_, Some(Kind::Enum { values, .. })) => values.iter().cloned().map(Value::Str).collect(),
@@ -119,13 +122,10 @@ impl Value {
 }
 
 fn range(first: i64, last: i64) -> Result<Vec<Value>> {
-    within_limit(u128::from(last.abs_diff(first)) + 1)?;
+    make_room(u128::from(last.abs_diff(first)) + 1)?;
     Ok((first..=last).map(Value::Int).collect())
 }
 
-pub(crate) fn within_limit(length: u128) -> Result<usize> {
-    usize::try_from(length)
-        .ok()
-        .filter(|length| *length <= MAX_LENGTH)
-        .ok_or_else(|| Error::runaway(format!("A sequence of {length} values is over the limit of {MAX_LENGTH}")))
+fn make_room(items: impl TryInto<usize>) -> Result<()> {
+    limits::count_bytes(limits::check_items(items)? * size_of::<Value>())
 }

@@ -2,7 +2,7 @@
 
 use crate::{Object, Reference, Regexp, SemVer, SemVerRange, Sequence, Timespan, Timestamp, Type, Uri};
 use ecow::EcoString;
-use std::hash::Hasher;
+use std::hash::{BuildHasher, Hasher};
 use std::sync::Arc;
 
 /// Keeps insertion order, as Ruby's hashes do. Remove with `shift_remove`.
@@ -124,7 +124,9 @@ impl std::hash::Hash for Value {
             Value::Bool(flag) => flag.hash(state),
             Value::Array(items) => items.hash(state),
             // Equal hashes may differ in order.
-            Value::Hash(entries) => entries.len().hash(state),
+            Value::Hash(entries) => {
+                entries.iter().map(|entry| entries.hasher().hash_one(entry)).fold(0, u64::wrapping_add).hash(state);
+            }
             Value::Type(ty) => ty.hash(state),
             Value::Reference(reference) => reference.hash(state),
             // Adding zero makes the two zeros one.

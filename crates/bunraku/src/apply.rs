@@ -1,7 +1,7 @@
 //! `bunraku apply`.
 
 use crate::host::{self, Host, absolute};
-use crate::{diagnostic, options};
+use crate::{diagnostic, limits, options};
 use anyhow::{Context, Result, bail, ensure};
 use bunraku_apply::{Entry, Level, Log, Report, Settings, facts};
 use bunraku_catalog::Catalog;
@@ -88,6 +88,9 @@ pub struct Arguments {
     /// The value of $environment [default: production]
     #[arg(long, value_name = "NAME", help_heading = "Code and facts")]
     environment: Option<String>,
+
+    #[command(flatten)]
+    limits: limits::Settings,
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
@@ -163,6 +166,7 @@ impl Arguments {
             environment: self.environment.clone(),
             confdir: Some(settings.confdir.clone()),
             puppet_version: self.puppet_version.clone().unwrap_or_default(),
+            allowance: self.limits.allowance(),
             ..Options::default()
         })
     }

@@ -73,7 +73,7 @@ pub fn run(arguments: Arguments, invocation: &Invocation) -> Result<ExitCode> {
         invocation.configured_in(&arguments.shared.repo)?;
     let settings = hazards.settings(&shared);
     let nodes = if catalog.is_empty() {
-        let selection = if names.is_empty() { selection } else { Selection { nodes: names } };
+        let selection = selection.unless_named(names);
         shared.with_repo(&selection, |side, members| {
             Ok(terminal::map_with_progress(&members, shared.jobs(), |member| check_member(member, side, &settings)))
         })?

@@ -2,13 +2,13 @@
 
 use crate::config::Invocation;
 use crate::options::{Selection, Shared};
-use crate::{diagnostic, terminal};
+use crate::{diagnostic, terminal, trust};
 use anyhow::{Context, Result, bail};
 use bunraku_catalog::Layout;
 use bunraku_confine::Scratch;
 use bunraku_fleet::{Member, Outcome, Side};
 use std::fs;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -33,7 +33,8 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments, invocation: &Invocation) -> Result<ExitCode> {
     let Arguments { names, out, selection, shared } = invocation.configured_in(&arguments.shared.repo)?;
-    let selection = if names.is_empty() { selection } else { Selection { nodes: names } };
+    let selection = selection.unless_named(names);
+    out.iter().try_for_each(|folder| trust::ensure_no_committed_link(folder))?;
     let all_compiled = shared.with_repo(&selection, |side, members| match (&out, &members[..]) {
         (Some(folder), _) => write_all(side, &members, folder, shared.jobs()),
         (None, [member]) => print_one(side, member),
@@ -60,11 +61,10 @@ enum Written {
 }
 
 fn write_all(side: &Side, members: &[Member], folder: &Path, jobs: usize) -> Result<bool> {
-    fs::create_dir_all(folder).with_context(|| format!("cannot make the folder {}", folder.display()))?;
-    let unfinished = Scratch::new_in(folder, ".unfinished-");
-    let unfinished = unfinished.with_context(|| format!("cannot write to {}", folder.display()))?;
+    let unfinished =
+        Scratch::for_delivery_to(folder).with_context(|| format!("cannot write to {}", folder.display()))?;
     let results = terminal::map_with_progress(members, jobs, |member| {
-        let written = write(&side.outcome(&member.load()), &member.name, folder, unfinished.path());
+        let written = write(&side.outcome(&member.load()), &member.name, folder, &unfinished);
         written.unwrap_or_else(|error| Written::Error(format!("error: cannot write to {}: {error}", folder.display())))
     });
     let mut failed = 0;
@@ -82,18 +82,13 @@ fn write_all(side: &Side, members: &[Member], folder: &Path, jobs: usize) -> Res
     Ok(failed == 0)
 }
 
-fn write(outcome: &Outcome, name: &str, folder: &Path, unfinished: &Path) -> io::Result<Written> {
+fn write(outcome: &Outcome, name: &str, folder: &Path, unfinished: &Scratch) -> io::Result<Written> {
     let path = |extension| folder.join(format!("{name}.{extension}"));
     for extension in ["json", "error", "log"] {
         fs::remove_file(path(extension))
             .or_else(|error| (error.kind() == ErrorKind::NotFound).then_some(()).ok_or(error))?;
     }
-    // Only its owner can read a temporary file, which suits catalogs: they hold their secrets in clear.
-    let create = |extension, content: &[u8]| {
-        let mut file = tempfile::NamedTempFile::new_in(unfinished)?;
-        file.write_all(content)?;
-        file.persist(path(extension)).map(drop).map_err(io::Error::from)
-    };
+    let create = |extension, content: &[u8]| unfinished.deliver_file(&format!("{name}.{extension}"), content);
     create("log", log(outcome).into_iter().map(|line| line + "\n").collect::<String>().as_bytes())?;
     match &outcome.catalog {
         Ok(catalog) => {

@@ -1,7 +1,8 @@
 //! `bunraku.toml`. Its keys are the long options, so the command line's definition is its schema too.
 
+use crate::trust;
 use anyhow::{Context, Result, anyhow, bail};
-use bunraku_fleet::Code;
+use bunraku_fleet::{Code, Review};
 use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches, Command, FromArgMatches, value_parser};
 use std::ffi::OsString;
@@ -24,10 +25,16 @@ pub struct Invocation<'a> {
     matches: &'a ArgMatches,
 }
 
+/// An option, and the value that the file gives it.
+pub type Setting<'a> = (&'a Arg, &'a Value);
+
 /// The file's settings, or none.
 pub fn read(code: &Code) -> Result<Table> {
-    let Some(bytes) = code.file(FILE_NAME)? else { return Ok(Table::new()) };
-    let parse = || anyhow::Ok(bunraku_fleet::decode(&bytes)?.parse()?);
+    parse(code.file(FILE_NAME)?)
+}
+
+fn parse(content: Option<Vec<u8>>) -> Result<Table> {
+    let parse = || anyhow::Ok(bunraku_fleet::decode(&content.unwrap_or_default())?.parse()?);
     parse().with_context(|| format!("cannot read {FILE_NAME}"))
 }
 
@@ -38,25 +45,51 @@ impl<'a> Invocation<'a> {
 
     /// The command's arguments, with what they leave open filled in from the file in `code`.
     pub fn configured<A: FromArgMatches>(&self, code: &Code) -> Result<A> {
-        let settings = read(code)?;
-        self.apply(&settings, &code.user_folder()).with_context(|| format!("cannot use {FILE_NAME}"))
+        let table = read(code)?;
+        let configure = || self.apply(self.open_settings(&table)?, &code.user_folder());
+        configure().with_context(|| format!("cannot use {FILE_NAME}"))
     }
 
     /// The same for the checkout in `repo`, which may be a change under review.
     pub fn configured_in<A: FromArgMatches>(&self, repo: &Path) -> Result<A> {
         let code = Code::folder(repo)?;
-        let settings = crate::trust::without_unreviewed(read(&code)?, repo);
-        self.apply(&settings, &code.user_folder()).with_context(|| format!("cannot use {FILE_NAME}"))
+        let table = read(&code)?;
+        let configure = || {
+            let (own, (command, _)) = (self.open_settings(&table)?, self.command()?);
+            match Review::of(&code.user_folder(), FILE_NAME) {
+                Review::Passed => self.apply(own, &code.user_folder()),
+                Review::Pending { before } => {
+                    // The branch may be there to mend the file.
+                    let before = parse(before).unwrap_or_default();
+                    let before = self.open_settings(&before).unwrap_or_default();
+                    self.apply(trust::revert(command, own, before), &code.user_folder())
+                }
+                Review::Unknown(cause) => self.apply(trust::refuse(command, own, cause)?, &code.user_folder()),
+            }
+        };
+        configure().with_context(|| format!("cannot use {FILE_NAME}"))
     }
 
-    fn apply<A: FromArgMatches>(&self, settings: &Table, folder: &Path) -> Result<A> {
-        let (name, given) = self.matches.subcommand().context("no command")?;
+    fn command(&self) -> Result<(&str, &ArgMatches)> {
+        self.matches.subcommand().context("no command")
+    }
+
+    /// The settings that concern this command, and that its command line does not replace.
+    fn open_settings<'s>(&'s self, table: &'s Table) -> Result<Vec<Setting<'s>>> {
+        let (name, given) = self.command()?;
+        let is_open = |id: &str| ADDITIVE.contains(&id) || given.value_source(id) != Some(ValueSource::CommandLine);
+        Ok(self
+            .settings_for(name, table)?
+            .into_iter()
+            .filter(|(option, _)| is_open(option.get_id().as_str()))
+            .collect())
+    }
+
+    fn apply<A: FromArgMatches>(&self, settings: Vec<Setting>, folder: &Path) -> Result<A> {
+        let (name, given) = self.command()?;
         let mut words: Vec<OsString> = Vec::new();
-        for (option, value) in self.options_for(name, settings)? {
-            let id = option.get_id().as_str();
-            if ADDITIVE.contains(&id) || given.value_source(id) != Some(ValueSource::CommandLine) {
-                words.extend(spell(option, value, folder)?);
-            }
+        for (option, value) in settings {
+            words.extend(spell(option, value, folder)?);
         }
         let mut line: Vec<_> = std::env::args_os().collect();
         line.splice(2..2, words);
@@ -68,11 +101,11 @@ impl<'a> Invocation<'a> {
     }
 
     /// The settings that concern a command. Those of a table named after it win over those at the top.
-    fn options_for<'s>(&self, command: &str, settings: &'s Table) -> Result<Vec<(&Arg, &'s Value)>> {
+    fn settings_for<'s>(&'s self, command: &str, settings: &'s Table) -> Result<Vec<Setting<'s>>> {
         let at_top = settings.iter().filter(|(_, value)| !value.is_table()).map(|(key, value)| (None, key, value));
         let tables = settings.iter().filter_map(|(name, table)| Some((name.as_str(), table.as_table()?)));
         let in_tables = tables.flat_map(|(name, table)| table.iter().map(move |(key, value)| (Some(name), key, value)));
-        let mut options: Vec<(&Arg, &Value)> = Vec::new();
+        let mut options: Vec<Setting> = Vec::new();
         for (table, key, value) in at_top.chain(in_tables) {
             let owners = self.definition.get_subcommands();
             let owners = owners.filter(|owner| table.is_none_or(|table| table == owner.get_name()));

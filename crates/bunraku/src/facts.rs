@@ -2,12 +2,12 @@
 
 use crate::config::Invocation;
 use crate::options::{Selection, Shared};
-use crate::terminal;
+use crate::{terminal, trust};
 use anyhow::{Context, Result, bail};
+use bunraku_confine::Scratch;
 use bunraku_fleet::{Code, Selector};
 use std::collections::BTreeSet;
 use std::fs;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -43,7 +43,8 @@ pub fn run(arguments: Arguments, invocation: &Invocation) -> Result<ExitCode> {
     let Arguments { action: Action::Pull, names, selection, shared, .. } =
         invocation.configured_in(&arguments.shared.repo)?;
     let folder = arguments.out.or(shared.facts_folder().cloned()).unwrap_or_else(|| shared.repo.join("facts"));
-    let selectors = if names.is_empty() { selection } else { Selection { nodes: names } }.selectors()?;
+    trust::ensure_no_committed_link(&folder)?;
+    let selectors = selection.unless_named(names).selectors()?;
 
     let access = shared.puppetdb(&code);
     let pulled = access.pull(&selectors)?;
@@ -52,11 +53,12 @@ pub fn run(arguments: Arguments, invocation: &Invocation) -> Result<ExitCode> {
         .context("facts can be pulled by the nodes' names or facts, and not by their catalogs")?;
     let names: BTreeSet<&str> = members.iter().map(|member| member.name.as_str()).collect();
 
-    fs::create_dir_all(&folder).with_context(|| format!("cannot make the folder {}", folder.display()))?;
+    let unfinished =
+        Scratch::for_delivery_to(&folder).with_context(|| format!("cannot write to {}", folder.display()))?;
     let others = other_nodes(&folder, &names)?;
     for file in names.iter().map(|name| format!("{name}.json")) {
-        let target = folder.join(&file);
-        replace(&pulled.join(file), &target, &folder).with_context(|| format!("cannot write {}", target.display()))?;
+        let saved = fs::read(pulled.join(&file)).and_then(|facts| unfinished.deliver_file(&file, &facts));
+        saved.with_context(|| format!("cannot write {}", folder.join(file).display()))?;
     }
     if selectors.is_empty() && !others.is_empty() {
         let others = bunraku_fleet::listed(&others);
@@ -77,11 +79,4 @@ fn other_nodes(folder: &Path, saved: &BTreeSet<&str>) -> Result<Vec<String>> {
         }
     }
     Ok(others)
-}
-
-/// Whole or not at all, and readable by the user alone.
-fn replace(source: &Path, target: &Path, folder: &Path) -> io::Result<()> {
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.write_all(&fs::read(source)?)?;
-    file.persist(target).map(drop).map_err(Into::into)
 }

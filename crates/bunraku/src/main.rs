@@ -9,6 +9,7 @@ mod diagnostic;
 mod diff;
 mod facts;
 mod host;
+mod limits;
 mod lookup;
 mod manual;
 mod memory;
@@ -32,14 +33,20 @@ enum Command {
     /// Compile catalogs: one to standard output, or many into a folder
     Compile(compile::Arguments),
     /// Report what a change does to each node
+    ///
+    /// Exits with 0 if no machine changes, 2 if some machine does, and 1 if a node fails or could not be compared.
     Diff(Box<diff::Arguments>),
     /// Join the reports of shards into one
     Merge(merge::Arguments),
     /// Find what compiles, but fails or never settles on the host
+    ///
+    /// Exits with 0 if nothing is found, 2 if something is, and 1 if a node could not be checked.
     Check(check::Arguments),
     /// Look up a Hiera key as a node would
     Lookup(lookup::Arguments),
     /// Compare bunraku's catalogs with those of the installed Puppet
+    ///
+    /// Exits with 0 if all are equal, 2 if some differ, and 1 if Puppet could not be asked.
     Verify(verify::Arguments),
     /// Save the nodes' facts from PuppetDB, for use without it
     Facts(facts::Arguments),

@@ -3,6 +3,8 @@
 use crate::terminal;
 use anyhow::{Context, Result};
 use clap::Command;
+use clap_mangen::Man as Page;
+use std::fs;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -54,17 +56,24 @@ impl Completions {
 
 impl Man {
     pub fn run(self, definition: Command) -> Result<ExitCode> {
-        let definition = definition.disable_help_subcommand(true);
-        if let Some(folder) = self.out {
-            let written = std::fs::create_dir_all(&folder).and_then(|()| clap_mangen::generate_to(definition, &folder));
+        let mut definition = definition.disable_help_subcommand(true);
+        definition.build();
+        let Some(folder) = self.out else {
+            return terminal::print(page(&definition)?.as_bytes()).map(|()| ExitCode::SUCCESS);
+        };
+        for command in definition.get_subcommands().chain([&definition]) {
+            let (name, page) = (Page::new(command.clone()).get_filename(), page(command)?);
+            let written = fs::create_dir_all(&folder).and_then(|()| fs::write(folder.join(name), page));
             written.with_context(|| format!("cannot write to {}", folder.display()))?;
-        } else {
-            let mut page = Vec::new();
-            clap_mangen::Man::new(definition).render(&mut page)?;
-            terminal::print(&page)?;
         }
         Ok(ExitCode::SUCCESS)
     }
+}
+
+fn page(command: &Command) -> Result<String> {
+    let mut page = Vec::new();
+    Page::new(command.clone()).render(&mut page)?;
+    Ok(String::from_utf8(page)?.replace(".SH EXTRA\nExamples:\n", ".SH EXAMPLES\n"))
 }
 
 pub fn with_examples(definition: Command) -> Command {

@@ -1,5 +1,8 @@
 //! The allocator.
 
+use std::ffi::CStr;
+use std::ptr::null_mut;
+
 #[global_allocator]
 static ALLOCATOR: tikv_jemallocator::Jemalloc = tikv_jemallocator::Jemalloc;
 
@@ -8,3 +11,16 @@ static ALLOCATOR: tikv_jemallocator::Jemalloc = tikv_jemallocator::Jemalloc;
 #[expect(unsafe_code, reason = "jemalloc finds its settings by this name")]
 #[unsafe(export_name = "_rjem_malloc_conf")]
 static SETTINGS: &[u8; 29] = b"thp:always,dirty_decay_ms:-1\0";
+
+/// The bytes that this thread has allocated, less those that it has freed. jemalloc counts both in any case.
+pub fn held_by_this_thread() -> i64 {
+    counter(c"thread.allocated").wrapping_sub(counter(c"thread.deallocated")).cast_signed()
+}
+
+#[expect(unsafe_code, reason = "jemalloc's interface is in C")]
+fn counter(name: &CStr) -> u64 {
+    let (mut count, mut size) = (0_u64, size_of::<u64>());
+    // SAFETY: jemalloc writes at most `size` bytes to `count`, and is given no new value to read.
+    unsafe { tikv_jemalloc_sys::mallctl(name.as_ptr(), (&raw mut count).cast(), &raw mut size, null_mut(), 0) };
+    count
+}

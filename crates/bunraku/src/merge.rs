@@ -1,7 +1,7 @@
 //! `bunraku merge`.
 
 use crate::diff::{Format, View};
-use crate::terminal;
+use crate::{terminal, trust};
 use anyhow::Result;
 use bunraku_report::Options;
 use std::path::PathBuf;
@@ -27,6 +27,7 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { shards, out, format, view }: Arguments) -> Result<ExitCode> {
+    out.iter().try_for_each(|folder| trust::ensure_no_committed_link(folder))?;
     let report =
         bunraku_report::merge(&shards, Options { out, node_views: format == Format::Json, ..Options::default() })?;
     terminal::print(bunraku_report::render(&report, format.into(), view.into()).as_bytes())?;

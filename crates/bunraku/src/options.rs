@@ -1,8 +1,7 @@
 //! The options that every command that compiles has.
 
-use crate::confine;
 use crate::puppetdb::{self, Access};
-use crate::terminal;
+use crate::{confine, limits, terminal, trust};
 use anyhow::{Context, Result, bail};
 use bunraku_fleet::{
     Cache, Code, Contents, Deployment, Engine, Exchange, FactOverride, Member, Options, Run, Selector, Side,
@@ -101,6 +100,9 @@ pub struct Shared {
     pub no_cache: bool,
 
     #[command(flatten)]
+    limits: limits::Settings,
+
+    #[command(flatten)]
     puppetdb: puppetdb::Settings,
 
     #[command(flatten)]
@@ -162,6 +164,7 @@ impl Shared {
             deployment: self.deployer.clone(),
             enc: classifier(self.enc.as_ref()),
             facts: [&self.fact[..], &self.trusted_extension, &self.server_fact].concat(),
+            allowance: self.limits.allowance(),
         }
     }
 
@@ -244,6 +247,7 @@ impl Shared {
         let xdg = || std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
         let default = || Some(xdg().or_else(|| Some(std::env::home_dir()?.join(".cache")))?.join("bunraku"));
         let folder = self.cache_dir.clone().or_else(default).context("found no home folder for the cache")?;
+        trust::ensure_nothing_committed_in(&folder).context("the cache is not used")?;
         let ruby =
             bunraku_ruby::Settings { ruby: self.ruby.clone().map(PathBuf::from), ..Default::default() }.program();
         Cache::open(&folder, u64::from(self.cache_size) << 20, ruby.as_deref())
@@ -251,6 +255,11 @@ impl Shared {
 }
 
 impl Selection {
+    /// The nodes that a command's operands name, if they name any.
+    pub fn unless_named(self, names: Vec<String>) -> Selection {
+        if names.is_empty() { self } else { Selection { nodes: names } }
+    }
+
     pub fn selectors(&self) -> Result<Vec<Selector>> {
         let lists = self.nodes.iter().map(|list| Selector::parse_list(list));
         Ok(lists.collect::<Result<Vec<_>>>()?.concat())

@@ -155,9 +155,10 @@ impl<'a> Access<'a> {
     fn read(&self, path: &Path) -> Result<Vec<u8>> {
         let (whole, folder) = (std::path::absolute(path)?, self.trusted.user_folder());
         let inside = whole.strip_prefix(&folder).ok().and_then(Path::to_str).filter(|inside| !inside.starts_with(".."));
-        match inside.map(|inside| self.trusted.file(inside)).transpose()?.flatten() {
-            Some(content) => Ok(content),
-            None => std::fs::read(path).with_context(|| format!("cannot read {}", path.display())),
-        }
+        let read = || match inside {
+            Some(inside) => crate::trust::reviewed_file(self.trusted, inside),
+            None => Ok(std::fs::read(path)?),
+        };
+        read().with_context(|| format!("cannot read {}", path.display()))
     }
 }

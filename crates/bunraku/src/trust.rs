@@ -1,53 +1,92 @@
-//! Keeps a checked-out change from choosing programs, credentials and places to write.
+//! Keeps a checked-out change from choosing programs, credentials, limits and places to write.
 
-use crate::config::{self, FILE_NAME};
+use crate::config::{FILE_NAME, Setting};
 use crate::terminal;
-use anyhow::Result;
-use bunraku_fleet::{Code, Repository};
+use anyhow::{Context, Error, Result, ensure};
+use bunraku_fleet::{Code, Review, is_committed};
+use std::collections::BTreeSet;
 use std::path::Path;
-use toml::{Table, Value};
 
-const GUARDED: [&str; 8] = ["ruby", "enc", "from-enc", "to-enc", "deployer", "offline", "cache-dir", "out"];
+/// Besides PuppetDB's options. `confdir` may hold a puppetdb.conf.
+const GUARDED: [&str; 13] = [
+    "ruby",
+    "enc",
+    "from-enc",
+    "to-enc",
+    "deployer",
+    "engine",
+    "confdir",
+    "offline",
+    "time-limit",
+    "memory-limit",
+    "cache-dir",
+    "cache-size",
+    "out",
+];
 
-/// Where a guarded setting that this branch has committed differs from that of its merge base, gives the latter.
-/// An edit that is not committed is the user's own.
-pub fn without_unreviewed(mut settings: Table, repo: &Path) -> Table {
-    // Git is asked only when there is something to guard.
-    if has_guarded(&settings)
-        && let Ok([base, head]) = committed(repo)
+/// The branch's own settings, but with the guarded ones as they were before it.
+pub fn revert<'s>(command: &str, own: Vec<Setting<'s>>, before: Vec<Setting<'s>>) -> Vec<Setting<'s>> {
+    let (wanted, mut kept): (Vec<_>, Vec<_>) = own.into_iter().partition(|setting| is_guarded(command, setting));
+    let reviewed: Vec<_> = before.into_iter().filter(|setting| is_guarded(command, setting)).collect();
+    let differing =
+        wanted.iter().chain(&reviewed).filter(|setting| wanted.contains(setting) != reviewed.contains(setting));
+    for key in differing.map(key).collect::<BTreeSet<_>>() {
+        terminal::warn(&format!(
+            "this branch changes `{key}` in {FILE_NAME}, which counts only once it is merged; until then, give --{key}"
+        ));
+    }
+    kept.extend(reviewed);
+    kept
+}
+
+/// Fails on a guarded setting, where nothing tells whether it was reviewed.
+pub fn refuse<'s>(command: &str, own: Vec<Setting<'s>>, cause: Error) -> Result<Vec<Setting<'s>>> {
+    // Without the file, the code would have the network.
+    match own.iter().filter(|setting| is_guarded(command, setting)).map(key).find(|key| *key != "offline") {
+        Some(key) => Err(cause.context(format!("`{key}` counts only as the default branch has it, or as --{key}"))),
+        None => Ok(own),
+    }
+}
+
+fn is_guarded(command: &str, setting: &Setting) -> bool {
+    let key = key(setting);
+    // `facts pull` writes where the other commands read.
+    key.starts_with("puppetdb") || GUARDED.contains(&key) || (command, key) == ("facts", "facts")
+}
+
+fn key<'s>((option, _): &Setting<'s>) -> &'s str {
+    option.get_long().unwrap_or_default()
+}
+
+/// A file of the repository that settings name: as a trusted revision has it, or else as it was before this branch.
+pub fn reviewed_file(trusted: &Code, name: &str) -> Result<Vec<u8>> {
+    if trusted.commit().is_some()
+        && let Some(content) = trusted.file(name)?
     {
-        revert(&mut settings, &base, &head);
+        return Ok(content);
     }
-    settings
-}
-
-fn is_guarded(key: &str) -> bool {
-    key.starts_with("puppetdb") || GUARDED.contains(&key.replace('_', "-").as_str())
-}
-
-fn has_guarded(settings: &Table) -> bool {
-    settings.iter().any(|(key, value)| value.as_table().map_or_else(|| is_guarded(key), has_guarded))
-}
-
-/// The settings at the merge base with the default branch, and at `HEAD`.
-fn committed(repo: &Path) -> Result<[Table; 2]> {
-    let repository = Repository::open(repo)?;
-    let base = repository.merge_base(repository.default_branch()?, "HEAD")?;
-    let at = |revision| config::read(&Code::revision(&repository, revision)?);
-    Ok([at(&base).unwrap_or_default(), at("HEAD")?])
-}
-
-fn revert(settings: &mut Table, base: &Table, head: &Table) {
-    let inner = |table: &Table, key: &str| table.get(key).and_then(Value::as_table).cloned().unwrap_or_default();
-    let keys: Vec<String> = settings.keys().chain(base.keys()).cloned().collect();
-    for key in keys {
-        let own = settings.get(&key);
-        if is_guarded(&key) && own == head.get(&key) && own != base.get(&key) {
-            terminal::warn(&format!("this branch changes `{key}` in {FILE_NAME}, which counts only once it is merged"));
-            settings.remove(&key);
-            settings.extend(base.get(&key).map(|value| (key, value.clone())));
-        } else if let Some(Value::Table(table)) = settings.get_mut(&key) {
-            revert(table, &inner(base, &key), &inner(head, &key));
-        }
+    match Review::of(&trusted.user_folder(), name) {
+        Review::Passed => Ok(std::fs::read(trusted.user_folder().join(name))?),
+        Review::Pending { before } => before.context("this branch adds it, so it counts only once it is merged"),
+        Review::Unknown(cause) => Err(cause.context("it counts only as the default branch has it")),
     }
+}
+
+/// A change could otherwise lead what bunraku writes to any folder.
+pub fn ensure_no_committed_link(folder: &Path) -> Result<()> {
+    let folder = std::path::absolute(folder)?;
+    let link = folder.ancestors().find(|step| step.is_symlink() && is_committed(step));
+    ensure!(
+        link.is_none(),
+        "{} is a link that is committed, and nothing is written through it",
+        link.unwrap_or(&folder).display()
+    );
+    Ok(())
+}
+
+/// A change could otherwise bring its own results.
+pub fn ensure_nothing_committed_in(folder: &Path) -> Result<()> {
+    ensure_no_committed_link(folder)?;
+    ensure!(!is_committed(&std::path::absolute(folder)?), "{} holds files that are committed", folder.display());
+    Ok(())
 }

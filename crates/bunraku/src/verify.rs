@@ -72,7 +72,7 @@ enum Status {
 
 pub fn run(arguments: Arguments, invocation: &Invocation) -> Result<ExitCode> {
     let Arguments { names, format, selection, mut shared } = invocation.configured_in(&arguments.shared.repo)?;
-    let selection = if names.is_empty() { selection } else { Selection { nodes: names } };
+    let selection = selection.unless_named(names);
     let puppet_version =
         bunraku_puppet::installed_version(shared.compile_options().ruby.as_deref(), &shared.confine.confinement())?;
     let installed: PuppetVersion = puppet_version.parse()?;

@@ -17,7 +17,7 @@ impl Vm<'_> {
         }
         let keys = key_exprs.iter().map(|key| self.eval(key)).collect::<Result<Vec<_>>>()?;
         let accessed = match &subject {
-            Value::Hash(entries) => values_at(entries, &keys),
+            Value::Hash(entries) => values_at(entries, &keys).and_then(|values| self.admitted(values)),
             Value::Array(items) => {
                 let span = key_exprs.first().map_or(base.span, |key| key.span);
                 let keys =
@@ -28,7 +28,7 @@ impl Vm<'_> {
             Value::Type(of) => match of.kind() {
                 Kind::Resource(name) => self.access_resource(name, &keys),
                 Kind::Class(name) => self.access_class(name.as_deref(), &keys),
-                _ => of.parameterize(&keys).map(Value::Type),
+                _ => of.parameterize(&keys).and_then(|ty| self.admitted(ty.into())),
             },
             Value::Bytes(bytes) => slice_bytes(bytes, &flattened(&keys)).map(Value::Bytes),
             Value::Binary(bytes) => slice_bytes(bytes, &flattened(&keys)).map(Value::Binary),

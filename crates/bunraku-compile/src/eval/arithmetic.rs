@@ -1,9 +1,10 @@
 //! `+ - * / % << >>` on numbers, collections and times.
 
 use super::not_applicable;
+use crate::IndexSet;
 use crate::vm::Vm;
 use bunraku_syntax::ast::{BinaryOp, Expr, Span};
-use bunraku_value::{Array, Error, Hash, Map, Result, Uri, Value, bail, ops, time_arithmetic};
+use bunraku_value::{Array, Error, Hash, Map, Result, Uri, Value, bail, limits, ops, time_arithmetic};
 use std::sync::Arc;
 
 impl Vm<'_> {
@@ -26,7 +27,7 @@ impl Vm<'_> {
         let (left, right) = match (left, operator) {
             (Value::Array(items), BinaryOp::Add) => return Ok(append(items, as_items(right))),
             (Value::Array(items), BinaryOp::ShiftLeft) => return Ok(append(items, vec![right])),
-            (Value::Array(items), BinaryOp::Subtract) => return Ok(without_items(&items, &as_items(right))),
+            (Value::Array(items), BinaryOp::Subtract) => return without_items(&items, &as_items(right)),
             (Value::Hash(entries), BinaryOp::Add) => return merge(entries, right),
             (Value::Hash(entries), BinaryOp::Subtract) => return Ok(without_keys(entries, &right)),
             (left @ Value::Hash(_), BinaryOp::ShiftLeft) => {
@@ -127,13 +128,15 @@ fn append(items: Array, more: Vec<Value>) -> Value {
     items.into()
 }
 
-fn without_items(items: &[Value], unwanted: &[Value]) -> Value {
-    items
-        .iter()
-        .filter(|item| !unwanted.iter().any(|other| ops::ruby_equals(item, other)))
-        .cloned()
-        .collect::<Vec<_>>()
-        .into()
+fn without_items(items: &[Value], unwanted: &[Value]) -> Result<Value> {
+    let mut kept = Vec::new();
+    for item in items {
+        limits::count_step()?;
+        if !unwanted.iter().any(|other| ops::ruby_equals(item, other)) {
+            kept.push(item.clone());
+        }
+    }
+    Ok(kept.into())
 }
 
 fn merge(entries: Hash, addition: Value) -> Result<Value> {
@@ -166,10 +169,13 @@ fn as_entries(items: &[Value]) -> Result<Map> {
 
 fn without_keys(entries: Hash, unwanted: &Value) -> Value {
     let mut kept = Arc::unwrap_or_clone(entries);
-    kept.retain(|key, _| match unwanted {
-        Value::Array(keys) => !keys.contains(key),
-        Value::Hash(other) => !other.contains_key(key),
-        single => single != key,
-    });
+    match unwanted {
+        Value::Array(keys) => {
+            let keys: IndexSet<&Value> = keys.iter().collect();
+            kept.retain(|key, _| !keys.contains(key));
+        }
+        Value::Hash(other) => kept.retain(|key, _| !other.contains_key(key)),
+        single => _ = kept.shift_remove(single),
+    }
     kept.into()
 }

@@ -5,7 +5,7 @@ use crate::hosts::Host;
 use crate::loader::{Function, Named};
 use crate::vm::Vm;
 use bunraku_syntax::ast::{Call, ExprKind, Span};
-use bunraku_value::{Error, Result, Value};
+use bunraku_value::{Error, Result, Value, limits};
 
 impl Vm<'_> {
     pub(super) fn eval_call(&mut self, call: &Call, span: Span, usage: Use) -> Result<Value> {
@@ -70,7 +70,8 @@ impl Vm<'_> {
         };
         let result = self.unreported.take().map_or(result, Err)?;
         self.stop_if_ambiguous()?;
-        self.budget.count_value(&result)?;
+        self.scale.admit(&result)?;
+        limits::count_step()?;
         self.journal.note_if_sensitive(&result);
         Ok(result)
     }

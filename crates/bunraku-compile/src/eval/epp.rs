@@ -5,7 +5,7 @@ use crate::scope::{Local, reject_reserved};
 use crate::source::SourceId;
 use crate::vm::Vm;
 use bunraku_syntax::ast::{Expr, Parameter, Template};
-use bunraku_value::{EcoString, ErrorKind, Frame, Map, Result, Value};
+use bunraku_value::{EcoString, ErrorKind, Frame, Map, Result, Value, limits};
 use std::sync::Arc;
 
 #[derive(Default)]
@@ -73,7 +73,7 @@ impl Vm<'_> {
 
     pub(super) fn render_text(&mut self, text: &str) -> Result<Value> {
         self.rendering.text.push_str(text);
-        Ok(Value::Undef)
+        limits::check_text(self.rendering.text.len()).map(|()| Value::Undef)
     }
 
     pub(super) fn render_expression(&mut self, block: &[Expr]) -> Result<Value> {

@@ -14,12 +14,11 @@ pub use closure::{Block, Shape};
 pub use epp::Rendering;
 pub use parameters::Mismatches;
 
-use crate::budget;
 use crate::loader::Named;
 use crate::vm::Vm;
 use bunraku_syntax::ast::{BinaryOp, Expr, ExprKind};
 use bunraku_value::ops::{self, Comparison};
-use bunraku_value::{Error, ErrorKind, Map, Regexp, Result, Type, Value, bail};
+use bunraku_value::{Error, ErrorKind, Map, Regexp, Result, Type, Value, bail, limits};
 
 /// Whether anything looks at an expression's value. An unused `generate()` is an input only by its success.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,7 +58,7 @@ impl Vm<'_> {
             ExprKind::TypeName(name) => self.eval_type_name(name).map(Value::Type),
             ExprKind::Variable(name) => self.eval_variable(name, expr.span),
             ExprKind::MatchVariable(group) => Ok(self.match_variable(self.scope, *group)),
-            ExprKind::Array(items) => self.eval_list(items).map(Value::from),
+            ExprKind::Array(items) => self.eval_list(items).and_then(|items| self.admitted(items.into())),
             ExprKind::Hash(entries) => self.eval_hash(entries),
             ExprKind::Parenthesized(inner) => self.eval_for(inner, usage),
             ExprKind::Not(operand) => Ok(Value::Bool(!self.eval(operand)?.is_truthy())),
@@ -88,7 +87,10 @@ impl Vm<'_> {
         let mut values = Vec::with_capacity(items.len());
         for item in items {
             match &unparenthesized(item).kind {
-                ExprKind::Splat(operand) => values.extend(self.eval_splat(operand)?),
+                ExprKind::Splat(operand) => {
+                    values.extend(self.eval_splat(operand)?);
+                    limits::check_items(values.len())?;
+                }
                 _ => values.push(self.eval(item)?),
             }
         }
@@ -108,7 +110,11 @@ impl Vm<'_> {
         for (key, value) in entries {
             hash.insert(self.eval(key)?, self.eval(value)?);
         }
-        Ok(hash.into())
+        self.admitted(hash.into())
+    }
+
+    fn admitted(&mut self, built: Value) -> Result<Value> {
+        self.scale.admit(&built).map(|()| built)
     }
 
     fn interpolate(&mut self, parts: &[Expr]) -> Result<Value> {
@@ -118,9 +124,8 @@ impl Vm<'_> {
                 ExprKind::Str(literal) => text.push_str(literal),
                 _ => write_interpolated(&self.eval(part)?, &mut text)?,
             }
-            budget::check_text(text.len())?;
         }
-        self.budget.count_bytes(text.len())?;
+        limits::count_bytes(text.len())?;
         Ok(text.into())
     }
 
@@ -170,8 +175,9 @@ impl Vm<'_> {
                 matched.map_err(|error| self.at(error, culprit.span))? == (operator == BinaryOp::Match)
             }
             _ => {
+                let operands = [&left, &right].map(|operand| self.scale.measure(operand));
                 let result = self.calculate(operator, (left, left_expr.span), (right, right_expr.span))?;
-                return self.budget.count_value(&result).map(|()| result);
+                return self.scale.admit_joined(&result, operands).map(|()| result);
             }
         };
         Ok(Value::Bool(truth))
@@ -192,7 +198,7 @@ fn write_interpolated(value: &Value, text: &mut String) -> Result<()> {
         return is_text.map_err(|_| Error::unsupported("Interpolating a string that is not UTF-8 is not supported"));
     }
     value.write_text(text);
-    Ok(())
+    limits::check_text(text.len())
 }
 
 fn unparenthesized(expr: &Expr) -> &Expr {

@@ -7,7 +7,7 @@ use crate::IndexSet;
 use crate::source::Position;
 use crate::vm::Vm;
 use bunraku_syntax::ast::Arrow;
-use bunraku_value::{Error, Kind, Reference, Result, Type, Value, bail, eco_format, ops};
+use bunraku_value::{Error, Kind, Reference, Result, Type, Value, bail, eco_format, limits, ops};
 use std::sync::Arc;
 
 pub struct Relationship {
@@ -122,6 +122,7 @@ impl Vm<'_> {
     }
 
     fn relate(&mut self, source: &Reference, target: &Reference, parameter: &str) -> Result<()> {
+        limits::count_step()?;
         let id = self.find_reference(source)?.ok_or_else(|| {
             Error::failed(format!("Could not find resource '{source}' for relationship on '{target}'"))
         })?;

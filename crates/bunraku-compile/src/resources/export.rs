@@ -7,8 +7,11 @@ use crate::loader::{DefinitionKind, ResourceType};
 use crate::source::Position;
 use crate::vm::Vm;
 use bunraku_catalog::{Catalog, Data, Edge, Input, Provenance};
-use bunraku_value::{EcoString, Result, Value, bail, eco_format};
+use bunraku_value::{EcoString, Error, Result, Value, bail, eco_format};
 use std::borrow::Cow;
+
+/// In bytes. Resources can share a large value, which is then written for each.
+const LARGEST_CATALOG: usize = 512 << 20;
 
 impl Vm<'_> {
     pub fn export(&mut self) -> Result<(Catalog, Provenance)> {
@@ -78,6 +81,10 @@ impl Vm<'_> {
         }
         for parameter in &resource.parameters {
             let value = parameter.value.borrow();
+            self.written_bytes += self.scale.measure(&value).bytes();
+            if self.written_bytes > LARGEST_CATALOG {
+                return Err(Error::runaway(format!("The catalog is over the limit of {} MiB", LARGEST_CATALOG >> 20)));
+            }
             self.journal.note_if_sensitive(&value);
             let value = match &*value {
                 Value::Sensitive(secret) => {

@@ -8,7 +8,7 @@ use std::ffi::OsStr;
 use std::io::{Seek, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
+use std::process::{Command, Output};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -23,7 +23,7 @@ const REPOSITORY_VARIABLES: [&str; 7] = [
     "GIT_NAMESPACE",
 ];
 
-const DEFAULT_BRANCHES: [&str; 7] =
+pub(super) const DEFAULT_BRANCHES: [&str; 7] =
     ["origin/HEAD", "origin/production", "origin/main", "origin/master", "production", "main", "master"];
 
 pub(super) const SUBMODULE: &str = "160000";
@@ -97,13 +97,8 @@ impl Repository {
 
     /// The content of a file of the environment at `commit`.
     pub(super) fn file(&self, commit: &str, name: &str) -> Result<Option<Vec<u8>>> {
-        let mut command = self.git();
-        command.args(["cat-file", "--batch=%(objecttype)", "--follow-symlinks"]);
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-        if let Some(mut input) = child.stdin.take() {
-            writeln!(input, "{commit}:{}", self.prefix.join(name).display())?;
-        }
-        let answer = check(child.wait_with_output()?)?;
+        let question = format!("{commit}:{}\n", self.prefix.join(name).display());
+        let answer = ask(self.git().args(["cat-file", "--batch=%(objecttype)", "--follow-symlinks"]), &question)?;
         Ok(answer.strip_prefix(b"blob\n").and_then(|content| content.strip_suffix(b"\n")).map(<[u8]>::to_vec))
     }
 
@@ -241,7 +236,7 @@ fn paths(list: &[u8]) -> impl Iterator<Item = PathBuf> {
     list.split(|byte| *byte == 0).filter(|path| !path.is_empty()).map(|path| OsStr::from_bytes(path).into())
 }
 
-fn git(folder: &Path) -> Command {
+pub(super) fn git(folder: &Path) -> Command {
     let mut command = Command::new("git");
     detach(&mut command).current_dir(folder);
     command
@@ -249,6 +244,14 @@ fn git(folder: &Path) -> Command {
 
 pub(super) fn run(command: &mut Command) -> Result<Vec<u8>> {
     check(command.output().context("cannot run git")?)
+}
+
+/// For a question that is short enough to fit a pipe.
+pub(super) fn ask(command: &mut Command, question: &str) -> Result<Vec<u8>> {
+    let (input, mut writer) = std::io::pipe()?;
+    writer.write_all(question.as_bytes())?;
+    drop(writer);
+    run(command.stdin(input))
 }
 
 pub(super) fn text_of(command: &mut Command) -> Result<String> {

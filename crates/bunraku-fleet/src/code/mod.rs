@@ -6,6 +6,7 @@ mod git;
 mod links;
 mod modules;
 mod overlay;
+mod review;
 mod submodules;
 
 pub(crate) use checkout::Slot;
@@ -15,6 +16,7 @@ pub(crate) use git::detach;
 pub(crate) use links::normalize;
 pub use modules::Deployment;
 pub(crate) use modules::Store;
+pub use review::{Review, is_committed};
 
 use crate::cache::Cache;
 use crate::run::Run;

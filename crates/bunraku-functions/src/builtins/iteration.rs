@@ -5,11 +5,6 @@ use crate::{AnyLambda, Host, Iterable, Lambda, Visitor, builtin};
 use bunraku_value::{Error, ErrorKind, Kind, Map, Result, Sequence, Value, bail};
 use std::sync::Arc;
 
-/// `reduce` can wrap its result once more at each step.
-const STEPS_PER_DEPTH_CHECK: usize = 256;
-/// It can also double its result at each step.
-const STEPS_TO_GROW_HUGE: usize = 16;
-
 pub const OVERLOADS: Overloads =
     &[EACH, MAP, FILTER, ALL, ANY, INDEX_BY, GROUP_BY, PARTITION, REDUCE, REDUCE_FROM, REVERSE_EACH, STEP, SLICE];
 
@@ -176,13 +171,8 @@ fn reduce_from(host: &mut dyn Host, enumerable: Iterable, memo: &Value, lambda: 
 
 fn fold(host: &mut dyn Host, items: &[Value], start: &Value, lambda: Lambda<2>) -> Result<Value> {
     let mut memo = start.clone();
-    let step = |(index, item): (usize, &Value)| {
-        memo = lambda.call(host, [memo.clone(), item.clone()])?;
-        let is_due = (index + 1).is_multiple_of(STEPS_PER_DEPTH_CHECK)
-            || (index >= STEPS_TO_GROW_HUGE && index + 1 == items.len());
-        if is_due { memo.check_depth() } else { Ok(()) }
-    };
-    until_break(items.iter().enumerate().try_for_each(step))?;
+    let step = |item: &Value| lambda.call(host, [memo.clone(), item.clone()]).map(|result| memo = result);
+    until_break(items.iter().try_for_each(step))?;
     Ok(memo)
 }
 

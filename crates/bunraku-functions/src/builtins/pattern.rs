@@ -3,7 +3,7 @@
 use super::Overloads;
 use crate::{Argument, Host, Nullable, builtin, ruby};
 use bunraku_value::text::not_text;
-use bunraku_value::{Kind, Match, Regexp, RegexpFlags, Result, Type, Value, bail};
+use bunraku_value::{Kind, Match, Regexp, RegexpFlags, Result, Type, Value, bail, limits};
 use std::sync::Arc;
 
 pub const OVERLOADS: Overloads = &[MATCH_TEXT, MATCH_EACH, SPLIT, SPLIT_SECRET, REGSUBST, REGSUBST_REGEXP];
@@ -45,11 +45,14 @@ fn split(
     let text = text_of(string)?;
     let is_literal = |source: &str| !source.is_empty() && !source.contains(|c| "\\^$.|?*+()[]{}".contains(c));
     let mut fields = match pattern {
-        Value::Str(literal) if is_literal(literal) => text.split(literal.as_str()).collect(),
+        Value::Str(literal) if is_literal(literal) => {
+            text.split(literal.as_str()).take(limits::MOST_ITEMS + 1).collect()
+        }
         Value::Regexp(regexp) => fields(text, regexp)?,
         Value::Type(ty) => fields(text, &Regexp::new(source_of(ty))?)?,
         source => fields(text, &Regexp::new(text_of(source)?)?)?,
     };
+    limits::check_items(fields.len())?;
     while fields.pop_if(|last| last.is_empty()).is_some() {}
     Ok(fields.into_iter().map(|field| ruby::string_like(string, field)).collect())
 }
@@ -93,6 +96,7 @@ fn fields<'t>(text: &'t str, separator: &Regexp) -> Result<Vec<&'t str>> {
         if found.range() != (start..start) {
             fields.push(&text[start..found.range().start.max(start)]);
             fields.extend(found.groups().skip(1).flatten());
+            limits::check_items(fields.len())?;
             start = found.range().end;
         }
     }
@@ -130,7 +134,12 @@ fn regsubst_regexp(
 
 fn substitute(target: &Value, regexp: &Regexp, replacement: &Value, everywhere: bool) -> Result<Value> {
     if let Value::Array(targets) = target {
-        let results = targets.iter().map(|target| substitute(target, regexp, replacement, everywhere));
+        let mut length = 0;
+        let results = targets.iter().map(|target| {
+            let result = substitute(target, regexp, replacement, everywhere)?;
+            length += <&str>::cast(&result).map_or(0, str::len);
+            limits::check_text(length).map(|()| result)
+        });
         return Ok(results.collect::<Result<Vec<_>>>()?.into());
     }
     let text = text_of(target)?;
@@ -143,6 +152,7 @@ fn substitute(target: &Value, regexp: &Regexp, replacement: &Value, everywhere: 
             Value::Hash(table) => out.push_str(table.get(&text[found.range()]).map_or(Ok(""), text_of)?),
             template => expand(text_of(template)?, regexp, text, &found, &mut out)?,
         }
+        limits::check_text(out.len())?;
     }
     out.push_str(&text[copied..]);
     Ok(ruby::string_like(target, &out))
@@ -177,6 +187,7 @@ fn expand(mut template: &str, regexp: &Regexp, text: &str, found: &Match, out: &
             }
         };
         out.push_str(part.unwrap_or_default());
+        limits::check_text(out.len())?;
         template = rest.as_str();
     }
     out.push_str(template);

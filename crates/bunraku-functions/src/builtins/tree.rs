@@ -3,7 +3,7 @@
 use super::Overloads;
 use super::iteration::until_break;
 use crate::{Host, LazyType, Visitor, builtin};
-use bunraku_value::{Error, Hash, Result, Sequence, Type, Value, bail};
+use bunraku_value::{Error, Hash, Result, Sequence, Type, Value, bail, limits};
 use std::collections::VecDeque;
 use std::sync::Arc;
 
@@ -58,6 +58,7 @@ fn walk(root: &Value, options: Option<&Hash>) -> Result<Vec<Node>> {
     let mut nodes = Vec::new();
     let mut waiting = VecDeque::from([(Vec::new(), root.clone())]);
     while let Some((path, value)) = waiting.pop_front() {
+        limits::count_bytes(size_of::<Node>() + size_of_val(&path[..]))?;
         let is_wanted = if containers.is_instance(&value) {
             let children = children(&value, with_references)?.into_iter();
             let children = children.map(|(key, child)| ([&path[..], &[key]].concat(), child));

@@ -27,13 +27,12 @@ pub(crate) struct Staging {
 
 impl Staging {
     pub fn new(out: &Path) -> Result<Self, Error> {
-        fs::create_dir_all(out).map_err(at(out))?;
         if Shard::open(out).is_err()
             && let Some(foreign) = FLEET_FILES.iter().map(|name| out.join(name)).find(|path| exists(path))
         {
             return Err(Error::InTheWay(foreign));
         }
-        let hidden = Scratch::new_in(out, ".unfinished-").map_err(at(out))?;
+        let hidden = Scratch::for_delivery_to(out).map_err(at(out))?;
         Ok(Staging { out: out.to_owned(), hidden })
     }
 
@@ -124,12 +123,9 @@ impl Staging {
         if let Some(foreign) = ours.iter().find(|name| !replaced.contains(name) && exists(&self.out.join(name))) {
             return Err(Error::InTheWay(self.out.join(foreign)));
         }
-        let discarded = hidden.join(".earlier");
-        fs::create_dir(&discarded).map_err(at(&discarded))?;
-        for name in earlier.iter().filter(|name| exists(&self.out.join(name))) {
-            fs::rename(self.out.join(name), discarded.join(name)).map_err(at(&self.out))?;
-        }
-        ours.iter().rev().try_for_each(|name| fs::rename(hidden.join(name), self.out.join(name)).map_err(at(&self.out)))
+        let leaving: Vec<String> = earlier.into_iter().filter(|name| exists(&self.out.join(name))).collect();
+        let arriving: Vec<String> = ours.into_iter().rev().collect();
+        self.hidden.deliver(&leaving, &arriving).map_err(at(&self.out))
     }
 }
 

@@ -2,7 +2,7 @@
 
 mod dialect;
 
-use crate::{EcoString, Error, Result, Value};
+use crate::{EcoString, Error, Result, Value, limits};
 use dialect::Rewrites;
 use ferroni::oniguruma::{
     ONIG_OPTION_DIGIT_IS_ASCII, ONIG_OPTION_SPACE_IS_ASCII, ONIG_OPTION_WORD_IS_ASCII,
@@ -15,7 +15,10 @@ use std::ops::Range;
 use std::sync::{Arc, LazyLock, OnceLock, PoisonError, RwLock};
 
 /// Stops runaway backtracking within a second or so.
-const LIMITS: SearchOptions = SearchOptions::new().retry_limit_in_match(20_000_000).retry_limit_in_search(100_000_000);
+const LIMITS: SearchOptions = SearchOptions::new()
+    .retry_limit_in_match(20_000_000)
+    .retry_limit_in_search(100_000_000)
+    .match_stack_limit(10_000_000);
 
 /// Patterns built from facts differ on every node, so the cache starts afresh at this size.
 const CACHE_CAPACITY: usize = 8192;
@@ -143,6 +146,7 @@ impl Regexp {
     }
 
     fn engine_for(&self, text: &str) -> Result<&Regex> {
+        limits::count_step()?;
         let Compiled { source, flags, ascii, unicode, .. } = &*self.0;
         let Some(unicode) = unicode.as_ref().filter(|_| !text.is_ascii()) else { return Ok(ascii) };
         unicode.get_or_init(|| compile(source, *flags, true)).as_ref().map_err(Error::clone)

@@ -25,7 +25,7 @@ const MAX_WIDTH: usize = 1 << 24;
 
 pub(crate) fn checked_width(width: impl TryInto<usize>) -> Result<usize> {
     let width = width.try_into().ok().filter(|&width| width <= MAX_WIDTH);
-    width.ok_or_else(|| Error::unsupported(format!("A format's width or precision is above the limit of {MAX_WIDTH}")))
+    width.ok_or_else(|| Error::runaway(format!("A format's width or precision is above the limit of {MAX_WIDTH}")))
 }
 
 /// Beyond ASCII, Ruby treats a string in the binary encoding byte by byte.

@@ -1,7 +1,7 @@
 //! Ruby's `sprintf`.
 
 use super::{checked_width, not_text, numerals, strict_float, strict_integer};
-use crate::{Error, Result, Value, bail};
+use crate::{Error, Result, Value, bail, limits};
 
 /// The flags, width and precision of one directive.
 #[derive(Clone, Copy, Default)]
@@ -41,6 +41,7 @@ pub fn sprintf(format: &str, args: &[Value]) -> Result<String> {
         out.push_str(literal);
         formatter.rest = directive;
         out.push_str(&formatter.directive()?);
+        limits::check_text(out.len())?;
     }
     out.push_str(formatter.rest);
     Ok(out)

@@ -2,7 +2,7 @@
 
 use super::out_of_range;
 use crate::text::{checked_width, is_space};
-use crate::{Regexp, Result, bail};
+use crate::{Regexp, Result, bail, limits};
 
 pub(super) struct SpanFormat(Vec<Part>);
 
@@ -34,6 +34,7 @@ impl SpanFormat {
     pub fn new(format: &str) -> Result<SpanFormat> {
         let mut parts = Vec::new();
         let mut rest = format.chars().peekable();
+        let mut padded = 0;
         while let Some(character) = rest.next() {
             if character != '%' {
                 parts.push(Part::Literal(character));
@@ -48,6 +49,8 @@ impl SpanFormat {
             while let Some(digit) = rest.next_if(char::is_ascii_digit) {
                 width = Some(checked_width(width.unwrap_or(0) * 10 + (digit as usize - '0' as usize))?);
             }
+            padded += width.unwrap_or(0);
+            limits::check_text(padded)?;
             let unit = match rest.next() {
                 Some('%') => {
                     parts.push(Part::Literal('%'));

@@ -3,7 +3,7 @@
 use super::Nanos;
 use super::calendar::{self, MONTHS, WEEKDAYS};
 use crate::text::checked_width;
-use crate::{Result, bail};
+use crate::{Result, bail, limits};
 
 /// Formats `time` at `offset` seconds east of Greenwich, or in UTC.
 pub(super) fn strftime(time: Nanos, offset: Option<i32>, format: &str) -> Result<String> {
@@ -46,6 +46,7 @@ impl Clock {
             // What Ruby does not know, it copies.
             rest = if text.is_some() { after.as_str() } else { directive };
             out.push_str(text.as_deref().unwrap_or("%"));
+            limits::check_text(out.len())?;
         }
         out.push_str(rest);
         Ok(out)

@@ -13,7 +13,7 @@ pub use others::without_catalog;
 
 use crate::config::Invocation;
 use crate::options::{Selection, Shared};
-use crate::terminal;
+use crate::{terminal, trust};
 use anyhow::{Result, bail};
 use bunraku_report::{IgnoreRule, Reviewer};
 use operands::Operands;
@@ -96,9 +96,13 @@ pub fn run(arguments: Arguments, invocation: &Invocation) -> Result<ExitCode> {
     };
     // The old side's settings count, so that a change cannot hide itself.
     let arguments: Arguments = match &operands {
-        Operands::Code(versions) | Operands::Stored(versions) => invocation.configured(&versions[0].code)?,
+        Operands::Code(versions) => invocation.configured(&versions[0].code)?,
+        Operands::Stored(versions) if versions[0].code.commit().is_some() => {
+            invocation.configured(&versions[0].code)?
+        }
         _ => invocation.configured_in(&arguments.shared.repo)?,
     };
+    arguments.out.iter().try_for_each(|folder| trust::ensure_no_committed_link(folder))?;
     let reviewer = Reviewer::new(bunraku_report::Options {
         ignore: arguments.ignore.clone(),
         hazards: arguments.hazards.settings(&arguments.shared),

@@ -30,8 +30,8 @@ fn no_kind_of_code_writes_outside() {
         plant(&site, target.to_str().unwrap());
         site.run("compile web").exits(1).tells("Permission denied");
         assert!(!target.exists());
-        for permission in ["--no-confine", "--writable ../home"] {
-            site.run(&format!("compile web --no-cache {permission}")).exits(0);
+        for permission in ["--no-confine", "--writable ../home --no-cache"] {
+            site.run(&format!("compile web {permission}")).exits(0);
             std::fs::remove_file(&target).unwrap();
         }
     }
@@ -107,16 +107,4 @@ fn a_change_cannot_loosen_its_confinement() {
         site.run("check").exits(1).tells("give it on the command line");
     }
     assert!(!target.exists());
-}
-
-#[test]
-fn a_branchs_own_programs_and_folders_count_in_no_command() {
-    let site = Site::new();
-    site.script("old", "echo 'parameters: {by: old}'").script("new", "echo 'parameters: {by: new}'");
-    site.class("web", "notify { 'said': message => $by }").write("bunraku.toml", "enc = 'old'").commit();
-    site.git(&["switch", "--quiet", "--create", "change"]);
-    site.write("bunraku.toml", "enc = 'new'\n[compile]\nout = '../home/out'").commit();
-    site.run("compile web").exits(0).prints(r#""old""#).tells("this branch changes `enc`").tells("`out`");
-    assert_eq!(site.compiled("web --enc new", "said", "message"), "new");
-    assert_eq!(site.write("bunraku.toml", "enc = './new'").compiled("web", "said", "message"), "new");
 }

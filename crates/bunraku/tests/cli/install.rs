@@ -46,10 +46,18 @@ fn the_debian_package_diffs_completes_and_has_its_manual() {
         .prints("libc6 (>= ");
     site.commit().write("data/common.yaml", "web::port: 81\ndb::port: 5432\n");
     shell("../root/usr/bin/bunraku diff").exits(2).prints("/etc/web.conf");
-    shell("zcat ../root/usr/share/man/man1/bunraku-diff.1.gz").exits(0).prints(r"\-\-offline");
+    shell("zcat ../root/usr/share/man/man1/bunraku-diff.1.gz").exits(0).prints(r"\-\-offline").prints(".SH EXAMPLES");
     shell(
         ". ../root/usr/share/bash-completion/completions/bunraku; COMP_WORDS=(bunraku diff --offl); COMP_CWORD=2
          _bunraku bunraku --offl diff; echo \"${COMPREPLY[@]}\"",
     )
     .prints("--offline");
+    shell("fish -c 'source ../root/usr/share/fish/vendor_completions.d/bunraku.fish; complete -C \"bunraku diff --offl\"'")
+        .prints("--offline");
+    let typing = r#"zmodload zsh/zpty; zpty shell zsh -f
+        zpty -w shell 'fpath+=$PWD/../root/usr/share/zsh/vendor-completions; autoload compinit; compinit -uD'
+        zpty -w shell 'bunraku() { print ran $*.; exit }'
+        zpty -w shell $'bunraku diff --offl\t'; zpty -r shell"#;
+    site.write("../typing", typing);
+    shell("timeout 60 zsh ../typing").prints("ran diff --offline.");
 }

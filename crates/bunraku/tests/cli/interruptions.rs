@@ -3,6 +3,7 @@
 use crate::support::{Ran, Site, paths_under, snapshot};
 use rustix::process::{Pid, Signal, kill_process};
 use std::fs::File;
+use std::path::Path;
 use std::process::Stdio;
 use std::time::Duration;
 
@@ -17,6 +18,10 @@ fn eventually(what: &str, holds: impl Fn() -> bool) {
 
 fn is_running(process: &str) -> bool {
     std::fs::read_to_string(format!("/proc/{process}/stat")).is_ok_and(|state| !state.contains(") Z "))
+}
+
+fn holds_unfinished(folder: &Path) -> bool {
+    folder.read_dir().unwrap().flatten().any(|entry| entry.file_name().to_string_lossy().starts_with(".unfinished"))
 }
 
 #[test]
@@ -39,12 +44,27 @@ fn a_killed_run_leaves_no_process_no_folder_and_the_earlier_report() {
 
         eventually("the processes end", || !site.read("../ids").split(' ').any(is_running));
         eventually("the temporary folders go", || site.path("../tmp").read_dir().unwrap().next().is_none());
-        let is_hidden = |entry: std::fs::DirEntry| entry.file_name().to_string_lossy().starts_with(".unfinished");
-        eventually("the unfinished report goes", || {
-            !site.path("../report").read_dir().unwrap().flatten().any(is_hidden)
-        });
+        eventually("the unfinished report goes", || !holds_unfinished(&site.path("../report")));
         assert_eq!(snapshot(&site.path("../report")), earlier);
     }
+}
+
+#[test]
+fn a_run_that_is_killed_while_it_replaces_a_report_leaves_the_new_one_whole() {
+    let site = Site::new();
+    (0..100).for_each(|number| _ = site.write(&format!("facts/web{number}.json"), r#"{"role": "web"}"#));
+    site.commit().write("../report/notes", "").run("diff --out ../report").exits(0);
+    let (folder, index) = (site.path("../report"), site.path("../report/index.html"));
+    let files = paths_under(&folder);
+
+    site.write("data/common.yaml", "web::port: 81\ndb::port: 5432\n");
+    let mut run = site.command("diff --out ../report").stdout(Stdio::null()).spawn().unwrap();
+    while index.exists() && run.try_wait().unwrap().is_none() {}
+    run.kill().and_then(|()| run.wait()).unwrap();
+
+    eventually("the report arrives", || index.exists() && !holds_unfinished(&folder));
+    assert_eq!(paths_under(&folder), files);
+    assert!(site.read("../report/build.json").contains("core_diff"));
 }
 
 #[test]

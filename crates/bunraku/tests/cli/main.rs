@@ -34,3 +34,4 @@ mod selectors;
 mod shards;
 mod skipping;
 mod support;
+mod trust;

@@ -4,7 +4,7 @@ mod format;
 mod scalar;
 
 use super::is_strippable;
-use crate::{Map, Result, Type, Value, bail};
+use crate::{Map, Result, Type, Value, bail, limits};
 use format::{DEFAULT_ELEMENTS, DEFAULTS, Format, Formats};
 
 impl Value {
@@ -44,6 +44,23 @@ impl Indent {
     }
 }
 
+/// The length of texts that will be joined. A format can make each far longer than its value.
+struct Tally {
+    separator: usize,
+    length: usize,
+}
+
+impl Tally {
+    fn with(separator: &str) -> Tally {
+        Tally { separator: separator.len(), length: 0 }
+    }
+
+    fn add(&mut self, text: String) -> Result<String> {
+        self.length += self.separator + text.len();
+        limits::check_text(self.length).map(|()| text)
+    }
+}
+
 fn convert(value: &Value, formats: &Formats, indent: Indent) -> Result<String> {
     let format = formats.for_value(value);
     match (value, format.letter) {
@@ -75,7 +92,8 @@ fn element(value: &Value, container: &Format, formats: &Formats, indent: Indent)
 
 fn array(items: &[Value], format: &Format, formats: &Formats, indent: Indent) -> Result<String> {
     let inner = Indent { level: indent.level + 1, in_array: true, in_alternate: format.alternate };
-    let texts = items.iter().map(|item| Ok((is_collection(item), element(item, format, formats, inner)?)));
+    let mut tally = Tally::with(format.separator.as_deref().unwrap_or_default());
+    let texts = items.iter().map(|item| Ok((is_collection(item), tally.add(element(item, format, formats, inner)?)?)));
     let texts: Vec<(bool, String)> = texts.collect::<Result<_>>()?;
     let runs = texts.split(|(nested, _)| *nested).map(|run| run.iter().map(|(_, text)| text.chars().count()).sum());
     let one_per_line = format.alternate && format.size.width.is_some_and(|width| runs.max() > Some(width));
@@ -114,7 +132,8 @@ fn hash(entries: &Map, format: &Format, formats: &Formats, indent: Indent) -> Re
         (start, padding, end) = ("\n", "  ".repeat(inner.level), Indent::line(indent.level));
     }
     let show = |value| element(value, format, formats, inner);
-    let lines = entries.iter().map(|(key, value)| Ok(format!("{padding}{}{arrow}{}", show(key)?, show(value)?)));
+    let mut tally = Tally::with(&separator);
+    let lines = entries.iter().map(|(key, value)| tally.add(format!("{padding}{}{arrow}{}", show(key)?, show(value)?)));
     let body = lines.collect::<Result<Vec<_>>>()?.join(&separator);
     let [open, close] = format.delimiters.unwrap_or(["{", "}"]);
     Ok(format!("{}{start}{body}{end}{close}", indent.opening(format, open)))

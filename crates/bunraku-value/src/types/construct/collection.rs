@@ -1,6 +1,6 @@
 //! `Array` and `Hash` from other values.
 
-use crate::{Error, Map, Result, Type, Value, bail, constant_type, ops, sequence};
+use crate::{Error, Map, Result, Type, Value, bail, constant_type, limits, ops};
 use std::sync::Arc;
 
 /// A tree is built by recursion over each path.
@@ -75,7 +75,7 @@ fn put(place: &mut Value, path: &[Value], value: Value) -> Result<()> {
             let position = if *index < 0 { index + items.len() as i64 } else { *index };
             let Ok(position) = usize::try_from(position) else { bail!("index {index} too small for array") };
             if position >= items.len() {
-                items.resize(sequence::within_limit(position as u128 + 1)?, Value::Undef);
+                items.resize(limits::check_items(position as u128 + 1)?, Value::Undef);
             }
             &mut items[position]
         }

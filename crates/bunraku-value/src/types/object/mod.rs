@@ -180,6 +180,10 @@ impl Object {
         attributes.iter().map(|attribute| (attribute.key(), value(attribute).cloned().unwrap_or_default())).collect()
     }
 
+    pub(crate) fn values(&self) -> impl Iterator<Item = &Value> {
+        self.values.values()
+    }
+
     /// The function's name and arguments, if this is a `Deferred`.
     pub fn as_deferred(&self) -> Option<(&str, &[Value])> {
         let name = self.values.get("name").filter(|_| self.type_name() == "Deferred")?.as_str()?;

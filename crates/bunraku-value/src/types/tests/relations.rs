@@ -1,5 +1,6 @@
 use super::*;
 use crate::ErrorKind;
+use crate::limits::Scale;
 use crate::types::take_undecided;
 
 #[test]
@@ -99,8 +100,8 @@ fn a_test_that_cannot_be_made_is_remembered() {
 #[test]
 fn deep_values_and_long_ranges_are_refused() {
     let nested = |depth| (0..depth).fold(Value::Undef, |inner, _| vec![inner].into());
-    assert!(nested(999).check_depth().is_ok());
-    assert_eq!(nested(1000).check_depth().unwrap_err().kind, ErrorKind::Unsupported);
+    assert!(Scale::default().admit(&nested(999)).is_ok());
+    assert_eq!(Scale::default().admit(&nested(1000)).unwrap_err().kind, ErrorKind::Unsupported);
     assert_eq!(Value::Int(i64::MAX).items().unwrap_err().kind, ErrorKind::Unsupported);
     assert_eq!(Type::parse(&"Array[".repeat(500)).unwrap_err().kind, ErrorKind::Unsupported);
 }
