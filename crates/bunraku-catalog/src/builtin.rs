@@ -1,4 +1,4 @@
-//! The types that ship with Puppet. Versions 7.23 and 8.10 agree on all that is recorded here.
+//! The types that ship with Puppet. Versions 7.23 and 8.10 agree on their schemas.
 
 use crate::{TitleRule, TypeSchema};
 use ecow::EcoString;
@@ -13,7 +13,31 @@ impl TypeSchema {
     pub fn builtins() -> &'static [Arc<TypeSchema>] {
         BUILTIN.as_slice()
     }
+
+    /// The providers that ship with Puppet for the type of that name, in any case. Only Puppet 8 has `xbps`.
+    pub fn builtin_providers(name: &str) -> impl Iterator<Item = &'static str> {
+        let of_type = PROVIDERS.iter().find(|(type_name, _)| type_name.eq_ignore_ascii_case(name));
+        of_type.into_iter().flat_map(|(_, names)| names.split_whitespace())
+    }
 }
+
+const PROVIDERS: [(&str, &str); 6] = [
+    ("exec", "posix shell windows"),
+    ("file", "posix windows"),
+    ("group", "aix directoryservice groupadd ldap pw windows_adsi"),
+    (
+        "package",
+        "aix appdmg apple apt aptitude aptrpm blastwave dnf dnfmodule dpkg fink freebsd gem hpux macports nim openbsd
+         opkg pacman pip pip2 pip3 pkg pkgdmg pkgin pkgng pkgutil portage ports portupgrade puppet_gem puppetserver_gem
+         rpm rug sun sunfreeware tdnf up2date urpmi windows xbps yum zypper",
+    ),
+    (
+        "service",
+        "base bsd daemontools debian freebsd gentoo init launchd openbsd openrc openwrt rcng redhat runit service smf
+         src systemd upstart windows",
+    ),
+    ("user", "aix directoryservice hpuxuseradd ldap openbsd pw user_role_add useradd windows_adsi"),
+];
 
 fn schema(name: &str, namevars: &str, others: &str) -> TypeSchema {
     let words = |text: &str| text.split_whitespace().map(EcoString::from).collect::<Vec<_>>();

@@ -68,10 +68,21 @@ impl Resource {
     pub fn flag(&self, parameter: &str) -> Option<bool> {
         match self.get(parameter)? {
             Data::Bool(flag) => Some(*flag),
-            Data::Str(text) if text == "true" || text == "yes" => Some(true),
-            Data::Str(text) if text == "false" || text == "no" => Some(false),
+            Data::Str(text) if text.eq_ignore_ascii_case("true") || text.eq_ignore_ascii_case("yes") => Some(true),
+            Data::Str(text) if text.eq_ignore_ascii_case("false") || text.eq_ignore_ascii_case("no") => Some(false),
             _ => None,
         }
+    }
+
+    /// Whether `recurse` is on, also as `remote`.
+    pub fn recurses(&self) -> bool {
+        self.get("recurse").is_some() && self.flag("recurse") != Some(false)
+    }
+
+    /// The provider that it asks for, unless that is one of Puppet's own. Of a list, only the first counts.
+    pub fn foreign_provider(&self) -> Option<&str> {
+        let name = self.get("provider")?.flattened().next()?.as_str()?;
+        (!crate::TypeSchema::builtin_providers(&self.type_name).any(|own| own == name)).then_some(name)
     }
 
     pub fn is_sensitive(&self, parameter: &str) -> bool {

@@ -16,6 +16,9 @@ pub struct Provenance {
     pub defined_types: Vec<EcoString>,
     /// Every string that was `Sensitive` or decrypted during the compile.
     pub secrets: Vec<EcoString>,
+    /// The strings that Hiera gave, each with its key. Of a failed compile, those that its messages may quote: from
+    /// any depth, as `key.inner`, and from the parameters of classes and defines too, as `class::parameter`.
+    pub named_values: BTreeSet<(EcoString, EcoString)>,
     /// For each resource, the manifest line of each parameter, in the order of `Resource::parameters`;
     /// 0 where it has none in the resource's own file. Either list may be short.
     pub parameter_lines: Vec<Vec<u32>>,
@@ -31,8 +34,12 @@ pub struct Provenance {
     pub served_entries: BTreeMap<EcoString, BTreeMap<EcoString, ServedEntry>>,
     /// The content of the served files that some resource withholds. Of a large one, its digest as text.
     pub withheld_files: BTreeSet<Vec<u8>>,
-    /// The sources' mount points that the server's own configuration defines.
-    pub custom_mounts: BTreeSet<EcoString>,
+    /// The content of the large files that functions read, in case some node withholds them.
+    pub large_inputs: BTreeMap<Digest, Vec<u8>>,
+    /// The sources' mount points that Puppet does not have by itself, and whether a module has that name.
+    pub custom_mounts: BTreeMap<EcoString, bool>,
+    /// The providers that the catalog names and that neither Puppet nor a module has, each after its resources' type.
+    pub unknown_providers: BTreeSet<(EcoString, EcoString)>,
     /// The modules' files that a resource's `Deferred` calls read: by the parameter, and the name that they are given.
     pub deferred_files: BTreeMap<usize, BTreeMap<(EcoString, EcoString), ServedFile>>,
     pub storage: Storage,

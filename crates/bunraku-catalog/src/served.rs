@@ -37,7 +37,7 @@ impl Source {
         Some((folder, parts.next()?.to_owned(), parts.collect::<Vec<_>>().join("/")))
     }
 
-    /// The mount point, if it is one that the server's own configuration defines.
+    /// The mount point, unless it is one of those that `in_module` follows.
     pub fn custom_mount(&self) -> Option<&str> {
         self.parts().next().filter(|mount| !matches!(*mount, "modules" | "scripts"))
     }
@@ -90,10 +90,9 @@ impl Catalog {
             {
                 continue;
             }
-            let recursive = resource.get("recurse").is_some() && resource.flag("recurse") != Some(false);
             for url in resource.get("source").into_iter().flat_map(|source| source.strings()) {
                 if url.starts_with("puppet://") {
-                    *recursive_by_url.entry(url).or_default() |= recursive;
+                    *recursive_by_url.entry(url).or_default() |= resource.recurses();
                 }
             }
         }

@@ -57,7 +57,7 @@ impl Removal<'_> {
     }
 }
 
-/// The attributes of slapd 2.5's `olcGlobal`, as it spells them.
+/// The attributes of slapd 2.5's `olcGlobal`, as it spells them, and the three of `LogFile` that 2.6 adds.
 const ATTRIBUTES: &str =
     "Allows ArgsFile AttributeOptions AttributeTypes AuthIDRewrite AuthzPolicy AuthzRegexp Concurrency
     ConfigDir ConfigFile ConnMaxPending ConnMaxPendingAuth Disallows DitContentRules GentleHUP IdleTimeout IndexHash64
@@ -68,11 +68,17 @@ const ATTRIBUTES: &str =
     SizeLimit SockbufMaxIncoming SockbufMaxIncomingAuth TCPBuffer ThreadQueues Threads TimeLimit TLSCACertificate
     TLSCACertificateFile TLSCACertificatePath TLSCertificate TLSCertificateFile TLSCertificateKey TLSCertificateKeyFile
     TLSCipherSuite TLSCRLCheck TLSCRLFile TLSDHParamFile TLSECName TLSProtocolMin TLSRandFile TLSVerifyClient
-    ToolThreads WriteTimeout";
+    ToolThreads WriteTimeout LogFileFormat LogFileOnly LogFileRotate";
 
 /// The name in slapd's own case, if we know it.
 pub(crate) fn spelling(name: &str) -> &str {
     ATTRIBUTES.split_whitespace().find(|known| known.eq_ignore_ascii_case(name)).unwrap_or(name)
+}
+
+/// For a name that slapd does not have, the one that is most like it.
+pub(crate) fn nearest_to_unknown(name: &str) -> Option<&'static str> {
+    let distance = |known: &&str| strsim::damerau_levenshtein(&known.to_lowercase(), &name.to_lowercase());
+    ATTRIBUTES.split_whitespace().min_by_key(distance).filter(|nearest| !nearest.eq_ignore_ascii_case(name))
 }
 
 impl GlobalConf<'_> {

@@ -4,6 +4,7 @@ mod context;
 mod editing;
 mod finding;
 mod ldap;
+mod mounts;
 mod rules;
 mod settings;
 
@@ -12,6 +13,7 @@ use rustc_hash::FxHashSet;
 
 pub use context::Side;
 pub use finding::{Finding, Place, Severity};
+pub use mounts::unverified_mounts;
 pub use rules::{RULES, Rule};
 pub use settings::{FileEditor, Settings, SettingsError, Silence};
 

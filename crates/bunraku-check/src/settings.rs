@@ -12,11 +12,18 @@ pub struct Settings {
     pub silences: Vec<Silence>,
     /// These go before the types that we know.
     pub file_editors: Vec<FileEditor>,
+    /// The mount points of the server's fileserver.conf. When empty, they are not known.
+    pub mounts: Vec<String>,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Settings { confdir: "/etc/puppetlabs/puppet".into(), silences: Vec::new(), file_editors: Vec::new() }
+        Settings {
+            confdir: "/etc/puppetlabs/puppet".into(),
+            silences: Vec::new(),
+            file_editors: Vec::new(),
+            mounts: Vec::new(),
+        }
     }
 }
 

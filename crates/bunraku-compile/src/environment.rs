@@ -33,7 +33,7 @@ pub struct Node {
 pub struct Compilation {
     pub catalog: Result<Catalog>,
     pub log: Vec<(Level, String)>,
-    /// Of a compile that failed, only the secrets.
+    /// Of a compile that failed, only the secrets and the named values.
     pub provenance: Provenance,
 }
 
@@ -77,8 +77,9 @@ impl Environment {
                 (Err(error), Provenance::default())
             }
         };
+        let named_values = vm.named_values(catalog.is_err());
         let (log, secrets) = vm.journal.into_log_and_secrets();
-        Compilation { catalog, log, provenance: Provenance { secrets, ..provenance } }
+        Compilation { catalog, log, provenance: Provenance { secrets, named_values, ..provenance } }
     }
 
     /// Resolves the `Deferred` values of a catalog that was compiled elsewhere. No manifest is evaluated.

@@ -1,13 +1,15 @@
 //! What a compile notes beside its catalog: messages, secrets, and the inputs behind each class.
 
 use crate::IndexSet;
+use crate::loader::ResourceType;
 use crate::resources::ResourceId;
 use crate::vm::Vm;
 use bunraku_catalog::InputSource;
 use bunraku_hiera::Found;
-use bunraku_value::{EcoString, Level, Value};
+use bunraku_value::{EcoString, Level, Value, eco_format};
 use bunraku_world::Digest;
 use rustc_hash::{FxHashSet, FxHasher};
+use std::collections::BTreeSet;
 use std::hash::{Hash, Hasher};
 
 /// A shorter secret is in too many arguments by chance.
@@ -15,12 +17,20 @@ const SHORTEST_HASHED: usize = 4;
 /// In bytes.
 const LONGEST_LOG: usize = 16 << 20;
 
+/// A function's longer result is a document, and no hash with a name or a salt beside it.
+const LONGEST_HASHED_LINE: usize = 512;
+
+/// How Ruby code makes a digest.
+const HASHING_CODE: [&str; 4] = ["Digest", "hexdigest", "HMAC.", "KDF."];
+
 #[derive(Default)]
 pub struct Journal {
     log: Vec<(Level, String)>,
     log_length: usize,
     logged: FxHashSet<String>,
     secrets: IndexSet<EcoString>,
+    /// By their keys.
+    looked_up: Vec<(EcoString, Value)>,
     pub inputs: IndexSet<(ResourceId, InputSource)>,
 }
 
@@ -58,22 +68,33 @@ impl Journal {
     /// No report could recognise a salted hash by its secret.
     pub fn note_if_hash_of_secret(&mut self, arguments: &[Value], result: &Value) {
         let Value::Str(result) = result else { return };
-        if self.secrets.is_empty() || !looks_like_hash(result) {
+        if self.secrets.is_empty() || result.len() > LONGEST_HASHED_LINE {
             return;
         }
-        let is_hashed = |secret: &EcoString, text: &str| {
-            secret.len() >= SHORTEST_HASHED && text.contains(secret.as_str()) && !result.contains(secret.as_str())
-        };
-        let brings_secret = |argument: &Value| match argument {
-            Value::Sensitive(_) => true,
-            Value::Str(text) => {
-                !text.contains(result.as_str()) && self.secrets.iter().any(|secret| is_hashed(secret, text))
+        for word in result.split_whitespace().filter(|word| looks_like_hash(word)) {
+            let is_hashed = |secret: &EcoString, text: &str| {
+                secret.len() >= SHORTEST_HASHED && text.contains(secret.as_str()) && !word.contains(secret.as_str())
+            };
+            let brings_secret = |argument: &Value| match argument {
+                Value::Sensitive(_) => true,
+                Value::Str(text) => !text.contains(word) && self.secrets.iter().any(|secret| is_hashed(secret, text)),
+                _ => false,
+            };
+            if arguments.iter().any(brings_secret) {
+                self.note_secret(word.into());
             }
-            _ => false,
-        };
-        if arguments.iter().any(brings_secret) {
-            self.note_secret(result.clone());
         }
+    }
+
+    /// Ruby code does not say what it digests, so each digest that such a template adds to its text may be a secret's.
+    pub fn note_digests_of_template(&mut self, source: &[u8], output: &Value) {
+        let Value::Str(output) = output else { return };
+        let mentions = |word: &str| memchr::memmem::find(source, word.as_bytes()).is_some();
+        if self.secrets.is_empty() || !HASHING_CODE.into_iter().any(mentions) {
+            return;
+        }
+        let words = output.split(|letter: char| !letter.is_ascii_alphanumeric() && !matches!(letter, '+' | '/'));
+        words.filter(|word| is_digest(word) && !mentions(word)).for_each(|word| self.note_secret(word.into()));
     }
 
     fn note_secrets_in(&mut self, value: &Value) {
@@ -94,13 +115,30 @@ impl Journal {
     }
 }
 
-/// One word, in the form of `crypt` or `{SSHA}`, or with a long run of mixed letters and digits.
-fn looks_like_hash(text: &str) -> bool {
+/// In the form of `crypt` or `{SSHA}`, or with a long run of mixed letters and digits.
+fn looks_like_hash(word: &str) -> bool {
     let is_scrambled = |run: &[u8]| run.len() >= 12 && run.iter().any(u8::is_ascii_digit);
-    (16..=512).contains(&text.len())
-        && (text.starts_with(['$', '{'])
-            || text.as_bytes().split(|byte| !byte.is_ascii_alphanumeric()).any(is_scrambled))
-        && !text.trim_end().contains(char::is_whitespace)
+    word.len() >= 16
+        && (word.starts_with(['$', '{'])
+            || word.as_bytes().split(|byte| !byte.is_ascii_alphanumeric()).any(is_scrambled))
+}
+
+/// Hexadecimal or Base64. Unlike a path, the latter has many capitals.
+fn is_digest(word: &str) -> bool {
+    let capitals = word.bytes().filter(u8::is_ascii_uppercase).count();
+    word.as_bytes().split(|byte| !byte.is_ascii_hexdigit()).any(|run| run.len() >= 16)
+        || word.len() >= 22 && capitals * 8 >= word.len()
+}
+
+fn name_strings(name: &EcoString, value: &Value, named: &mut BTreeSet<(EcoString, EcoString)>) {
+    match value {
+        Value::Str(text) => drop(named.insert((name.clone(), text.clone()))),
+        Value::Array(items) => items.iter().for_each(|item| name_strings(name, item, named)),
+        Value::Hash(entries) => {
+            entries.iter().for_each(|(key, item)| name_strings(&eco_format!("{name}.{key}"), item, named));
+        }
+        _ => {}
+    }
 }
 
 impl Vm<'_> {
@@ -111,17 +149,34 @@ impl Vm<'_> {
 
     /// For a compile that ends without a catalog to tell which content must not be shown.
     pub fn note_withheld_content(&mut self) {
-        let is_off = |flag: Value| matches!(flag.to_string().as_str(), "false" | "no");
+        let is_off = |flag: Value| matches!(flag.to_string().to_lowercase().as_str(), "false" | "no");
         let hidden = self.resources.iter().filter(|(_, resource)| resource.get("show_diff").is_some_and(is_off));
         for content in hidden.filter_map(|(_, resource)| resource.get("content")) {
             self.journal.note_secrets_in(&content);
         }
     }
 
+    /// See `Provenance::named_values`.
+    pub fn named_values(&self, has_failed: bool) -> BTreeSet<(EcoString, EcoString)> {
+        let mut named = BTreeSet::new();
+        for (key, value) in self.journal.looked_up.iter().filter(|(_, value)| has_failed || value.as_str().is_some()) {
+            name_strings(key, value, &mut named);
+        }
+        let resources = self.resources.iter().take_while(|_| has_failed).map(|(_, resource)| resource);
+        for resource in resources.filter(|resource| matches!(resource.of, ResourceType::Defined(_))) {
+            let owner = if resource.is_class() { &resource.title } else { &resource.type_name }.to_lowercase();
+            for parameter in &resource.parameters {
+                name_strings(&eco_format!("{owner}::{}", parameter.name), &parameter.value.borrow(), &mut named);
+            }
+        }
+        named
+    }
+
     /// Takes the value of a lookup, and notes where it came from.
     pub fn accept_found(&mut self, found: Found) -> Value {
         self.journal.note_if_sensitive(&found.value);
         let digest = fingerprint([&found.value]);
+        self.journal.looked_up.extend(found.sources.first().map(|source| (source.key.clone(), found.value.clone())));
         for source in found.sources {
             let file = self.world.tree().portable(&source.file).into();
             let input = InputSource::Hiera { key: source.key, file, digest };

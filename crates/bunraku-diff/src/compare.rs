@@ -58,8 +58,9 @@ pub fn compare(
     }
     let mut found = changes::find(&sides, &relations);
     causes::attach(&sides, &mut found);
-    let mut effects = effects::find(&sides, &found);
-    effects.extend(leftovers::find(&sides, &found));
+    let leftovers = leftovers::find(&sides, &found);
+    let mut effects = effects::find(&sides, &found, &leftovers.purgers);
+    effects.extend(leftovers.effects);
     effects.extend(
         relations.effects.into_iter().chain(order::compare(&sides)).filter(|effect| !hiding.hides_effect(effect)),
     );

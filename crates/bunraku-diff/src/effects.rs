@@ -2,7 +2,7 @@
 
 use crate::changes::Found;
 use crate::compare::Sides;
-use crate::{Effect, EffectKind};
+use crate::{Effect, EffectKind, served};
 use bunraku_catalog::Resource;
 use bunraku_plan::{Plan, Reaction, Reason, Role};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -33,10 +33,11 @@ pub(crate) fn is_absent(resource: &Resource) -> bool {
     matches!(ensure(resource).as_deref(), Some("absent" | "purged"))
 }
 
-pub(crate) fn find(sides: &Sides, found: &[Found]) -> Vec<Effect> {
+/// The `purgers` remove something that the old catalog left.
+pub(crate) fn find(sides: &Sides, found: &[Found], purgers: &[usize]) -> Vec<Effect> {
     let plan = sides.new;
     let mut effects = Vec::new();
-    let mut events = Vec::new();
+    let mut events: Vec<_> = purgers.iter().map(|id| (*id, Event::Certain)).collect();
     let mut starting = FxHashSet::default();
     let mut containers = FxHashMap::default();
     for found in found {
@@ -48,8 +49,11 @@ pub(crate) fn find(sides: &Sides, found: &[Found]) -> Vec<Effect> {
                     || found.attributes.is_empty())
         };
         let before = found.old.filter(is_same_thing).filter(|old_id| !sides.old.is_noop(*old_id));
+        let mut applied = found.attributes.clone();
+        applied
+            .retain(|name| *name != "source" || !before.is_some_and(|old_id| served::only_shrinks(sides, old_id, id)));
         let before = before.map(|old_id| sides.old.resource(old_id));
-        events.extend(event(before, plan.resource(id), &found.attributes).map(|event| (id, event)));
+        events.extend(event(before, plan.resource(id), &applied).map(|event| (id, event)));
         if before.is_none() {
             containers.extend(found.change.within.as_ref().map(|within| (id, within)));
         }
@@ -68,7 +72,8 @@ pub(crate) fn find(sides: &Sides, found: &[Found]) -> Vec<Effect> {
     }
     for (id, _) in events.iter().filter(|(id, _)| plan.resource(*id).type_name == "Exec" && !running.contains(id)) {
         let exec = plan.resource(*id);
-        let runs = effect(EffectKind::Runs, exec, Some(guard_remark(exec).unwrap_or("on every run")));
+        let unguarded = if exec.get("schedule").is_some() { "whenever its schedule allows" } else { "on every run" };
+        let runs = effect(EffectKind::Runs, exec, Some(guard_remark(exec).unwrap_or(unguarded)));
         effects.push(Effect { within: containers.get(id).map(|within| within.to_string()), ..runs });
     }
     effects

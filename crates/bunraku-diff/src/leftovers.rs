@@ -2,17 +2,61 @@
 
 use crate::changes::Found;
 use crate::compare::Sides;
-use crate::effects::{effect, is_absent};
+use crate::effects::is_absent;
 use crate::masking::{is_credential_name, is_withheld};
 use crate::{Effect, EffectKind};
 use bunraku_catalog::Resource;
-use bunraku_plan::{Identity, Plan, Role};
+use bunraku_plan::{Fetched, Identity, Plan, Role};
 use rustc_hash::FxHashSet;
+use std::collections::BTreeMap;
 
 /// These do something in a run, and are nothing on the host.
 const TRANSIENT: [&str; 7] = ["Exec", "Filebucket", "Notify", "Postgresql_psql", "Resources", "Schedule", "Tidy"];
 
-pub(crate) fn find(sides: &Sides, found: &[Found]) -> Vec<Effect> {
+#[derive(Default)]
+pub(crate) struct Leftovers {
+    pub effects: Vec<Effect>,
+    /// The new side's resources that remove some of them, and so send a refresh.
+    pub purgers: Vec<usize>,
+}
+
+pub(crate) fn find(sides: &Sides, found: &[Found]) -> Leftovers {
+    let mut leftovers = Leftovers::default();
+    for id in abandoned(sides, found) {
+        let (resource, path) = (sides.old.resource(id), sides.old.path(id));
+        let purger = path
+            .as_ref()
+            .map_or_else(|| sides.new.type_purged_by(&resource.type_name), |path| sides.new.purged_by(path));
+        // The title may now belong to another thing.
+        let name = format!("{}[{}]", sides.old.identity(id).type_name, path.as_deref().unwrap_or(sides.old.name(id)));
+        leftovers.add(sides.new, name, purger, credential(resource, path.as_deref()));
+    }
+    for (old_id, new_id) in found.iter().filter_map(|found| Some((found.old?, found.new))) {
+        for path in no_longer_copied(sides, old_id, new_id) {
+            let kind = file_credential(sides.old.resource(old_id), &path);
+            // A folder that leaves the catalog is told as a whole, but for its keys.
+            if new_id.is_some() || kind.is_some() {
+                leftovers.add(sides.new, format!("File[{path}]"), sides.new.purged_by(&path), kind);
+            }
+        }
+    }
+    leftovers
+}
+
+impl Leftovers {
+    fn add(&mut self, new: &Plan, resource: String, purger: Option<usize>, credential: Option<&str>) {
+        let (kind, remark) = match (purger, credential) {
+            (Some(purger), _) => (EffectKind::Deletes, Some(format!("purged by {}", new.resource(purger)))),
+            (None, Some(kind)) => (EffectKind::CredentialStays, Some(kind.to_owned())),
+            (None, None) => (EffectKind::Stays, None),
+        };
+        self.purgers.extend(purger);
+        self.effects.push(Effect { kind, resource, remark, chain: Vec::new(), within: None });
+    }
+}
+
+/// The old resources whose thing on the host no new one manages.
+fn abandoned(sides: &Sides, found: &[Found]) -> Vec<usize> {
     let (old, new) = (sides.old, sides.new);
     let may_leave = |found: &&Found| !found.continues || !found.attributes.is_empty();
     let candidates = found.iter().filter(may_leave).filter_map(|found| found.old).filter(|id| {
@@ -26,35 +70,43 @@ pub(crate) fn find(sides: &Sides, found: &[Found]) -> Vec<Effect> {
         return Vec::new();
     }
     let managed: FxHashSet<Identity> = new.managed().map(|(id, _)| new.identity(id)).collect();
-    candidates.into_iter().filter(|id| !managed.contains(&old.identity(*id))).map(|id| fate(old, new, id)).collect()
+    candidates.into_iter().filter(|id| !managed.contains(&old.identity(*id))).collect()
 }
 
-fn fate(old: &Plan, new: &Plan, id: usize) -> Effect {
-    let resource = old.resource(id);
-    let path = old.path(id);
-    let purger = path.as_ref().map_or_else(|| new.type_purged_by(&resource.type_name), |path| new.purged_by(path));
-    let mut effect = match (purger, credential(resource, path.as_deref())) {
-        (Some(purger), _) => {
-            effect(EffectKind::Deletes, resource, Some(&format!("purged by {}", new.resource(purger))))
-        }
-        (None, Some(kind)) => effect(EffectKind::CredentialStays, resource, Some(kind)),
-        (None, None) => effect(EffectKind::Stays, resource, None),
+/// The files that a recursive `File` copied from its source, and that nothing manages now.
+fn no_longer_copied(sides: &Sides, old_id: usize, new_id: Option<usize>) -> Vec<String> {
+    let (old, new) = (sides.old, sides.new);
+    let was_applied =
+        old.resource(old_id).type_name == "File" && !old.is_noop(old_id) && !is_absent(old.resource(old_id));
+    let Some((folder, Fetched::Files(before))) =
+        old.path(old_id).filter(|_| was_applied).zip(Some(old.fetched(old_id)))
+    else {
+        return Vec::new();
     };
-    // The title may now belong to another thing.
-    let identity = old.identity(id);
-    effect.resource = format!("{}[{}]", identity.type_name, path.unwrap_or_else(|| old.name(id).into()));
-    effect
+    let successor = new_id.filter(|id| new.path(*id).as_ref() == Some(&folder)).or_else(|| new.find("File", &folder));
+    let after = match successor.map(|id| new.fetched(id)) {
+        _ if successor.is_some_and(|id| is_absent(new.resource(id))) => return Vec::new(),
+        Some(Fetched::Files(after)) => after,
+        None | Some(Fetched::Nothing) => BTreeMap::new(),
+        Some(_) => return Vec::new(),
+    };
+    let gone = before.into_keys().filter(|below| !below.is_empty() && !after.contains_key(below));
+    let paths = gone.map(|below| format!("{}/{below}", folder.trim_end_matches('/')));
+    paths.filter(|path| [old, new].iter().all(|plan| plan.find("File", path).is_none())).collect()
 }
 
 /// Why the resource looks like a way in.
 fn credential(resource: &Resource, path: Option<&str>) -> Option<&'static str> {
-    let Some(path) = path else {
-        return match resource.type_name.as_str() {
-            "Ssh_authorized_key" => Some("SSH key"),
-            _ if resource.parameters.keys().any(|name| is_withheld(resource, name)) => Some("holds a secret"),
-            _ => None,
-        };
-    };
+    match path {
+        Some(_) if matches!(resource.text("ensure"), Some("directory" | "link")) => None,
+        Some(path) => file_credential(resource, path),
+        None if resource.type_name == "Ssh_authorized_key" => Some("SSH key"),
+        None => resource.parameters.keys().any(|name| is_withheld(resource, name)).then_some("holds a secret"),
+    }
+}
+
+/// The same for a file that the resource writes.
+fn file_credential(resource: &Resource, path: &str) -> Option<&'static str> {
     let name = path.rsplit('/').next().unwrap_or(path).to_lowercase();
     let (stem, extension) = name.rsplit_once('.').unwrap_or((&name, ""));
     let is_key = (matches!(extension, "key" | "keytab" | "p12" | "pfx" | "jks") && !path.contains("/apt/"))
@@ -62,14 +114,12 @@ fn credential(resource: &Resource, path: Option<&str>) -> Option<&'static str> {
         || (extension.is_empty() && (stem.starts_with("id_") || stem.starts_with("ssh_host_")))
         || resource.text("content").is_some_and(|content| content.contains("PRIVATE KEY-----"));
     let is_public = matches!(extension, "pub" | "gpg" | "asc" | "crt" | "csr");
-    match resource.text("ensure") {
-        Some("directory" | "link") => None,
-        _ if is_key => Some("private key"),
-        _ if is_withheld(resource, "content") || resource.get("content").is_some_and(crate::masking::is_sensitive) => {
-            Some("holds a secret")
-        }
-        _ if is_public => None,
-        _ if extension == "netrc" || is_credential_name(&name) || is_credential_name(stem) => Some("credential"),
-        _ => None,
+    let is_named = extension == "netrc" || is_credential_name(&name) || is_credential_name(stem);
+    if is_key {
+        Some("private key")
+    } else if is_withheld(resource, "content") || resource.get("content").is_some_and(crate::masking::is_sensitive) {
+        Some("holds a secret")
+    } else {
+        (is_named && !is_public).then_some("credential")
     }
 }

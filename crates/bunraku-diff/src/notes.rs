@@ -92,6 +92,9 @@ fn worth_telling(plan: &Plan, gap: Unchecked, changed: &BTreeSet<usize>) -> Opti
         Unchecked::Sources(ids) => {
             ids.iter().any(|id| changed.contains(id)).then(|| "puppet:// sources outside the modules".to_owned())
         }
+        Unchecked::Providers(ids) => {
+            ids.iter().any(|id| changed.contains(id)).then(|| "whether the modules have the providers named".to_owned())
+        }
         Unchecked::Deferred(ids) => {
             ids.iter().any(|id| changed.contains(id)).then(|| "what Deferred calls return on the host".to_owned())
         }

@@ -13,6 +13,7 @@ mod layout;
 mod outcome;
 mod pair;
 mod program;
+mod providers;
 mod puppet;
 mod puppetdb;
 mod receipt;

@@ -140,6 +140,15 @@ impl Failure {
         }
     }
 
+    /// Whether it or the log has the value's longest word, which no escaping would change.
+    pub(crate) fn may_quote(&self, value: &str, log: &[(Level, String)]) -> bool {
+        let words = value.split(|letter: char| !letter.is_ascii_alphanumeric());
+        let word = words.max_by_key(|word| word.len()).unwrap_or_default();
+        let own = [&self.message].into_iter().chain(&self.hint).chain(&self.source_line);
+        let others = self.trace.iter().map(|frame| &frame.what).chain(log.iter().map(|(_, text)| text));
+        own.chain(others).any(|text| text.contains(word))
+    }
+
     /// A program that confinement stops sees only an ordinary refusal, so this names the likely cause.
     pub(crate) fn suspect(&mut self, confinement: &Confinement) {
         let was_refused = self.hint.iter().chain([&self.message]).any(|text| text.contains("Permission denied"));
@@ -151,14 +160,18 @@ impl Failure {
     }
 }
 
-/// Only code is quoted: a line of data may be a secret.
+/// Only code is quoted, and none that stands next to a `show_diff`: a line of data or of content may be a secret.
 fn source_line(location: &Location, world: &dyn World) -> Option<String> {
     if ![".pp", ".epp", ".erb", ".rb"].iter().any(|extension| location.file.ends_with(extension)) {
         return None;
     }
     let file = world.file(&location.file).ok()??;
-    let line = file.bytes.split(|byte| *byte == b'\n').nth(location.line.checked_sub(1)? as usize)?;
-    Some(String::from_utf8_lossy(line).trim_end().to_owned())
+    let text = String::from_utf8_lossy(&file.bytes);
+    let lines: Vec<&str> = text.lines().map(str::trim_end).collect();
+    let (before, rest) = lines.split_at_checked(location.line.checked_sub(1)? as usize)?;
+    let has_text = |line: &&&str| !line.is_empty();
+    let mut paragraph = before.iter().rev().take_while(has_text).chain(rest.iter().take_while(has_text));
+    rest.first().filter(|_| !paragraph.any(|line| line.contains("show_diff"))).map(|line| (*line).to_owned())
 }
 
 impl std::fmt::Display for Place {

@@ -1,7 +1,7 @@
 //! Finds the files behind a catalog's `puppet://` URLs, as the file server would.
 
 use crate::code::normalize;
-use bunraku_catalog::{Catalog, Provenance, Served, ServedEntry, ServedFile};
+use bunraku_catalog::{Catalog, InputSource, Provenance, Served, ServedEntry, ServedFile};
 use bunraku_value::EcoString;
 use bunraku_world::{Kind, Link, World};
 use rustc_hash::FxHashSet;
@@ -37,7 +37,8 @@ pub(crate) fn resolve(catalog: &Catalog, modules: Modules, provenance: &mut Prov
     let with_modes: FxHashSet<&str> =
         copying_modes.filter_map(|resource| resource.get("source")).flat_map(|urls| urls.strings()).collect();
     for source in catalog.sources() {
-        provenance.custom_mounts.extend(source.custom_mount().map(EcoString::from));
+        let mount = source.custom_mount();
+        provenance.custom_mounts.extend(mount.map(|mount| (mount.into(), modules.folder(mount).is_some())));
         let Some((within, module, path)) = source.in_module() else { continue };
         let path = modules.folder(&module).map(|module| format!("{module}/{within}/{path}"));
         let path = path.as_deref().map(|path| path.trim_end_matches('/'));
@@ -63,6 +64,15 @@ pub(crate) fn resolve(catalog: &Catalog, modules: Modules, provenance: &mut Prov
             Served::Folder(files) => files.values().collect(),
         };
         provenance.withheld_files.extend(files.into_iter().map(|file| secret(modules.world, file)));
+    }
+    for input in &provenance.inputs {
+        if let InputSource::Template { path, digest } = &input.source
+            && !path.contains("/templates/")
+            && let Ok(Some(file)) = modules.world.file(path)
+            && file.bytes.len() > LARGEST_SECRET
+        {
+            provenance.large_inputs.entry(*digest).or_insert_with(|| file.bytes.clone());
+        }
     }
 }
 

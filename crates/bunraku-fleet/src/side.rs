@@ -258,6 +258,7 @@ impl<'run> Side<'run> {
             let modules = crate::served::Modules { modulepath: &self.settings().modulepath, world };
             crate::served::resolve(catalog, modules, &mut provenance);
             crate::deferred::resolve(catalog, modules, &mut provenance);
+            crate::providers::resolve(catalog, modules, &mut provenance);
             let resources = catalog.resources.iter_mut().chain(&mut provenance.storage.exports);
             for file in resources.filter_map(|resource| resource.file.as_mut()) {
                 if let Some(relative) = Some(self.tree.portable(file)).filter(|relative| relative.len() < file.len()) {
@@ -266,6 +267,9 @@ impl<'run> Side<'run> {
             }
         }
         let catalog = catalog.map_err(|error| Failure::new(&error, world, &self.roots));
+        if let Err(failure) = &catalog {
+            provenance.named_values.retain(|(_, value)| failure.may_quote(value, &log));
+        }
         Outcome { catalog, provenance, log: Message::all(&log, &self.roots), queries: Vec::new() }
     }
 }

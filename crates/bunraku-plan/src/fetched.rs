@@ -52,6 +52,22 @@ impl<'a> Plan<'a> {
         }
     }
 
+    /// The sources that the agent tries and whose files `fetched` cannot vouch for, as the host or another server has them.
+    pub fn unseen_sources(&self, id: usize) -> Vec<&'a Data> {
+        let resource = self.resource(id);
+        let mut unseen = Vec::new();
+        for source in resource.get("source").into_iter().flat_map(Data::flattened) {
+            let url = source.as_str().filter(|url| url.starts_with("puppet:///"));
+            match self.provenance.zip(url).and_then(|(provenance, url)| provenance.served.get(url)) {
+                None => unseen.push(source),
+                Some(Served::Missing) => {}
+                Some(Served::Folder(_)) if resource.text("sourceselect") == Some("all") => {}
+                Some(_) => break,
+            }
+        }
+        unseen
+    }
+
     /// What a static catalog says of a resource's source, with each entry's path below the resource's.
     pub fn static_entries(&self, id: usize) -> impl Iterator<Item = (&'a str, &'a Data)> {
         self.static_metadata.get(self.resource(id).title.as_str()).into_iter().flatten().map(|entry| {
@@ -74,7 +90,7 @@ impl<'a> Plan<'a> {
     }
 
     fn served(&self, resource: &Resource, source: &Data) -> Fetched<'a> {
-        let recurses = resource.get("recurse").is_some() && resource.flag("recurse") != Some(false);
+        let recurses = resource.recurses();
         let mut merged: Option<BTreeMap<&str, &ServedFile>> = None;
         let mut otherwise = Fetched::Missing;
         for url in source.flattened() {

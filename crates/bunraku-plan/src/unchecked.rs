@@ -18,12 +18,14 @@ pub enum Unchecked {
     Sources(Vec<usize>),
     /// The resources with a value that only the agent can compute.
     Deferred(Vec<usize>),
+    /// The resources of a catalog file whose provider only a module can have.
+    Providers(Vec<usize>),
 }
 
 impl Plan<'_> {
     pub fn unchecked(&self) -> Vec<Unchecked> {
         let mut seen_types = FxHashSet::default();
-        let (mut types, mut sources, mut deferred) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut types, mut sources, mut deferred, mut providers) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for (id, resource) in self.catalog.resources.iter().enumerate() {
             if !matches!(self.role(id), Role::Managed | Role::Fragment) {
                 continue;
@@ -42,6 +44,9 @@ impl Plan<'_> {
             if resource.parameters.values().any(|value| value.is_deferred()) {
                 deferred.push(id);
             }
+            if self.provenance.is_none() && resource.foreign_provider().is_some() {
+                providers.push(id);
+            }
         }
         types.sort_unstable();
         let exported = self.roles.iter().filter(|role| **role == Role::Exported).count();
@@ -52,6 +57,7 @@ impl Plan<'_> {
             (!types.is_empty()).then_some(Unchecked::AutomaticRelationships(types)),
             (!sources.is_empty()).then_some(Unchecked::Sources(sources)),
             (!deferred.is_empty()).then_some(Unchecked::Deferred(deferred)),
+            (!providers.is_empty()).then_some(Unchecked::Providers(providers)),
         ]
         .into_iter()
         .flatten()
@@ -71,6 +77,7 @@ impl fmt::Display for Unchecked {
                 write!(out, "the content behind the puppet:// source of {}", resources(ids.len()))
             }
             Unchecked::Deferred(ids) => write!(out, "what the Deferred calls of {} return", resources(ids.len())),
+            Unchecked::Providers(ids) => write!(out, "whether a module has the provider of {}", resources(ids.len())),
         }
     }
 }

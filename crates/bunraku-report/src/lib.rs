@@ -10,8 +10,8 @@ pub mod hazards;
 mod merge;
 mod model;
 mod node;
+mod not_checked;
 mod pcc;
-mod plugins;
 mod render;
 mod reviewer;
 

@@ -211,7 +211,7 @@ pub struct Report {
     #[serde(flatten)]
     pub run: Run,
     pub exit_code: u8,
-    /// Changed code that runs on the hosts, where it can change them without changing a catalog.
+    /// What can change hosts without changing a catalog: changed code that runs there, and what only the server has.
     pub not_checked: Vec<String>,
     pub ignored: BTreeMap<String, usize>,
     /// By name.

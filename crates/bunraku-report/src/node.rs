@@ -64,7 +64,9 @@ pub struct Node<'a> {
 
 impl Node<'_> {
     pub(crate) fn secrets(&self) -> RawSecrets {
-        RawSecrets::gather([self.old, self.new].map(|side| (side.catalog(), side.provenance)))
+        let mut secrets = RawSecrets::gather([self.old, self.new].map(|side| (side.catalog(), side.provenance)));
+        secrets.hide_ingredients([self.old.catalog(), self.new.catalog()]);
+        secrets
     }
 
     pub(crate) fn review(&self, secrets: &Secrets, options: &Options) -> NodeReport {

@@ -4,7 +4,7 @@ use crate::folder::{Shard, Staging};
 use crate::grouping::{Grouper, Keyed};
 use crate::model::{self, Engine, NodeLine, NodeReport, Report, Run, SCHEMA_VERSION, State};
 use crate::pcc::Views;
-use crate::{Error, Node, Share, plugins};
+use crate::{Error, Node, Share, not_checked};
 use bunraku_catalog::{Catalog, Provenance};
 use bunraku_diff::{Excerpted, IgnoreRule, Note, Presence, RawSecrets, Secrets, Texts};
 use bunraku_plan::Plan;
@@ -30,7 +30,7 @@ pub struct Options {
 pub struct Residue {
     secrets: RawSecrets,
     deferred_functions: BTreeSet<String>,
-    custom_mounts: BTreeSet<String>,
+    left_to_server: BTreeSet<String>,
     /// Why the agent's run fails, masked.
     failures: Vec<Note>,
 }
@@ -48,8 +48,8 @@ impl Residue {
 
     fn with(secrets: RawSecrets, catalog: Option<&Catalog>, provenance: Option<&Provenance>) -> Self {
         let deferred_functions = catalog.map(bunraku_diff::deferred_functions).unwrap_or_default();
-        let custom_mounts = provenance.iter().flat_map(|known| &known.custom_mounts).map(String::from).collect();
-        Residue { secrets, deferred_functions, custom_mounts, failures: Vec::new() }
+        let left_to_server = catalog.map(|catalog| not_checked::on_server(catalog, provenance)).unwrap_or_default();
+        Residue { secrets, deferred_functions, left_to_server, failures: Vec::new() }
     }
 }
 
@@ -79,7 +79,7 @@ struct Gathered {
     grouper: Grouper,
     ignored: BTreeMap<String, usize>,
     deferred_functions: BTreeSet<String>,
-    custom_mounts: BTreeSet<String>,
+    left_to_server: BTreeSet<String>,
     /// Of all nodes: what is `Sensitive` on one may be plain text on another.
     secrets: RawSecrets,
     excerpted: FxHashSet<Excerpted>,
@@ -176,7 +176,7 @@ impl Reviewer {
         let mut gathered = self.lock();
         gathered.secrets.absorb(&residue.secrets);
         gathered.deferred_functions.extend(residue.deferred_functions.iter().cloned());
-        gathered.custom_mounts.extend(residue.custom_mounts.iter().cloned());
+        gathered.left_to_server.extend(residue.left_to_server.iter().cloned());
     }
 
     /// A node that was selected and never compared.
@@ -218,9 +218,8 @@ impl Reviewer {
     /// Groups the nodes, and puts the report's folder in place.
     pub fn finish(self, run: Run) -> Result<Report, Error> {
         let gathered = self.lock();
-        let mut not_checked = plugins::not_checked(&run.changed_files, &gathered.deferred_functions);
-        let mounts = gathered.custom_mounts.iter();
-        not_checked.extend(mounts.map(|mount| format!("puppet:///{mount}/ (mount point outside the modules)")));
+        let mut not_checked = not_checked::plugins(&run.changed_files, &gathered.deferred_functions);
+        not_checked.extend(gathered.left_to_server.iter().cloned());
         not_checked.sort();
         let run = Run { shard: gathered.share.clone(), ..run };
         drop(gathered);

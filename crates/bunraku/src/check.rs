@@ -52,6 +52,10 @@ pub struct Hazards {
     /// can be repeated
     #[arg(long, value_name = "TYPE", help_heading = "Hazards")]
     file_editor: Vec<FileEditor>,
+
+    /// A mount point in your fileserver.conf; once one is named, any other is a finding; can be repeated
+    #[arg(long, value_name = "NAME", help_heading = "Hazards")]
+    mount: Vec<String>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -120,6 +124,7 @@ impl Hazards {
             confdir: shared.confdir.clone().unwrap_or_else(|| Settings::default().confdir),
             silences: self.silence.clone(),
             file_editors: self.file_editor.clone(),
+            mounts: self.mount.clone(),
         }
     }
 }

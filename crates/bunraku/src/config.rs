@@ -12,8 +12,8 @@ use toml::{Table, Value};
 pub const FILE_NAME: &str = "bunraku.toml";
 
 /// Options whose values from the file are added to those of the command line. Any other is replaced.
-const ADDITIVE: [&str; 8] =
-    ["ignore", "silence", "file_editor", "fact", "from_fact", "to_fact", "trusted_extension", "server_fact"];
+const ADDITIVE: [&str; 9] =
+    ["ignore", "silence", "file_editor", "mount", "fact", "from_fact", "to_fact", "trusted_extension", "server_fact"];
 
 /// Options that say where the file is, or that loosen confinement, and so cannot stand in it.
 const COMMAND_LINE_ONLY: [&str; 6] =

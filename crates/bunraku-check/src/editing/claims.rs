@@ -79,12 +79,17 @@ pub(crate) fn claims(plan: &Plan, id: usize) -> Vec<Claim> {
         "Mailalias" => setting("", plan.name(id), resource.get("recipient")),
         other if openstack_file(other).is_some() => plan.name(id).split_once('/').and_then(|(section, key)| {
             let unset = resource.text("ensure_absent_val").unwrap_or("<SERVICE DEFAULT>");
-            setting(section, key, value)
-                .map(|claim| Claim { value: claim.value.filter(|value| value != unset), ..claim })
+            let written = |value: Option<String>| value.filter(|value| value != unset).map(as_in_python);
+            setting(section, key, value).map(|claim| Claim { value: written(claim.value), ..claim })
         }),
         _ => None,
     };
     claim.into_iter().collect()
+}
+
+/// OpenStack's types write `True` and `False`.
+fn as_in_python(value: String) -> String {
+    ["True", "False"].into_iter().find(|word| word.eq_ignore_ascii_case(&value)).map_or(value, String::from)
 }
 
 /// Only unconditional changes of one plainly named node, and of those the last.

@@ -20,6 +20,7 @@ pub(crate) use owner::{Content, content_of, owner_of};
 pub(crate) use purge::is_purger;
 pub(crate) use rivals::{Dispute, Rival};
 pub(crate) use satisfied::is_satisfied;
+pub(crate) use syntax::misread_by_inifile;
 pub(crate) use targets::target;
 
 pub(crate) struct Edit {

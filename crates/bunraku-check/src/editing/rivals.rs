@@ -97,7 +97,7 @@ impl<'p> Rival<'p> {
             Some(wanted) if self.resource.type_name == "Sshd_config" && wanted.split(' ').any(|item| item == found) => {
                 line.into()
             }
-            Some(wanted) => format!("{}{wanted}", line.trim_end().strip_suffix(found)?),
+            Some(wanted) => format!("{}{wanted}", line.strip_suffix(found).or(line.trim_end().strip_suffix(found))?),
         })
     }
 

@@ -80,7 +80,8 @@ fn has_auth_rule(plan: &Plan, id: usize, content: &str) -> bool {
 fn has_subsetting(editor: &Resource, content: &str) -> bool {
     let text = |parameter| editor.get(parameter).and_then(|value| value.unwrapped().scalar_text()).unwrap_or_default();
     let whole = ini_value(editor, content, &text("section"), &text("setting")).unwrap_or_default();
-    let mut parts = whole.trim_matches(['"', '\'']).split(editor.text("subsetting_separator").unwrap_or(" "));
+    let separator = editor.text("subsetting_separator").unwrap_or(" ");
+    let mut parts = whole.trim_matches(['"', '\'']).split(separator).map(str::trim);
     let start = text("subsetting") + text("subsetting_key_val_separator");
     match is_absent(editor) {
         true => !parts.any(|part| part.starts_with(&*start)),

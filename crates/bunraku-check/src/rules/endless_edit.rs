@@ -2,8 +2,8 @@
 
 use super::Rule;
 use crate::context::{Context, is_absent};
-use crate::editing::augeas;
 use crate::editing::file_line::FileLine;
+use crate::editing::{augeas, misread_by_inifile};
 use crate::{Finding, Severity};
 use bunraku_catalog::Resource;
 
@@ -22,6 +22,10 @@ fn find(context: &Context) -> Vec<Finding> {
                 "adds a new node, and has no `onlyif`",
                 "Add an `onlyif` such as `match NODE size == 0`, or name the node by its value.",
             ),
+            "Ini_setting" | "Ini_subsetting" if !is_absent(editor) && editor.flag("refreshonly") != Some(true) => {
+                let (parameter, problem) = misread_by_inifile(editor)?;
+                (parameter, problem, "Take that out, or let a `file` or a `file_line` write the text.")
+            }
             _ => return None,
         };
         let finding = RULE.finding(Severity::NeverSettles, format!("{editor} {problem}"));

@@ -17,6 +17,8 @@ fn find(context: &Context) -> Vec<Finding> {
             "Give the program's full path, or set `path`.".into()
         } else if failure.message.contains("more than one of") {
             "Keep only one of them.".into()
+        } else if parameter == "provider" {
+            "Correct `provider`, or add the module that has it.".into()
         } else {
             format!("Correct `{parameter}`.")
         };

@@ -2,7 +2,7 @@
 
 use super::Rule;
 use crate::context::Context;
-use crate::ldap::global_confs;
+use crate::ldap::{global_confs, nearest_to_unknown};
 use crate::{Finding, Severity};
 use bunraku_catalog::Data;
 
@@ -36,6 +36,10 @@ fn problem(name: &str, value: &Data) -> Option<(&'static str, &'static str, Stri
     {
         let fix = format!("Write the name as '{rest}'.");
         return Some(("starts with olc, which the provider adds again", "Undefined attribute type (17)", fix));
+    }
+    if let Some(nearest) = nearest_to_unknown(name) {
+        let fix = format!("Correct the name; the nearest is '{nearest}'.");
+        return Some(("is not an attribute of cn=config", "Undefined attribute type (17)", fix));
     }
     let wants_integer = INTEGERS.split_whitespace().any(|known| known.eq_ignore_ascii_case(name));
     let text = value.strings().next()?.trim();

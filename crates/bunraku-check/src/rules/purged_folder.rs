@@ -75,7 +75,12 @@ fn absent_file(plan: &Plan, file: &str) -> Option<usize> {
 
 fn finding(context: &Context, creator_id: usize, folder_id: usize, file: &str) -> Finding {
     let (creator, folder) = (context.plan.resource(creator_id), context.plan.resource(folder_id));
+    let removed = if context.plan.path(folder_id) == Some(path::clean(file)) { "file" } else { "folder" };
+    let is_editor = context.edits.iter().any(|edit| edit.editor == creator_id);
     let (severity, verb, symptom) = match creator.type_name.as_str() {
+        _ if is_editor && is_absent(folder) && removed == "folder" => {
+            (Severity::ResourceFails, "edits", "Every run fails, as the folder does not exist.")
+        }
         "File_line" => (
             Severity::ResourceFails,
             "edits",
@@ -83,7 +88,6 @@ fn finding(context: &Context, creator_id: usize, folder_id: usize, file: &str) -
         ),
         _ => (Severity::NeverSettles, "creates", "Every run removes the file and creates it again."),
     };
-    let removed = if context.plan.path(folder_id) == Some(path::clean(file)) { "file" } else { "folder" };
     let role = format!("{} the {removed}", if is_absent(folder) { "removes" } else { "purges" });
     RULE.finding(severity, format!("{creator} {verb} {file}, but {folder} {role}"))
         .at(context.place(creator_id).noting(format!("{verb} the file")))

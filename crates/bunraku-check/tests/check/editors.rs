@@ -5,7 +5,22 @@ use bunraku_plan::Plan;
 use bunraku_world::Digest;
 
 /// An editor, its file, content that it would change, and content that it leaves alone.
-const EDITORS: [(&str, &str, &str, &str); 26] = [
+const EDITORS: [(&str, &str, &str, &str); 31] = [
+    (r#"Ini_setting[a] {"path": "/f", "setting": "k", "value": "v "}"#, "/f", "k = v \n", "  k = v\n"),
+    (
+        r#"Ini_setting[a] {"path": "/f", "section": "s", "setting": "k", "value": "v"}"#,
+        "/f",
+        "[s]\r\nk=v\r\n",
+        "[s] \r\nk=v\n",
+    ),
+    (
+        r#"Ini_subsetting[a] {"path": "/f", "setting": "k", "subsetting": "-X", "value": "1"}"#,
+        "/f",
+        "k=-X2",
+        "k=-X1\r\n",
+    ),
+    (r#"Nova_config[s/k] {"value": true}"#, "/etc/nova/nova.conf", "[s]\nk=true", "[s]\nk=True"),
+    (r#"Augeas[a] {"incl": "/f", "lens": "Shellvars.lns", "changes": "set A 1"}"#, "/f", "A=\"1\"", "A=1"),
     (r#"Ini_setting[a] {"path": "/f", "setting": "k", "value": 2}"#, "/f", "k=2\nk=1", "k=1\nk=2"),
     (r#"Ini_setting[a] {"path": "/f", "setting": "k"}"#, "/f", "j=1", "k=1"),
     (
@@ -54,7 +69,7 @@ const EDITORS: [(&str, &str, &str, &str); 26] = [
     (r#"Sysctl[vm.swappiness] {"value": "1"}"#, "/etc/sysctl.conf", "vm.swappiness = 10", "vm.swappiness=1"),
     (r#"Shellvar[a] {"variable": "A", "value": "b c", "target": "/f"}"#, "/f", "A=b", "export A=\"b c\""),
     (r#"Postfix_main[relayhost] {"value": "mx"}"#, "/etc/postfix/main.cf", "relayhost =", "relayhost = mx"),
-    (r#"Nova_config[DEFAULT/debug] {"value": true}"#, "/etc/nova/nova.conf", "[DEFAULT]", "[DEFAULT]\ndebug=true"),
+    (r#"Nova_config[DEFAULT/debug] {"value": true}"#, "/etc/nova/nova.conf", "[DEFAULT]", "[DEFAULT]\ndebug=True"),
     (r#"Nova_config[a/b] {"value": "<SERVICE DEFAULT>"}"#, "/etc/nova/nova.conf", "[a]\nb=1", "[a]"),
     (
         r#"Puppet_auth[a] {"path": "/a", "allow": ["b", "c"], "authenticated": "yes"}"#,
@@ -324,4 +339,30 @@ fn an_editor_that_waits_for_a_refresh_fights_only_an_owner_that_sends_one() {
             format!(r#""path": "/f", "setting": "k", "value": 2, "refreshonly": true, "{relationship}": "File[/f]""#);
         assert_eq!(found(&format!("File[/f] {{\"content\": \"k=1\"}}\nIni_setting[a] {{{editor}}}")), expected);
     }
+}
+
+#[test]
+fn an_ini_editor_must_be_able_to_read_its_edit_back() {
+    for (type_name, rest, expected) in [
+        ("Ini_setting", r#""setting": "k", "value": "a\nb""#, "endless-edit"),
+        ("Ini_setting", r#""setting": "k", "value": "a\nb", "ensure": "absent""#, ""),
+        ("Ini_setting", r#""setting": "k", "value": "a b \n""#, ""),
+        ("Ini_setting", r#""setting": "a=b", "value": "v""#, "endless-edit"),
+        ("Ini_setting", r#""setting": ";k", "value": "v""#, "endless-edit"),
+        ("Ini_setting", r#""setting": "a b", "value": "v", "key_val_separator": " ""#, "endless-edit"),
+        ("Ini_setting", r#""setting": "a b", "value": "v""#, ""),
+        ("Ini_subsetting", r#""setting": "k", "subsetting": "-X", "value": "1 ""#, "endless-edit"),
+        ("Ini_subsetting", r#""setting": "k", "subsetting": "-X", "value": "1 2""#, "endless-edit"),
+        ("Ini_subsetting", r#""setting": "k", "subsetting": "-X", "value": "1 2", "subsetting_separator": ",""#, ""),
+    ] {
+        assert_eq!(found(&format!(r#"{type_name}[a] {{"path": "/f", {rest}}}"#)), expected, "{rest}");
+    }
+}
+
+#[test]
+fn a_line_with_a_trailing_space_is_another_value_to_an_ini_setting() {
+    let setting = r#"Ini_setting[a] {"path": "/f", "setting": "k", "value": "v"}"#;
+    let with =
+        |line| found(&format!("{setting}\nFile_line[b] {{\"path\": \"/f\", \"line\": \"{line}\", \"match\": \"^k\"}}"));
+    assert_eq!([with("k = v "), with("k = v")], ["conflicting-edits", ""]);
 }

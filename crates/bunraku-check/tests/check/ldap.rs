@@ -66,6 +66,8 @@ fn slapd_refuses_some_names_and_numbers() {
         ("Threads", r#""010""#, "ldap-refused-value"),
         ("a", r#"{"IdleTimeout": "abc"}"#, "ldap-refused-value"),
         ("IdleTimeout", r#""0""#, ""),
+        ("SizeLimt", r#""10""#, "ldap-refused-value"),
+        ("sizelimit", r#""10""#, ""),
         ("SizeLimit", r#""unlimited""#, ""),
         ("olcSizeLimit", r#""10""#, "ldap-refused-value"),
         ("a", r#"{"olcSizeLimit": "10"}"#, "ldap-refused-value"),

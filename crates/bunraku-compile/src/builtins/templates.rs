@@ -16,15 +16,18 @@ fn template(host: &mut Host, #[ty("String")] name: &Value, #[ty("String")] names
     let render = |name: &Value| {
         let name = name.to_string();
         let path = find(host, &name)?;
-        read_input(host.vm, &path)?;
-        host.vm.ruby.clone().render(host, Template::File { name: &name, path: &path })
+        let file = read_input(host.vm, &path)?;
+        render_erb(host, Template::File { name: &name, path: &path }, &file.bytes)
     };
     [name].into_iter().chain(names).map(render).collect::<Result<_>>().map(join)
 }
 
 #[builtin(legacy)]
 fn inline_template(host: &mut Host, #[ty("String")] text: &Value, #[ty("String")] texts: &[Value]) -> Result<Value> {
-    let render = |text: &Value| host.vm.ruby.clone().render(host, Template::Inline(&text.to_string()));
+    let render = |text: &Value| {
+        let source = text.to_string();
+        render_erb(host, Template::Inline(&source), source.as_bytes())
+    };
     [text].into_iter().chain(texts).map(render).collect::<Result<_>>().map(join)
 }
 
@@ -46,6 +49,12 @@ fn inline_epp(
 ) -> Result<Value> {
     let source = host.vm.add_source("inlined-epp-text".into(), None, file_from_text(template));
     host.vm.render_epp(source, true, parameters.map(|given| &**given))
+}
+
+fn render_erb(host: &mut Host, template: Template, source: &[u8]) -> Result<Value> {
+    let output = host.vm.ruby.clone().render(host, template)?;
+    host.vm.journal.note_digests_of_template(source, &output);
+    Ok(output)
 }
 
 fn find(host: &mut Host, name: &str) -> Result<EcoString> {

@@ -1,20 +1,26 @@
 //! Keeps secrets out of every output: finds them in a node's catalogs, then masks them wherever they occur.
 
 mod catalog;
+mod credentials;
 mod dictionary;
 mod excerpts;
 mod forms;
 mod gather;
+mod ingredients;
+mod password_hashes;
 mod secrets;
 mod skeleton;
 mod values;
+mod withheld;
 
+pub(crate) use credentials::is_credential_name;
 pub use excerpts::Excerpted;
-pub use gather::{RawSecrets, withheld_sources};
-pub(crate) use gather::{is_credential_name, is_withheld, withholds_source};
+pub use gather::RawSecrets;
 pub use secrets::{MASK_CHANGED, MASK_UNCHANGED, SHORTEST_SECRET, Secrets};
 pub(crate) use secrets::{masks_in, replace};
 pub(crate) use values::{holds_mask, is_kept, is_sensitive, whole};
+pub use withheld::withheld_sources;
+pub(crate) use withheld::{is_withheld, withholds_source};
 
 use std::fmt::Write;
 
@@ -40,8 +46,9 @@ impl Secrets {
     /// stopped short of.
     pub fn mask_message(&self, message: &str) -> String {
         let mask_line = |line: &str| {
-            let line =
-                mask_literals(line, "Sensitive", |rest| rest.strip_prefix(".new").unwrap_or(rest).strip_prefix('('));
+            let line = mask_literals(&mask_alias(line), "Sensitive", |rest| {
+                rest.strip_prefix(".new").unwrap_or(rest).strip_prefix('(')
+            });
             match line.contains("show_diff") {
                 true => mask_literals(&line, "content", |rest| rest.trim_start().strip_prefix("=>")),
                 false => line,
@@ -51,6 +58,15 @@ impl Secrets {
         self.mask_text(&mut masked);
         masked
     }
+}
+
+/// YAML takes an unquoted value that starts with `*`, as MySQL's password hashes do, for an alias.
+fn mask_alias(line: &str) -> String {
+    const COMPLAINT: &str = "Unknown alias: ";
+    let Some((before, rest)) = line.split_once(COMPLAINT) else { return line.to_owned() };
+    let (name, after) = rest.split_at(rest.find(char::is_whitespace).unwrap_or(rest.len()));
+    let is_word = name.chars().all(|letter| letter.is_ascii_lowercase() || matches!(letter, '_' | '-'));
+    [before, COMPLAINT, if is_word { name } else { MASK_CHANGED }, after].concat()
 }
 
 /// Masks each quoted string that follows `word` and whatever `skip` takes off.

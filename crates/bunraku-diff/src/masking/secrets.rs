@@ -1,7 +1,7 @@
 //! A set of secrets, and where they occur in a text.
 
 use super::dictionary::Dictionary;
-use super::{NEW, OLD, RawSecrets, Sides, forms, skeleton};
+use super::{NEW, OLD, RawSecrets, Sides, forms, password_hashes, skeleton};
 use std::borrow::Cow;
 use std::ops::Range;
 
@@ -44,6 +44,7 @@ impl From<&RawSecrets> for Secrets {
                 telling.for_each(|line| secrets.exact.insert(line, known.sides));
             }
         }
+        raw.hidden_ingredients().for_each(|(value, sides)| secrets.add_exact(value, sides));
         secrets
     }
 }
@@ -111,8 +112,11 @@ impl Secrets {
             all.extend(
                 respelt.into_iter().map(|(at, sides)| (origins[at.start].start..origins[at.end - 1].end, sides)),
             );
-            all.sort_by_key(|(span, _)| (span.start, usize::MAX - span.end));
         }
+        if !self.is_empty() {
+            all.extend(password_hashes::find(text).into_iter().map(|span| (span, NEW)));
+        }
+        all.sort_by_key(|(span, _)| (span.start, usize::MAX - span.end));
         let mut found: Vec<(Range<usize>, Sides)> = Vec::new();
         for (span, sides) in all {
             match found.last_mut() {

@@ -42,10 +42,7 @@ pub(super) fn changes<'s>(sides: &Sides<'s>, old_id: usize, new_id: usize) -> Ve
 /// Whether content is all that the resource takes from its source, and that source is certain.
 pub(super) fn is_plain(plan: &Plan, id: usize) -> bool {
     let file = plan.resource(id);
-    let is_known = |url| plan.provenance().is_some_and(|provenance| provenance.served.contains_key(url));
-    file.get("source").into_iter().flat_map(Data::strings).all(is_known)
-        && !takes_permissions(file)
-        && served(plan, id, false).is_empty()
+    plan.unseen_sources(id).is_empty() && !takes_permissions(file) && served(plan, id, false).is_empty()
 }
 
 fn takes_permissions(file: &Resource) -> bool {
@@ -56,12 +53,11 @@ fn takes_permissions(file: &Resource) -> bool {
 fn served<'s>(plan: &Plan<'s>, id: usize, with_modes: bool) -> BTreeMap<&'s str, Copied<'s>> {
     let (file, mut copied) = (plan.resource(id), BTreeMap::new());
     let Some(provenance) = plan.provenance() else { return copied };
-    let recurses = file.get("recurse").is_some() && file.flag("recurse") != Some(false);
     let exists = |url: &&str| provenance.served.get(*url).is_some_and(|served| *served != Served::Missing);
     let urls = file.get("source").into_iter().flat_map(Data::strings).filter(exists);
     let chosen = urls.take(if file.text("sourceselect") == Some("all") { usize::MAX } else { 1 });
     for (path, entry) in chosen.filter_map(|url| provenance.served_entries.get(url)).flatten() {
-        if (path.is_empty() || (recurses && is_within_recursion(file, path)))
+        if (path.is_empty() || (file.recurses() && is_within_recursion(file, path)))
             && let Some(told) = describe(entry, file.text("links") != Some("follow"), with_modes)
         {
             copied.entry(path.as_str()).or_insert(Copied { told, path: Some(&entry.path) });

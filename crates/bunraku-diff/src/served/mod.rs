@@ -53,6 +53,16 @@ pub(crate) fn other_differences<'s>(sides: &Sides<'s>, old_id: usize, new_id: us
     changed_deferred(sides, old_id, new_id).into_iter().map(|((parameter, _), _)| parameter).chain(source).collect()
 }
 
+/// Whether a source loses files and is otherwise the same. The agent then has nothing to copy.
+pub(crate) fn only_shrinks(sides: &Sides, old_id: usize, new_id: usize) -> bool {
+    let files = changed_files(sides, old_id, new_id);
+    !files.is_empty()
+        && files.iter().all(|(path, [_, new])| !path.is_empty() && new.is_none())
+        && metadata::changes(sides, old_id, new_id).iter().all(|(_, [_, new])| new.is_none())
+        && sides.new.assembly(new_id).is_none()
+        && sides.old.unseen_sources(old_id) == sides.new.unseen_sources(new_id)
+}
+
 /// For each file behind these attributes, one at the path `source`, `source/PATH` in a folder, or `PARAMETER (NAME)`.
 pub(crate) fn edits(sides: &Sides, old_id: usize, new_id: usize, attributes: &[&str]) -> Vec<Edit> {
     let resources = [sides.old.resource(old_id), sides.new.resource(new_id)];
@@ -94,7 +104,11 @@ fn source_edits(sides: &Sides, old_id: usize, new_id: usize, withheld: bool) -> 
     }
     details.sort_by_key(|(path, _)| *path);
     let edit = |(path, detail): (&str, Detail)| Edit {
-        path: if path.is_empty() { "source".into() } else { format!("source/{path}") },
+        path: match path {
+            "" => "source".into(),
+            fragment if sides.new.assembly(new_id).is_some() => format!("source ({fragment})"),
+            _ => format!("source/{path}"),
+        },
         detail,
     };
     details.into_iter().map(edit).collect()

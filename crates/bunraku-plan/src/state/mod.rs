@@ -2,7 +2,7 @@
 
 mod builtin;
 
-use crate::{Plan, Role, known};
+use crate::{Fetched, Plan, Role, known};
 use bunraku_catalog::{Data, is_metaparameter};
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -123,9 +123,13 @@ impl Plan<'_> {
             ours.0.keys().chain(theirs.0.keys()).copied().filter(|name| ours.get(name) != theirs.get(name)).collect();
         let carrier = if self.assembly(id).is_some() { "content" } else { "source" };
         let copies_more_than_bytes = ours.get("source_permissions").is_some() || self.resource(id).type_name != "File";
+        let is_vouched_for = || {
+            matches!(self.fetched(id), Fetched::Checksums(_))
+                || self.unseen_sources(id) == other.unseen_sources(other_id)
+        };
         match same_fetched {
             Some(false) if ours.get(carrier).or(theirs.get(carrier)).is_some() => differing.push(carrier),
-            Some(true) if !copies_more_than_bytes => differing.retain(|name| *name != "source"),
+            Some(true) if !copies_more_than_bytes && is_vouched_for() => differing.retain(|name| *name != "source"),
             _ => {}
         }
         differing.sort_unstable();

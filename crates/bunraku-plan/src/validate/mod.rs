@@ -32,8 +32,18 @@ pub(crate) fn validate(plan: &Plan, failures: &mut Vec<Failure>) {
         for (attribute, message) in combinations::complaints(resource, plan.name(id)) {
             reject(attribute, message);
         }
+        if has_unknown_provider(plan, resource) {
+            let name = resource.get("provider").and_then(|names| names.flattened().next()).unwrap_or(&Data::Null);
+            let name = shown(resource, "provider", name);
+            reject("provider", format!("`provider` is {name}, which neither Puppet nor a module has for this type"));
+        }
         failures.extend(missing_helpers(plan, id));
     }
+}
+
+fn has_unknown_provider(plan: &Plan, resource: &Resource) -> bool {
+    let mut unknown = plan.provenance.into_iter().flat_map(|provenance| &provenance.unknown_providers);
+    unknown.any(|(type_name, name)| *type_name == resource.type_name && resource.foreign_provider() == Some(name))
 }
 
 fn shown(resource: &Resource, attribute: &str, value: &Data) -> String {

@@ -80,10 +80,16 @@ rescue StandardError
   false
 end
 
+def own_providers(type)
+  of_modules = ARGV.flat_map { |modules| Dir.glob("#{modules}/*/lib/puppet/provider/#{type.name}/*.rb") }
+  type.providers.sort - of_modules.map { |path| File.basename(path, '.rb').to_sym }
+end
+
 def schema(name)
   type = Puppet::Type.type(name)
   { attributes: (type.validproperties + type.parameters).sort, namevars: type.key_attributes,
-    isomorphic: type.isomorphic?, has_providers: type.providers.any?, refreshable: type.method_defined?(:refresh) }
+    isomorphic: type.isomorphic?, has_providers: type.providers.any?, refreshable: type.method_defined?(:refresh),
+    providers: own_providers(type) - [:xbps] }
 end
 
 def answer(request)

@@ -103,6 +103,8 @@ fn builtin_schemas_are_puppets() {
         let names = |key| theirs.get(key).unwrap().strings().collect::<Vec<_>>();
         assert_eq!(attributes, names("attributes"));
         assert_eq!(ours.namevars, names("namevars"));
+        let providers: Vec<_> = TypeSchema::builtin_providers(&ours.name).filter(|name| *name != "xbps").collect();
+        assert_eq!(providers, names("providers"));
         let flags =
             ["isomorphic", "has_providers", "refreshable"].map(|key| theirs.get(key) == Some(&Data::Bool(true)));
         assert_eq!([ours.isomorphic, ours.has_providers, ours.refreshable.unwrap()], flags, "{}", ours.name);

@@ -47,6 +47,9 @@ impl NodeCheck {
                 let mut checked = bunraku_check::check(bunraku_check::Side { plan: &plan, root: side.root }, settings);
                 checked.findings.iter_mut().for_each(|finding| finding.each_text(&mut |text| secrets.mask_text(text)));
                 gaps.extend(plan.unchecked().into_iter().filter_map(describe_gap));
+                gaps.extend(bunraku_check::unverified_mounts(&plan, settings).iter().map(|mount| {
+                    format!("whether the server has the mount point `{mount}`; name those that it has with --mount")
+                }));
                 Ok(checked)
             }
         };
@@ -74,6 +77,7 @@ fn describe_gap(gap: Unchecked) -> Option<String> {
             "whether puppet:// sources exist, where they are not in the modules at hand".to_owned()
         }
         Unchecked::Deferred(_) => "the values of Deferred calls".to_owned(),
+        Unchecked::Providers(_) => "whether the modules have the providers that Puppet itself lacks".to_owned(),
     })
 }
 

@@ -101,7 +101,7 @@ pub(super) fn rows(report: &Report) -> Vec<Row<'_>> {
     let (mounts, code): (Vec<_>, Vec<_>) = report.not_checked.iter().partition(|line| line.starts_with("puppet://"));
     let unchecked = [
         ("Changed code that runs on the hosts, and can change them without changing a catalog:", Tone::Careful, code),
-        ("Served files that are not in the code:", Tone::Quiet, mounts),
+        ("On the file server, and not in the code:", Tone::Quiet, mounts),
     ];
     for (head, tone, lines) in unchecked.into_iter().filter(|(.., lines)| !lines.is_empty()) {
         rows.push(Row { lines: lines.into_iter().map(name).collect(), ..Row::new("unchecked", tone, words(head)) });

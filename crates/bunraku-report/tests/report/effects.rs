@@ -158,3 +158,17 @@ fn a_file_that_moves_to_another_folder_is_renamed() {
     assert_says(&report, "renamed File[/etc/motd] → /usr/local/share/motd");
     assert_says(&report, "stays 1 file is no longer managed and stays on the host");
 }
+
+#[test]
+fn a_purge_refreshes_what_subscribes_to_its_folder() {
+    let new = json!({"File[/d]": {"recurse": true, "purge": true, "notify": "Service[app]"}, "Service[app]": {}});
+    let mut old = new.clone();
+    old["File[/d/site.conf]"] = json!({"content": "a"});
+    assert_says(&diff(old, new), "restarts Service[app] ← File[/d]");
+}
+
+#[test]
+fn a_scheduled_exec_is_not_said_to_run_every_time() {
+    let report = diff(json!({}), json!({"Exec[/bin/a]": {"schedule": "daily"}}));
+    assert_says(&report, "runs Exec[/bin/a] (whenever its schedule allows)");
+}

@@ -211,3 +211,26 @@ fn a_secret_is_found_after_any_amount_of_its_padding() {
     );
     assert_nowhere(&outputs(&[node(HOST, &catalog(json!({})), &new)]).1, "canary");
 }
+
+#[test]
+fn password_hashes_are_masked_beside_a_secret() {
+    let shown = |line: &str| {
+        let with = |version: &str| {
+            let content = format!("{version} {line} end\n");
+            json!({"Notify[a]": {"message": sensitive("hunter2")}, "File[/a]": {"content": content}})
+        };
+        text(&diff(with("one"), with("two")), View::Standard).contains(line)
+    };
+    for hash in [
+        "$apr1$x7Lw$0k1sZbUvYqfE3TzGm4hAa/",
+        "$2y$10$abcdefghijklmnopqrstuuQ1w2E3r4T5y6U7i8O9p0A1s2D3f4G5h",
+        "$argon2id$v=19$m=64,t=2,p=1$c2FsdHNhbHQ$RdescudvJCsgt3ub+b+dWRWJTmaaJObG",
+        "{SSHA}Rdescudv3JCsgt3ub+b+dWRWJTmaaJObG==",
+        "SCRAM-SHA-256$4096:c2FsdA==$RdescudvJCsgt3ub=:dWRWJTmaaJObGRdes=",
+    ] {
+        assert!(!shown(hash), "{hash}");
+    }
+    for plain in ["rewrite ^/(a)(b)$ /$1$2/index.html;", "$y$suffix", "{SSHA} is the scheme", "${name}"] {
+        assert!(shown(plain), "{plain}");
+    }
+}

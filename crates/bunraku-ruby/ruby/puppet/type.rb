@@ -27,7 +27,7 @@ module Bunraku
 
       def providers?(name)
         Loader.find_all("puppet/provider/#{name}").any? do |folder|
-          Dir.glob("#{folder}/*.rb").any? { |file| /\.provide\b/.match?(File.binread(file)) }
+          Dir.glob("#{folder}/*.rb").any? { |file| /\.\s*provide\b/.match?(File.binread(file)) }
         end
       end
     end

@@ -215,3 +215,60 @@ fn a_silence_may_name_the_define_that_the_user_wrote() {
     site.run(&format!("{check}:Concat[/x/a]")).exits(0);
     site.run(&format!("{check}:Concat[/x/b]")).exits(2);
 }
+
+/// The titles of the resources that findings point at.
+fn flagged(site: &Site, options: &str) -> String {
+    let report = site.run(&format!("check web --format json {options}")).json();
+    let findings = report["findings"].as_array().unwrap_or_else(|| panic!("{report}")).iter();
+    let resources = findings.map(|finding| finding["resources"][0]["resource"].as_str().unwrap());
+    let mut titles: Vec<_> = resources.map(|resource| resource.split(['[', ']']).nth(1).unwrap()).collect();
+    titles.sort_unstable();
+    titles.join(" ")
+}
+
+#[test]
+fn a_provider_must_be_puppets_or_a_modules() {
+    let site = Site::new();
+    declare_type(&site, "widget", "");
+    declare_type(&site, "login", "provider");
+    let provider = |type_name, name| format!("Puppet::Type.type(:{type_name}).\n  provide(\n  :{name}) do\nend\n");
+    site.write("modules/site/lib/puppet/provider/widget/plain.rb", provider("widget", "plain"))
+        .write("modules/site/lib/puppet/provider/widget/other_file.rb", provider("widget", "renamed"))
+        .write("modules/db/lib/puppet/provider/package/snap.rb", provider("package", "snap"));
+    site.class(
+        "web",
+        "package { a: provider => apt; b: provider => snap; c: provider => atp; d: provider => [systemd, apt] }
+         widget { e: provider => plain; f: provider => renamed; g: provider => rename } login { h: provider => cas }",
+    );
+    assert_eq!(flagged(&site, ""), "c d g");
+    site.run("compile web --out ../out").exits(0);
+    site.run("check --catalog ../out/web.json").exits(0).prints("whether the modules have the providers");
+
+    site.class("web", "package { b: provider => snap }").commit().remove("modules/db/lib");
+    assert_eq!(site.states("HEAD"), "db:noop* web:error");
+}
+
+#[test]
+fn a_source_needs_a_mount_point_that_the_server_has() {
+    let site = Site::new();
+    site.write("modules/web/files/x", "").class(
+        "web",
+        "file {
+           '/module': source => 'puppet:///web/x';
+           '/typo': source => 'puppet:///module/web/x';
+           '/other': source => 'puppet:///volatile/x';
+           '/both': source => ['puppet:///modules/web/none', 'puppet:///web/x'];
+           '/fallback': source => ['puppet:///web/x', 'puppet:///modules/web/x'];
+           '/climbs': source => ['puppet:///modules/web/../x', 'puppet:///modules/web/x'];
+           '/unreached': source => ['puppet:///modules/web/x', 'puppet:///modules/web/../x'];
+           '/elsewhere': source => 'puppet://files.example.org/web/x';
+           '/task': source => 'puppet:///tasks/web/x';
+         }",
+    );
+    assert_eq!(flagged(&site, ""), "/both /climbs /module /typo");
+    site.run("check web").prints("whether the server has the mount point `volatile`");
+    assert_eq!(flagged(&site, "--mount modules"), "/both /climbs /module /other /typo");
+    site.write("bunraku.toml", "mount = ['volatile']\n");
+    assert_eq!(flagged(&site, "--mount web"), "/climbs /typo");
+    site.run("check web").never_says("whether the server has the mount point");
+}

@@ -148,3 +148,44 @@ fn an_edited_function_is_named_as_the_cause() {
     function(1).class("web", "file { '/a': content => db::port() }").commit();
     function(2).run("diff HEAD").exits(2).prints("from modules/db/functions/port.pp:2");
 }
+
+#[test]
+fn an_owner_that_comes_from_the_server_is_listed_as_not_checked() {
+    let site = Site::new();
+    let file =
+        |rest: &str| format!("file {{ '/a': source => 'puppet:///modules/web/a', source_permissions => use, {rest} }}");
+    site.write("modules/web/files/a", "").class("web", &file("owner => root")).commit();
+    site.run("diff HEAD").exits(0).prints("owner and group (copied by source_permissions)");
+    site.class("web", &file("owner => root, group => root")).commit();
+    site.run("diff HEAD").exits(0).never_says("source_permissions");
+}
+
+#[test]
+fn a_file_that_leaves_a_served_folder_stays_on_the_host_unless_it_is_purged() {
+    let diff = |purge: bool| {
+        let site = Site::new();
+        let folder = format!("file {{ '/d': source => 'puppet:///modules/web/d', recurse => true, purge => {purge} }}");
+        site.class("web", &format!("{folder} ~> service {{ 'web': }}"));
+        site.write("modules/web/files/d/a", "a").write("modules/web/files/d/tls/old.key", "b").commit();
+        site.remove("modules/web/files/d/tls").run("diff HEAD").exits(2)
+    };
+    diff(false).prints("File[/d/tls/old.key] (private key)").never_says("restarts");
+    diff(true).prints("File[/d/tls/old.key] (purged by File[/d])").prints("Service[web] ← File[/d]");
+}
+
+#[test]
+fn another_url_for_the_same_bytes_is_no_change_only_if_nothing_unseen_comes_first() {
+    for (source, exit_code) in [
+        ("'puppet:///modules/web/<>'", 0),
+        ("['puppet:///modules/web/one', '/etc/<>']", 0),
+        ("['/etc/<>', 'puppet:///modules/web/one']", 2),
+        ("['puppet:///private/<>', 'puppet:///modules/web/one']", 2),
+        ("'puppet://<>.example.org/modules/web/one'", 2),
+        ("['puppet:///modules/web', 'puppet:///private/<>'], recurse => true, sourceselect => all", 2),
+    ] {
+        let (site, body) = (Site::new(), format!("file {{ '/a': source => {source} }}"));
+        site.write("modules/web/files/one", "same").write("modules/web/files/two", "same");
+        site.class("web", &body.replace("<>", "one")).commit().class("web", &body.replace("<>", "two"));
+        site.run("diff HEAD").exits(exit_code);
+    }
+}

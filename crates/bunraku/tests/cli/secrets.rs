@@ -6,8 +6,13 @@ use crate::support::{Site, snapshot};
 /// Diffs the working tree in every format, and looks at every file of the report.
 #[track_caller]
 fn assert_nowhere(site: &Site, word: &str) {
-    site.run("diff HEAD --view full").exits(2).never_says(word);
-    site.run("diff HEAD --format json --out ../out").exits(2).never_says(word);
+    assert_nowhere_with(site, 2, word);
+}
+
+#[track_caller]
+fn assert_nowhere_with(site: &Site, exit_code: i32, word: &str) {
+    site.run("diff HEAD --view full").exits(exit_code).never_says(word);
+    site.run("diff HEAD --format json --out ../out").exits(exit_code).never_says(word);
     for (path, _) in snapshot(&site.path("../out")) {
         let text = site.program("zcat").arg("--force").arg(site.path("../out").join(&path)).output().unwrap().stdout;
         assert!(!String::from_utf8_lossy(&text).contains(word), "`{word}` is in {}", path.display());
@@ -102,4 +107,104 @@ fn a_served_file_that_one_resource_withholds_is_withheld_everywhere() {
         let digest = site.program("sha256sum").arg("modules/web/files/key").output().unwrap().stdout;
         site.run("diff HEAD --view full").never_says(&String::from_utf8_lossy(&digest[..12]));
     }
+}
+
+const WITHHOLDS_PORT: &str = r#"file { '/a': content => "a=${port}", show_diff => false }"#;
+
+#[test]
+fn an_error_does_not_quote_what_feeds_withheld_content_on_the_other_side() {
+    for (value, failure) in [
+        ("web::port: <>", "${port}"),
+        ("web::port: { deep: [<>] }", "${port}"),
+        ("web::port: 1\nk: <>", "${lookup(k)}"),
+    ] {
+        let data = |word| format!("db::port: 1\n{}\n", value.replace("<>", word));
+        let site = Site::new();
+        site.class("web", &WITHHOLDS_PORT.replace("${port}", failure)).write("data/common.yaml", data("canary-one"));
+        site.commit()
+            .class("web", &format!("fail(\"too weak: {failure}\")"))
+            .write("data/common.yaml", data("canary-two"));
+        assert_nowhere_with(&site, 1, "canary");
+        site.run("diff HEAD").prints("too weak: ");
+    }
+}
+
+#[test]
+fn an_error_does_not_quote_what_feeds_withheld_content_on_another_node() {
+    let site = Site::new();
+    site.write("manifests/site.pp", "include web").write("data/nodes/web.yaml", "web::port: canary-web\n");
+    site.write("data/nodes/db.yaml", "web::port: canary-db\nweb::colour: crimson\n");
+    let body =
+        format!("if $facts['role'] == 'db' {{ fail(\"${{port}} ${{lookup('web::colour')}}\") }}\n\n{WITHHOLDS_PORT}");
+    site.class("web", &body).commit();
+    assert_nowhere_with(&site, 1, "canary");
+    site.run("check").exits(1).never_says("canary").prints("crimson");
+}
+
+#[test]
+fn an_error_does_not_quote_a_value_that_is_named_like_a_credential() {
+    let site = Site::new();
+    site.write("modules/web/manifests/init.pp", "class web (Enum[a] $db_password) {}");
+    site.write("data/nodes/web.yaml", "web::db_password: canary-one\n");
+    site.run("check").exits(1).prints("db_password").never_says("canary");
+}
+
+#[test]
+fn an_error_quotes_no_line_next_to_a_show_diff() {
+    let body = "file { '/a':\n content => \"canary-<> ${nothing()}\",\n show_diff => false,\n }";
+    diff_edit(body).exits(1).prints("init.pp:3").never_says("canary");
+}
+
+#[test]
+fn a_parameter_that_only_withheld_content_uses_is_masked() {
+    let site = Site::new();
+    let code = |extra: &str| {
+        format!(
+            r#"class conf($dsn, $owner) {{ include writer }}
+            class writer {{ file {{ '/a': content => "${{conf::dsn}} ${{conf::owner}}", owner => $conf::owner, show_diff => 'False' }} }}
+            {extra}"#
+        )
+    };
+    site.write("manifests/site.pp", code("")).commit();
+    site.write("manifests/site.pp", code("class { 'conf': dsn => 'canary-one', owner => 'www-data' }"));
+    assert_nowhere(&site, "canary");
+    site.run("diff HEAD --view full").prints("owner => www-data");
+}
+
+#[test]
+fn a_file_that_gets_a_new_title_stays_withheld() {
+    let site = Site::new();
+    site.class("web", "file { '/a': content => 'canary-one', show_diff => false }").commit();
+    site.class("web", "file { 'a': path => '/a', content => 'canary-two' }");
+    assert_nowhere(&site, "canary");
+}
+
+#[test]
+fn a_salted_hash_that_a_template_makes_is_masked() {
+    let template = |code: &str| {
+        let content = format!("inline_template('<> /usr/share/doc/application/x1 <%= {code} %> end')");
+        diff_edit(&format!("$s = Sensitive('hunter2') file {{ '/etc/a': content => {content} }}"))
+            .exits(2)
+            .prints("two /usr/share/doc/application/x1 [masked: unchanged] end")
+    };
+    template(r#"@s.unwrap.crypt("$6$pepper")"#).never_says("pepper");
+    template(r#"Digest::MD5.hexdigest("salt" + @s.unwrap)"#).never_says("494d4870");
+    template(r#"Digest::SHA256.base64digest("salt" + @s.unwrap).chop"#);
+}
+
+#[test]
+fn a_large_withheld_file_is_masked_where_another_node_reads_it() {
+    let site = Site::new();
+    site.write("modules/web/files/key", format!("canary{}", "-".repeat(1 << 20)));
+    site.class("web", "file { '/a': source => 'puppet:///modules/web/key', show_diff => false }").commit();
+    site.class("db", r#"file { '/b': content => "copy: ${file('web/key')}" }"#);
+    site.run("diff HEAD --view full").exits(2).prints("copy: [masked").never_says("canary");
+}
+
+#[test]
+fn an_unquoted_hash_that_yaml_takes_for_an_alias_is_masked() {
+    let site = Site::new();
+    site.write("data/common.yaml", "web::port: *2470C0C06DEE42FD1618BB99005ADCA2EC9D1E19\n");
+    site.run("check").exits(1).prints("Unknown alias: [masked").never_says("2470C0C06DEE");
+    site.write("data/common.yaml", "web::port: *usual_port\n").run("check").prints("Unknown alias: usual_port");
 }

@@ -1,9 +1,27 @@
-//! Module code that runs on the agent. A change to it can change hosts and leave every catalog as it was.
+//! What can change hosts and leave every catalog as it was.
 
+use bunraku_catalog::{Catalog, Provenance, Resource};
 use std::collections::BTreeSet;
 
-/// One line for each changed file of that kind. `deferred` holds the functions that some catalog defers.
-pub(crate) fn not_checked(changed_files: &[String], deferred: &BTreeSet<String>) -> Vec<String> {
+/// One line for each thing that a compiled catalog takes from the server and not from the code.
+pub(crate) fn on_server(catalog: &Catalog, provenance: Option<&Provenance>) -> BTreeSet<String> {
+    let Some(provenance) = provenance else { return BTreeSet::new() };
+    let mounts = provenance.custom_mounts.keys();
+    let mounts = mounts.map(|mount| format!("puppet:///{mount}/ (mount point outside the modules)"));
+    let owners = "puppet:// sources' owner and group (copied by source_permissions)";
+    mounts.chain(catalog.resources.iter().any(copies_owner).then(|| owners.to_owned())).collect()
+}
+
+fn copies_owner(file: &Resource) -> bool {
+    file.type_name == "File"
+        && file.text("source_permissions").is_some_and(|permissions| permissions != "ignore")
+        && file.get("source").is_some_and(|urls| urls.strings().any(|url| url.starts_with("puppet://")))
+        && (file.get("owner").is_none() || file.get("group").is_none())
+}
+
+/// One line for each changed file of module code that runs on the agent. `deferred` holds the functions that some
+/// catalog defers.
+pub(crate) fn plugins(changed_files: &[String], deferred: &BTreeSet<String>) -> Vec<String> {
     let lines = changed_files.iter().filter_map(|path| Some(format!("{path} ({})", kind(path, deferred)?)));
     lines.collect::<BTreeSet<_>>().into_iter().collect()
 }
