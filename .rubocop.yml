@@ -3,6 +3,7 @@ AllCops:
   NewCops: disable
   SuggestExtensions: false
   Exclude:
+    - fuzz/target/**/*
     - target/**/*
 
 Layout/LineLength:
