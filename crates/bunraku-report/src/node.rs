@@ -94,7 +94,15 @@ impl Node<'_> {
             }
             (Outcome::Failed(error), Outcome::Catalog(new)) => {
                 notes.push(note(NoteKind::Fixed, error));
-                notes.extend(bunraku_diff::run_failures(&Plan::new(new, self.new.provenance)));
+                let plan = Plan::new(new, self.new.provenance);
+                notes.extend(bunraku_diff::run_failures(&plan));
+                // Nothing tells which hazards are new, but one that fails the run leaves the node broken.
+                let side = bunraku_check::Side { plan: &plan, root: self.new.root };
+                let mut checked = bunraku_check::check(side, &options.hazards);
+                for findings in [&mut checked.findings, &mut checked.silenced] {
+                    findings.retain(|finding| finding.severity.fails_run());
+                }
+                report.take_hazards(checked);
             }
             (Outcome::Catalog(_), Outcome::Failed(error)) => notes.push(note(NoteKind::CompileFails, error)),
             (Outcome::Failed(_), Outcome::Failed(error)) => notes.push(note(NoteKind::StillBroken, error)),

@@ -1,7 +1,7 @@
 //! Whether the machine, or its run, changes.
 
 use crate::support::*;
-use bunraku_report::{Options, State};
+use bunraku_report::{Node, Options, Outcome, Side, State};
 use serde_json::json;
 
 #[test]
@@ -109,4 +109,16 @@ fn concat_is_judged_by_the_assembled_file() {
     let one = json!({"Concat_file[/acl]": {}, "Concat_fragment[all]": fragment("1", "allow\ndeny\n")});
     assert_eq!(state(one, two("1")), State::Diff);
     assert_eq!(summary(&diff(two("1"), two("3"))), ["changed Concat_file[/acl]", "+ deny", "allow", "- deny"]);
+}
+
+#[test]
+fn a_node_is_not_fixed_while_a_hazard_fails_its_run() {
+    let state = |resources| {
+        let new = catalog(resources);
+        let old = Side::bare(Outcome::Failed("error: no disk"));
+        let report = review(&[Node { old, ..node(HOST, &new, &new) }], Options::default());
+        (report.nodes[0].state, report.nodes[0].fixed)
+    };
+    assert_eq!(state(json!({"File[/a]": {"source": "puppet://modules/web/a"}})), (State::Error, false));
+    assert_eq!(state(json!({"Exec[/bin/sync]": {}})), (State::Noop, true));
 }
