@@ -38,6 +38,7 @@ impl bunraku_ruby::Host for Host<'_, '_> {
 
     fn set_variable(&mut self, scope: Scope, name: &str, value: Value) -> Result<()> {
         let scope = self.scope_id(scope);
+        self.vm.scale.admit(&value)?;
         self.vm.scopes[scope].assign(name.into(), value)
     }
 

@@ -66,6 +66,7 @@ fn a_call_that_multiplies_its_arguments_is_stopped_midway() {
         ("Integer[1, 60].reduce([]) |$list, $n| { $list << $list }.flatten", parts),
         ("$row = Array(1000) $grid = $row.map |$n| { $row } notice($row.map |$n| { $grid })", parts),
         (doubling.as_str(), parts),
+        ("inline_template('<% scope.setvar(\"v\", 60.times.reduce([]) { |v| [v, v] }) %>') notice($v)", parts),
         ("1000.each |$n| { notify { \"n${n}\": message => $mb } }", "catalog is over the limit of 512 MiB"),
     ];
     each_fails_alone(&Site::new(), "", &cases);
