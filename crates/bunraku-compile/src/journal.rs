@@ -14,6 +14,10 @@ use std::hash::{Hash, Hasher};
 
 /// A shorter secret is in too many arguments by chance.
 const SHORTEST_HASHED: usize = 4;
+
+/// Of a secret that a function takes apart. A longer secret is a whole file, with many harmless parts.
+const SHORTEST_PART: usize = 6;
+const LONGEST_DIVIDED: usize = 1024;
 /// In bytes.
 const LONGEST_LOG: usize = 16 << 20;
 
@@ -65,10 +69,31 @@ impl Journal {
         }
     }
 
-    /// No report could recognise a salted hash by its secret.
-    pub fn note_if_hash_of_secret(&mut self, arguments: &[Value], result: &Value) {
+    /// Follows secrets through a function, into results in which no report could recognise them.
+    pub fn note_derived(&mut self, arguments: &[Value], result: &Value) {
+        if self.secrets.is_empty() {
+            return;
+        }
+        self.note_if_hash_of_secret(arguments, result);
+        for text in arguments.iter().filter_map(Value::as_str).filter(|text| text.len() > SHORTEST_PART) {
+            if text.len() <= LONGEST_DIVIDED && self.secrets.contains(text) {
+                self.note_parts(text, result);
+            }
+        }
+    }
+
+    fn note_parts(&mut self, secret: &str, value: &Value) {
+        match value {
+            Value::Str(part) if part.len() >= SHORTEST_PART && !part.starts_with('/') => {
+                self.secrets.extend(secret.contains(part.as_str()).then(|| part.clone()));
+            }
+            other => other.children().for_each(|child| self.note_parts(secret, child)),
+        }
+    }
+
+    fn note_if_hash_of_secret(&mut self, arguments: &[Value], result: &Value) {
         let Value::Str(result) = result else { return };
-        if self.secrets.is_empty() || result.len() > LONGEST_HASHED_LINE {
+        if result.len() > LONGEST_HASHED_LINE {
             return;
         }
         for word in result.split_whitespace().filter(|word| looks_like_hash(word)) {

@@ -15,7 +15,7 @@ pub enum Error {
     NodeTwice(String),
     #[error("{} and {} are reports on different changes", .0.display(), .1.display())]
     OtherChange(PathBuf, PathBuf),
-    #[error("{} and {} are not shards of one run: the number of shards, the fleet's nodes or the ignore rules differ", .0.display(), .1.display())]
+    #[error("{} and {} are not shards of one run: the number of shards, the fleet's nodes, the checked-out commit or the options differ", .0.display(), .1.display())]
     OtherSplit(PathBuf, PathBuf),
     #[error("{} and {} are the same shard", .0.display(), .1.display())]
     ShardTwice(PathBuf, PathBuf),

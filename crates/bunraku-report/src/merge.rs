@@ -17,7 +17,7 @@ pub struct Share {
     /// From 1 to `count`.
     index: usize,
     count: usize,
-    /// Stands for the names of all shards' nodes.
+    /// Stands for the names of all shards' nodes, and for how they are compiled.
     fleet: String,
 }
 
@@ -42,8 +42,9 @@ impl Share {
         position % self.count + 1 == self.index
     }
 
-    pub(crate) fn of_fleet<'n>(&self, names: impl Iterator<Item = &'n str>) -> Share {
-        Share { fleet: Digest::of_parts(names).to_string(), ..self.clone() }
+    pub(crate) fn of_fleet<'n>(&self, setup: &str, names: impl Iterator<Item = &'n str>) -> Share {
+        let fleet = Digest::of_parts([Digest::of(setup.as_bytes()), Digest::of_parts(names)]);
+        Share { fleet: fleet.to_string(), ..self.clone() }
     }
 }
 

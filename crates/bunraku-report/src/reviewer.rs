@@ -85,6 +85,7 @@ struct Gathered {
     excerpted: FxHashSet<Excerpted>,
     /// Whether some of the secrets are of nodes that are not in the report.
     knows_outsiders: bool,
+    setup: String,
     share: Option<Share>,
 }
 
@@ -154,7 +155,13 @@ impl Reviewer {
 
     /// Makes the report that of a shard. `names` are the nodes of all shards.
     pub fn take_share<'n>(&self, share: &Share, names: impl Iterator<Item = &'n str>) {
-        self.lock().share = Some(share.of_fleet(names));
+        let mut gathered = self.lock();
+        gathered.share = Some(share.of_fleet(&gathered.setup, names));
+    }
+
+    /// Anything else in which shards must agree. It comes before the share, which keeps its digest.
+    pub fn take_setup(&self, setup: &str) {
+        setup.clone_into(&mut self.lock().setup);
     }
 
     pub(crate) fn add_shard(&self, shard: &Shard) -> Result<(), Error> {

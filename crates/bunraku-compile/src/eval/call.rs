@@ -57,14 +57,14 @@ impl Vm<'_> {
         let result = match function {
             Function::Pure(builtin) => {
                 let result = builtin.call::<dyn bunraku_functions::Host + '_>(&mut host, &arguments, lambda);
-                result.inspect(|result| self.journal.note_if_hash_of_secret(&arguments, result))
+                result.inspect(|result| self.journal.note_derived(&arguments, result))
             }
             Function::Scoped(builtin) => builtin.call(&mut host, &arguments, lambda),
             Function::Ruby(function) => {
                 let is_text = |argument: &&Value| matches!(argument, Value::Str(_) | Value::Sensitive(_));
                 let texts: Vec<Value> = arguments.iter().filter(is_text).cloned().collect();
                 let result = host.vm.ruby.clone().call(&mut host, function, arguments);
-                result.inspect(|result| self.journal.note_if_hash_of_secret(&texts, result))
+                result.inspect(|result| self.journal.note_derived(&texts, result))
             }
             Function::Puppet(function) => self.call_puppet_function(function, arguments, block),
         };

@@ -2,7 +2,7 @@
 
 use super::credentials::{credential_set_by, find_credentials, is_credential_name, may_be_secret};
 use super::secrets::lines;
-use super::withheld::{leaves, withheld_parameters, withheld_texts};
+use super::withheld::{leaves, withheld_exports, withheld_parameters, withheld_texts};
 use super::{NEW, OLD, SHORTEST_SECRET, Sides, ingredients};
 use crate::pairing::by_title;
 use bunraku_catalog::{Catalog, Data, Provenance, Resource};
@@ -140,6 +140,10 @@ impl RawSecrets {
             self.add(content, side);
             self.add_settings(content, side);
         }
+        for text in withheld_exports(&provenance.storage.exports) {
+            self.add(&text, side);
+            self.add_settings(&text, side);
+        }
         for (digest, content) in &provenance.large_inputs {
             self.add_large_input(&digest.to_string(), content, side);
         }
@@ -155,6 +159,14 @@ impl RawSecrets {
     /// What a secret text sets a credential to is a secret on its own.
     fn add_settings(&mut self, text: &[u8], sides: Sides) {
         lines(text).filter_map(credential_set_by).for_each(|value| self.add(value.as_bytes(), sides));
+        if matches!(text.trim_ascii_start(), [b'{' | b'[', ..])
+            && let Ok(document) = Data::from_json(text)
+        {
+            let mut credentials = Vec::new();
+            find_credentials("", &document, &mut credentials);
+            let credentials = credentials.into_iter().map(str::as_bytes).filter(|value| may_be_secret(value));
+            credentials.for_each(|value| self.add(value, sides));
+        }
     }
 
     /// A class or define whose parameter goes into withheld content would show the content's change as its own.

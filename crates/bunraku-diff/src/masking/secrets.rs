@@ -39,8 +39,12 @@ impl From<&RawSecrets> for Secrets {
         let mut secrets = Secrets::default();
         for (secret, known) in raw.iter() {
             secrets.add(secret, known.sides);
-            if known.is_marked && secret.len() <= LONGEST_PASSWORD {
-                let telling = lines(secret).filter(|line| line.len() >= SHORTEST_PART && !line.starts_with(b"-----"));
+            if known.is_marked {
+                let is_telling = |line: &&[u8]| match secret.len() <= LONGEST_PASSWORD {
+                    true => line.len() >= SHORTEST_PART && !line.starts_with(b"-----"),
+                    false => is_token(line),
+                };
+                let telling = lines(secret).filter(is_telling);
                 telling.for_each(|line| secrets.exact.insert(line, known.sides));
             }
         }
@@ -155,6 +159,13 @@ impl Secrets {
             *text = String::from_utf8_lossy(&masked).into_owned();
         }
     }
+}
+
+/// One word with a digit, which a setting or a sentence is not.
+fn is_token(line: &[u8]) -> bool {
+    line.len() >= SHORTEST_KEY_LINE
+        && line.iter().any(u8::is_ascii_digit)
+        && line.iter().all(|byte| byte.is_ascii_alphanumeric() || b"+-_".contains(byte))
 }
 
 /// `unchanged` is given each span's position in `spans`, and its text.

@@ -76,6 +76,16 @@ pub(super) fn withheld_texts(catalog: &Catalog, withheld: &[(usize, &str)]) -> V
     texts
 }
 
+/// The same of exported resources, which other nodes can read by a query.
+pub(super) fn withheld_exports(exports: &[Resource]) -> Vec<Vec<u8>> {
+    let mut texts = Vec::new();
+    for export in exports {
+        let withheld = export.parameters.iter().filter(|(name, _)| is_withheld(export, name));
+        withheld.for_each(|(_, value)| leaves(value, &mut texts));
+    }
+    texts
+}
+
 fn find_sensitive<'d>(value: &'d Data, into: &mut Vec<&'d Data>) {
     match value {
         Data::Map(_) if is_sensitive(value) => into.push(value),

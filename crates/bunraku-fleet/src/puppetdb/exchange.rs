@@ -32,6 +32,8 @@ struct Participant {
     has_catalog: bool,
     /// Whether its last compile gave no catalog.
     fails: bool,
+    /// Whether Puppet might have given one.
+    is_unsupported: bool,
     queries: Vec<Read>,
 }
 
@@ -60,7 +62,7 @@ impl Side<'_> {
         let newcomer = |member: &Member| {
             let environment = self.settings().environment.clone();
             let stored = StoredNode { name: member.name.clone(), environment, resources: Arc::default() };
-            Participant { stored, has_catalog: false, fails: false, queries: Vec::new() }
+            Participant { stored, has_catalog: false, fails: false, is_unsupported: false, queries: Vec::new() }
         };
         let (nodes, (needs, understood)) = (members.iter().map(newcomer).collect(), Default::default());
         Rounds { side: self, members, before, jobs, progress, nodes, needs, understood }.settle(offline)
@@ -121,7 +123,8 @@ impl Rounds<'_, '_> {
         let outcome = self.side.outcome_by_any_engine(&self.members[position].load()).0;
         let Ok(catalog) = &outcome.catalog else {
             let stored = before.filter(|_| !known.has_catalog).unwrap_or(known).stored.clone();
-            return Participant { stored, has_catalog: known.has_catalog, fails: true, queries: outcome.queries };
+            let (has_catalog, is_unsupported) = (known.has_catalog, outcome.is_unsupported());
+            return Participant { stored, has_catalog, fails: true, is_unsupported, queries: outcome.queries };
         };
         let name = known.stored.name.clone();
         let resources = stored_resources(catalog, &outcome.provenance, |resource| self.needs.cover(&name, resource));
@@ -130,7 +133,7 @@ impl Rounds<'_, '_> {
         let resources: Arc<[Resource]> =
             copies.find(|copy| ***copy == *resources).cloned().unwrap_or_else(|| resources.into());
         let stored = StoredNode { name, environment: catalog.environment.clone(), resources };
-        Participant { stored, has_catalog: true, fails: false, queries: outcome.queries }
+        Participant { stored, has_catalog: true, fails: false, is_unsupported: false, queries: outcome.queries }
     }
 
     /// Tells whether a new query can select resources that were not kept.
@@ -152,15 +155,29 @@ impl Participant {
 }
 
 impl Exchange {
+    /// The nodes that collect or query.
+    pub fn askers(&self) -> impl Iterator<Item = &str> {
+        self.names(|node| !node.queries.is_empty())
+    }
+
+    /// The nodes of which nobody knows what they would store.
+    pub fn unsupported(&self) -> impl Iterator<Item = &str> {
+        self.names(|node| node.is_unsupported)
+    }
+
     /// The nodes whose part of the answers is missing or outdated, if any node asks anything.
     pub fn without_catalog(&self) -> impl Iterator<Item = &str> {
-        let is_asked = self.0.iter().any(|node| !node.queries.is_empty());
-        self.0.iter().filter(move |node| is_asked && node.fails).map(|node| node.stored.name.as_str())
+        let is_asked = self.askers().next().is_some();
+        self.names(move |node| is_asked && node.fails)
     }
 
     /// The nodes that get other answers on `other`.
     pub fn answered_otherwise(&self, other: &Side) -> Vec<&str> {
-        self.0.iter().filter(|node| !node.would_hear_the_same(other)).map(|node| node.stored.name.as_str()).collect()
+        self.names(|node| !node.would_hear_the_same(other)).collect()
+    }
+
+    fn names(&self, test: impl Fn(&Participant) -> bool) -> impl Iterator<Item = &str> {
+        self.0.iter().filter(move |node| test(node)).map(|node| node.stored.name.as_str())
     }
 }
 

@@ -60,6 +60,8 @@ impl Allowance {
 impl Meter {
     fn stop(self, limit: Limit) -> Result<()> {
         RUNNING.set(Some(Meter { passed: Some(limit), ..self }));
+        // So that the very next step fails too, for a search that can only give up one branch at a time.
+        STEPS.set(STEPS_PER_TIME_CHECK - 1);
         Err(self.error(limit))
     }
 

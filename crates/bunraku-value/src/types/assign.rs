@@ -2,7 +2,7 @@
 
 use super::instance::decide;
 use super::{Bounds, Callable, Kind, Member, Size, Type, construct, positions, struct_size, tuple_size};
-use crate::{EcoString, Error, Map, Value, ops};
+use crate::{EcoString, Error, Map, Value, limits, ops};
 
 const MAX_ALIAS_DEPTH: usize = 256;
 
@@ -60,6 +60,10 @@ struct Comparison {
 
 impl Comparison {
     fn accepts(&mut self, wide: &Type, narrow: &Type) -> bool {
+        // Some nestings take exponential time.
+        if !decide(limits::count_step().map(|()| true)) {
+            return false;
+        }
         match (wide.kind(), narrow.kind()) {
             (Kind::Any | Kind::Unit, _) | (_, Kind::Unit) => true,
             (_, Kind::Alias(alias)) => alias.target().is_some_and(|target| self.open(wide, narrow, (wide, target))),

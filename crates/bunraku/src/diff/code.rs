@@ -1,7 +1,7 @@
 //! Compares two versions of the code, node by node.
 
 use super::operands::Version;
-use super::turns::Turn;
+use super::turns::{Turn, setup};
 use super::{Arguments, log_line, others};
 use crate::compile::EMPTY_CATALOG;
 use crate::{config, diagnostic, terminal};
@@ -25,6 +25,9 @@ pub fn review([old, new]: &[Version; 2], arguments: &Arguments, reviewer: &Revie
     let access = shared.puppetdb(&old.code);
     let (mut old_options, mut new_options) = arguments.sides.options(shared);
     (old_options.exported, new_options.exported) = (access.exported()?, access.exported()?);
+    if arguments.turns.shard.is_some() {
+        reviewer.take_setup(&setup(&[(&old.code, &old_options), (&new.code, &new_options)]));
+    }
     shared.with_run(|run| {
         let pair = Pair::open(run, (&old.code, &old_options), (&new.code, &new_options))?;
         let roots = [&pair.new, &pair.old].map(|side| side.settings().root.as_str().into());
@@ -32,6 +35,7 @@ pub fn review([old, new]: &[Version; 2], arguments: &Arguments, reviewer: &Revie
         let before = shared.exchange(&pair.old, &fleet, &Exchange::default()).context("on the old side")?;
         let after = shared.exchange(&pair.new, &fleet, &before).context("on the new side")?;
         let members = arguments.selection.choose(fleet.clone(), &[&pair.old, &pair.new], shared.jobs())?;
+        let members = others::with_unsupported(&members, &fleet, &[&before, &after]);
 
         let comparer = Comparer { pair: &pair, empty: Mutex::default(), misses_storage: AtomicBool::default() };
         let review = |member: &Member, turn: &Turn| comparer.review(member, turn);

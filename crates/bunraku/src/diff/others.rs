@@ -1,5 +1,6 @@
 //! What a report says of nodes that it does not compare, and on which the compared ones bear or depend.
 
+use crate::options::widen;
 use crate::terminal;
 use bunraku_catalog::{Catalog, Provenance};
 use bunraku_fleet::{Exchange, Member, Outcome, Side, listed};
@@ -14,6 +15,15 @@ pub fn without_catalog<'e>(exchanges: impl IntoIterator<Item = &'e Exchange>) ->
     (!names.is_empty()).then(|| {
         format!("Collectors and queries may miss the resources of nodes that do not compile: {}.", listed(&names))
     })
+}
+
+/// If a chosen node asks anything, its answer is no surer than the nodes that could not be compiled, so those are
+/// reported too.
+pub fn with_unsupported(chosen: &[Member], fleet: &[Member], exchanges: &[&Exchange]) -> Vec<Member> {
+    let is_chosen = |name: &str| chosen.binary_search_by(|member| member.name.as_str().cmp(name)).is_ok();
+    let heard = exchanges.iter().filter(|exchange| exchange.askers().any(is_chosen));
+    let unsupported: BTreeSet<_> = heard.flat_map(|exchange| exchange.unsupported()).collect();
+    widen(chosen, fleet, |member| unsupported.contains(member.name.as_str()))
 }
 
 /// `chosen` is sorted by name.

@@ -2,7 +2,7 @@
 
 use super::code::Rendered;
 use super::operands::Version;
-use super::turns::Turn;
+use super::turns::{Turn, setup};
 use super::{Arguments, others};
 use anyhow::{Context, Result, ensure};
 use bunraku_catalog::Catalog;
@@ -20,11 +20,15 @@ pub fn review([trusted, new]: &[Version; 2], arguments: &Arguments, reviewer: &R
         !matches!(options.exported, Exported::Off),
         "PuppetDB's catalogs hold exported and collected resources, so --from-puppetdb does not go with --exported off"
     );
+    if arguments.turns.shard.is_some() {
+        reviewer.take_setup(&setup(&[(&new.code, &options)]));
+    }
     shared.with_run(|run| {
         let side = Side::open(run, &new.code, &options, "new")?;
         let fleet = shared.members(&[side.root().to_owned()], &access, &arguments.selection)?;
         let exchange = shared.exchange(&side, &fleet, &Exchange::default())?;
         let members = arguments.selection.choose(fleet.clone(), &[&side], shared.jobs())?;
+        let members = others::with_unsupported(&members, &fleet, &[&exchange]);
         let deployed = Options { exported: Exported::PuppetDb(puppetdb.clone()), ..arguments.sides.options(shared).0 };
         let deployed = trusted.code.commit().map(|_| Side::open(run, &trusted.code, &deployed, "old")).transpose();
         let deployed = deployed.context("on the default branch, which tells what is secret in the stored catalogs")?;

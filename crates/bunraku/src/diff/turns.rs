@@ -2,6 +2,7 @@
 
 use crate::terminal;
 use anyhow::Result;
+use bunraku_fleet::{Code, Exported, Options, Repository};
 use bunraku_report::{Node, Residue, Reviewer, Share, State};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
@@ -83,6 +84,18 @@ impl Turns {
             compared: compared.iter().map(|(_, position)| &nodes[*position]).collect(),
         })
     }
+}
+
+/// What all shards must agree on beside their labels. No path is among it, as those differ between machines.
+pub fn setup(sides: &[(&Code, &Options)]) -> String {
+    let describe = |(code, options): &(&Code, &Options)| {
+        let head = || Repository::open(&code.user_folder()).and_then(|repository| repository.commit("HEAD")).ok();
+        let commit = code.commit().map(str::to_owned).or_else(head);
+        let Options { environment, engine, facts, exported, .. } = options;
+        let exported = (matches!(exported, Exported::Off), exported.is_fleet());
+        format!("{:?}", (commit, environment, engine, facts, exported, options.enc.is_some()))
+    };
+    sides.iter().map(describe).collect()
 }
 
 impl Turn<'_> {

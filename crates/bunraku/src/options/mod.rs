@@ -3,7 +3,7 @@
 mod run;
 mod selection;
 
-pub use selection::Selection;
+pub use selection::{Selection, widen};
 
 use crate::{confine, limits, puppetdb};
 use anyhow::{Result, bail};

@@ -130,6 +130,23 @@ fn a_node_that_breaks_keeps_its_exports_as_in_puppetdb() {
 }
 
 #[test]
+fn a_collector_is_not_cleared_while_an_exporter_is_unsupported() {
+    let site = balanced();
+    site.class("web", "@@file { '/etc/lb/web': content => 'new' } $unanswered = puppetdb_query('reports {}')");
+    assert_eq!(site.states("--exported fleet --nodes lb"), "lb:noop* web:fail");
+    assert_eq!(site.states("--exported fleet --nodes db"), "db:noop*");
+}
+
+#[test]
+fn what_an_export_withholds_is_masked_where_a_query_reads_it() {
+    let site = balanced();
+    let exports = "@@user { 'a': password => 'canary-a' } @@file { '/b': content => 'canary-b', show_diff => false }";
+    let rows = "puppetdb_query('resources[parameters] { exported = true }')";
+    site.class("web", exports).class("lb", &format!("file {{ '/rows': content => String({rows}) }}"));
+    site.run("diff --exported fleet --view full").exits(2).prints("[masked: changed]").never_says("canary");
+}
+
+#[test]
 fn an_exported_secret_is_masked_on_a_collector_that_is_compared_alone() {
     let site = balanced();
     site.class("web", "@@file { '/etc/lb/web': content => \"key ${Sensitive($port).unwrap}\\n\" }");

@@ -34,6 +34,25 @@ fn a_changed_secret_shows_with_and_without_the_key_and_is_never_printed() {
 }
 
 #[test]
+fn the_parts_of_a_decrypted_value_are_masked() {
+    let site = Site::new();
+    site.write("hiera.yaml", HIERA).write("keys/README", "").write("../private/keys/README", "");
+    Ran::from(site.program("eyaml").current_dir(site.path("../private")).arg("createkeys").output().unwrap()).exits(0);
+    site.copy("../private/keys", "keys").commit();
+    let tokens: String = (10..30).map(|number| format!("canary-token-{number}-aaaa\n")).collect();
+    for (secret, part) in [
+        ("admin:canaryword", "$port.split(':')[1]"),
+        ("mysql://app:canaryword@db/x", "$port.match(/:(\\w+)@/)[1]"),
+        (r#"{"user":"bob","password":"canaryword"}"#, r#"inline_template('<%= JSON.parse(@port)["password"] %>')"#),
+        (&tokens, "inline_template('<% @port.each_line do |line| %>key <%= line %><% end %>')"),
+    ] {
+        set_secret(&site, secret);
+        site.class("db", &format!("file {{ '/etc/part': content => {part} }}"));
+        site.run("diff HEAD --view full").exits(2).prints("[masked: changed]").never_says("canary");
+    }
+}
+
+#[test]
 fn a_key_that_git_ignores_serves_both_sides() {
     let site = Site::new();
     site.write("hiera.yaml", HIERA).write("../private/keys/README", "").write(".gitignore", "keys/");

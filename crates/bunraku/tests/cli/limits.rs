@@ -73,12 +73,13 @@ fn a_call_that_multiplies_its_arguments_is_stopped_midway() {
 }
 
 #[test]
-fn time_runs_out_in_loops_operators_matches_and_ruby() {
+fn time_runs_out_in_loops_operators_matches_types_and_ruby() {
     let limit = "limit of 1 seconds";
     let cases = [
         ("100000.each |$i| { 100000.each |$j| { $mb.length } }", limit),
         ("$rest = Array(100000) - Array(Integer[100000, 200000])", limit),
         ("match(Array(20000).map |$n| { 'aaaaaaaaaaaaaa!' }, /^(a+)+\\1$/)", limit),
+        ("$fits = 'a' =~ 40.reduce(Any) |$type, $n| { Init[Object[{ attributes => { a => $type } }]] }", limit),
         ("inline_template('<% sleep %>')", "within 1 seconds"),
     ];
     each_fails_alone(&Site::new(), "--time-limit 1", &cases);

@@ -47,6 +47,14 @@ fn a_class_on_either_side_chooses_a_node() {
 }
 
 #[test]
+fn a_node_that_breaks_may_have_gained_the_class() {
+    let site = site();
+    site.class("db", "fail('broken') include profile::tls");
+    assert_eq!(site.states("HEAD --nodes P:tls"), "db:error web:noop* web2:noop*");
+    assert_eq!(site.states("HEAD --nodes web"), "web:noop*");
+}
+
+#[test]
 fn a_selector_that_matches_nothing_or_makes_no_sense_is_an_error() {
     let site = site();
     let cases = [

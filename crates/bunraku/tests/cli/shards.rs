@@ -87,6 +87,8 @@ fn only_a_whole_set_of_shards_of_one_run_is_merged() {
         ("--shard 3/4", "not shards of one run"),
         ("--shard 3/3 --nodes web*", "not shards of one run"),
         ("--shard 3/3 --ignore order", "not shards of one run"),
+        ("--shard 3/3 --to-fact a=1", "not shards of one run"),
+        ("--shard 3/3 --exported fleet", "not shards of one run"),
         ("", "not shards of one run"),
         ("HEAD HEAD --shard 3/3", "different changes"),
     ] {
