@@ -84,7 +84,7 @@ impl Journal {
 
     fn note_parts(&mut self, secret: &str, value: &Value) {
         match value {
-            Value::Str(part) if part.len() >= SHORTEST_PART && !part.starts_with('/') => {
+            Value::Str(part) if part.len() >= SHORTEST_PART => {
                 self.secrets.extend(secret.contains(part.as_str()).then(|| part.clone()));
             }
             other => other.children().for_each(|child| self.note_parts(secret, child)),
@@ -176,7 +176,8 @@ impl Vm<'_> {
     pub fn note_withheld_content(&mut self) {
         let is_off = |flag: Value| matches!(flag.to_string().to_lowercase().as_str(), "false" | "no");
         let hidden = self.resources.iter().filter(|(_, resource)| resource.get("show_diff").is_some_and(is_off));
-        for content in hidden.filter_map(|(_, resource)| resource.get("content")) {
+        let users = self.resources.of_type("User").iter().filter_map(|id| self.resources[*id].get("password"));
+        for content in hidden.filter_map(|(_, resource)| resource.get("content")).chain(users) {
             self.journal.note_secrets_in(&content);
         }
     }

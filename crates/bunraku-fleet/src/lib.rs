@@ -16,6 +16,7 @@ mod program;
 mod providers;
 mod puppet;
 mod puppetdb;
+mod quotation;
 mod receipt;
 mod relocate;
 mod run;

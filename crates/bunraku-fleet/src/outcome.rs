@@ -1,6 +1,7 @@
 //! What came of compiling one node. Paths are relative to the side's root, and nothing here needs the side any more.
 
 use crate::inventory::{Contents, hint_for_agents_fact};
+use crate::quotation::source_line;
 use crate::relocate::Roots;
 use bunraku_catalog::{Catalog, Provenance, Resource};
 use bunraku_confine::Confinement;
@@ -158,20 +159,6 @@ impl Failure {
             self.hint = Some(self.hint.take().map_or(advice.to_owned(), |hint| format!("{hint}; {advice}")));
         }
     }
-}
-
-/// Only code is quoted, and none that stands next to a `show_diff`: a line of data or of content may be a secret.
-fn source_line(location: &Location, world: &dyn World) -> Option<String> {
-    if ![".pp", ".epp", ".erb", ".rb"].iter().any(|extension| location.file.ends_with(extension)) {
-        return None;
-    }
-    let file = world.file(&location.file).ok()??;
-    let text = String::from_utf8_lossy(&file.bytes);
-    let lines: Vec<&str> = text.lines().map(str::trim_end).collect();
-    let (before, rest) = lines.split_at_checked(location.line.checked_sub(1)? as usize)?;
-    let has_text = |line: &&&str| !line.is_empty();
-    let mut paragraph = before.iter().rev().take_while(has_text).chain(rest.iter().take_while(has_text));
-    rest.first().filter(|_| !paragraph.any(|line| line.contains("show_diff"))).map(|line| (*line).to_owned())
 }
 
 impl std::fmt::Display for Place {

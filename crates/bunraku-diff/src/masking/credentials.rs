@@ -7,7 +7,14 @@ pub(super) const SHORTEST_CREDENTIAL: usize = 6;
 
 /// Whether a plain value is long enough, and no path.
 pub(super) fn may_be_secret(text: &[u8]) -> bool {
-    text.len() >= SHORTEST_CREDENTIAL && !text.starts_with(b"/")
+    text.len() >= SHORTEST_CREDENTIAL && !is_path(text)
+}
+
+/// Base64 can start with a slash too, but hardly with a word in lower case after it.
+fn is_path(text: &[u8]) -> bool {
+    let mut parts = text.splitn(3, |byte| *byte == b'/');
+    let is_word = |part: &[u8]| part.iter().all(|byte| byte.is_ascii_lowercase() || b"_-.".contains(byte));
+    parts.next() == Some(b"") && parts.next().is_some_and(is_word)
 }
 
 pub(crate) fn is_credential_name(name: &str) -> bool {

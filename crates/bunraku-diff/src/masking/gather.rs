@@ -1,5 +1,6 @@
 //! What counts as a secret.
 
+use super::carrier::Carrier;
 use super::credentials::{credential_set_by, find_credentials, is_credential_name, may_be_secret};
 use super::secrets::lines;
 use super::withheld::{leaves, withheld_exports, withheld_parameters, withheld_texts};
@@ -8,6 +9,7 @@ use crate::pairing::by_title;
 use bunraku_catalog::{Catalog, Data, Provenance, Resource};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Classes can contain each other, so the way out of them needs an end.
@@ -113,7 +115,26 @@ impl RawSecrets {
             withheld.dedup();
             catalog.iter().for_each(|catalog| secrets.add_catalog(catalog, provenance, &withheld, bit));
         }
+        if let (Some(old), Some(new), false) = (sides[0].0, sides[1].0, secrets.is_empty()) {
+            let pairs = by_title(old, new).into_iter().zip(&new.resources);
+            for (old, new) in pairs.filter_map(|(id, new)| Some((&old.resources[id?], new))) {
+                secrets.add_replacements(old, new, NEW);
+                secrets.add_replacements(new, old, OLD);
+            }
+        }
         secrets
+    }
+
+    /// What takes the place of a secret in a credential's parameter is one too.
+    fn add_replacements(&mut self, own: &Resource, other: &Resource, other_side: Sides) {
+        for (name, value) in own.parameters.iter().filter(|(name, _)| is_credential_name(name)) {
+            if let (Some(ours), Some(theirs)) = (value.as_str(), other.text(name))
+                && may_be_secret(theirs.as_bytes())
+                && self.known.contains_key(ours.as_bytes())
+            {
+                self.add(theirs.as_bytes(), other_side);
+            }
+        }
     }
 
     fn insert(&mut self, secret: &[u8], Known { sides, is_marked }: Known) {
@@ -181,6 +202,7 @@ impl RawSecrets {
         own.edges.iter().for_each(|edge| containers[edge.target] = Some(edge.source));
         for (id, name) in withheld {
             let Some(content) = own.resources[*id].get(name).and_then(Data::as_bytes) else { continue };
+            let content = LazyCell::new(|| Carrier::new(&content));
             let around = std::iter::successors(containers[*id], |id| containers[*id]).take(DEEPEST_CONTAINER);
             for (container, counterpart) in around.filter_map(|id| Some((id, counterparts[id]?))) {
                 let (ours, theirs) = (&own.resources[container], &other.resources[counterpart]);
@@ -189,8 +211,7 @@ impl RawSecrets {
                     leaves(value, &mut texts);
                     theirs.get(name).inspect(|value| leaves(value, &mut kept));
                     texts.retain(|text| may_be_secret(text) && !kept.contains(text));
-                    let inside = texts.iter().filter(|text| memchr::memmem::find(&content, text).is_some());
-                    inside.for_each(|text| self.add(text, side));
+                    texts.iter().filter(|text| content.holds(text)).for_each(|text| self.add(text, side));
                 }
             }
         }
@@ -222,10 +243,8 @@ impl RawSecrets {
         credentials.retain(|text| may_be_secret(text.as_bytes()));
         credentials.sort_unstable();
         credentials.dedup();
-        credentials
-            .iter()
-            .filter(|text| memchr::memmem::find(&all, text.as_bytes()).is_some())
-            .for_each(|text| self.add(text.as_bytes(), side));
+        let all = LazyCell::new(|| Carrier::new(&all));
+        credentials.iter().filter(|text| all.holds(text.as_bytes())).for_each(|text| self.add(text.as_bytes(), side));
 
         for (name, value) in ingredients::find(catalog, provenance, &texts) {
             self.feeding.insert(name);

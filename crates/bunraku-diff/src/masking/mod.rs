@@ -1,5 +1,6 @@
 //! Keeps secrets out of every output: finds them in a node's catalogs, then masks them wherever they occur.
 
+mod carrier;
 mod catalog;
 mod credentials;
 mod dictionary;

@@ -208,3 +208,37 @@ fn an_unquoted_hash_that_yaml_takes_for_an_alias_is_masked() {
     site.run("check").exits(1).prints("Unknown alias: [masked").never_says("2470C0C06DEE");
     site.write("data/common.yaml", "web::port: *usual_port\n").run("check").prints("Unknown alias: usual_port");
 }
+
+#[test]
+fn a_password_is_masked_however_withheld_content_spells_it() {
+    for (password, content) in [
+        ("canary \"<>", "String([$password], '%p')"),
+        ("canary <>", "regsubst($password, ' ', '%20')"),
+        ("canary-<>", "String(Binary(\"user:${password}\", '%s'))"),
+        ("canary-<>", "sha256($password)"),
+        ("/canaryZ+<>=", "\"p=${password}\""),
+    ] {
+        let conf = format!("define conf($password) {{ file {{ '/a': content => {content}, show_diff => false }} }}");
+        diff_edit(&format!("{conf}\nweb::conf {{ 'a': password => '{password}' }}")).exits(2).never_says("canary");
+    }
+}
+
+#[test]
+fn a_password_stays_masked_when_its_file_goes() {
+    let site = Site::new();
+    site.class("web", "web::conf { 'a': password => 'canary-old' }");
+    let file = "file { '/a': content => \"p=${password}\", show_diff => false }";
+    site.write("modules/web/manifests/conf.pp", format!("define web::conf($password) {{ {file} }}")).commit();
+    site.class("web", "web::conf { 'a': password => 'canary-new' }");
+    site.write("modules/web/manifests/conf.pp", "define web::conf($password) { notify { 'a': } }");
+    assert_nowhere(&site, "canary");
+}
+
+#[test]
+fn an_error_quotes_neither_a_templates_text_nor_a_password() {
+    diff_edit("user { 'a': password => 'canary-<>', bogus => 1 }").exits(1).never_says("canary");
+    let site = Site::new();
+    site.commit().class("web", "file { '/a': content => epp('web/a.epp') }");
+    site.write("modules/web/templates/a.epp", "first\nbind canary <%= $nope %> canary\n");
+    site.run("diff HEAD").exits(1).prints("2 |             <%= $nope %>\n").never_says("canary");
+}
