@@ -15,6 +15,8 @@ pub struct Settings {
     /// Code to compile in place of the main manifest.
     pub code: Option<EcoString>,
     pub modulepath: Vec<EcoString>,
+    /// The modules that come with Puppet. They are on Ruby's load path, and not on the modulepath.
+    pub vendormoduledir: Option<EcoString>,
     /// The global Hiera layer.
     pub hiera_config: Option<EcoString>,
     pub confdir: EcoString,
@@ -40,6 +42,7 @@ impl Settings {
             manifest: eco_format!("{root}/manifests"),
             code: None,
             modulepath: vec![eco_format!("{root}/modules")],
+            vendormoduledir: None,
             hiera_config: None,
             confdir: "/etc/puppetlabs/puppet".into(),
             server_facts: server_facts.into_iter().map(|(name, value)| (name.into(), value.into())).collect(),

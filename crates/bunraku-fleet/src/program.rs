@@ -35,6 +35,10 @@ pub(crate) fn run(
     let mut complaint = Vec::new();
     errors.rewind()?;
     errors.take(LONGEST_COMPLAINT).read_to_end(&mut complaint)?;
+    if complaint.len() as u64 == LONGEST_COMPLAINT {
+        // In a URL that is cut short, a password could not be told from a host.
+        complaint.truncate(complaint.iter().rposition(u8::is_ascii_whitespace).unwrap_or(0));
+    }
     Ok(Finished { status, output, complaint: String::from_utf8_lossy(&complaint).trim().to_owned() })
 }
 
@@ -64,10 +68,21 @@ pub(crate) fn find(name: &Path) -> Option<PathBuf> {
 
 /// Leaves out the user and password of each URL, since CI jobs keep their tokens there.
 pub(crate) fn without_credentials(text: &str) -> String {
-    let after_user = |piece: &'_ str| {
-        let authority = piece.split(['/', ' ', '\n']).next().unwrap_or_default();
-        piece[authority.rfind('@').map_or(0, |at| at + 1)..].to_owned()
-    };
-    let mut pieces = text.split("://");
-    pieces.next().map(str::to_owned).into_iter().chain(pieces.map(after_user)).collect::<Vec<_>>().join("://")
+    // g10k names a folder after each URL, with `-` for `:` and `_` for `/`.
+    without_users(&without_users(text, "://"), "-__")
+}
+
+fn without_users(text: &str, after_scheme: &str) -> String {
+    let mut pieces = text.split(after_scheme);
+    pieces.next().into_iter().chain(pieces.map(after_user)).collect::<Vec<_>>().join(after_scheme)
+}
+
+/// `text` starts after a URL's scheme.
+fn after_user(text: &str) -> &str {
+    let url = text.split([' ', '\n']).next().unwrap_or_default();
+    let authority = url.split('/').next().unwrap_or_default();
+    // A colon that starts no port starts a password, with a slash that should have been escaped.
+    let has_password = authority.split_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_err());
+    let at = authority.rfind('@').or_else(|| url.rfind('@').filter(|_| has_password));
+    &text[at.map_or(0, |at| at + 1)..]
 }

@@ -1,10 +1,11 @@
 //! Finds the providers that a catalog names and that no agent will have.
 
-use crate::served::Modules;
 use bunraku_catalog::{Catalog, Provenance, TypeSchema};
+use bunraku_compile::Settings;
+use bunraku_world::World;
 use std::collections::BTreeSet;
 
-pub(crate) fn resolve(catalog: &Catalog, modules: Modules, provenance: &mut Provenance) {
+pub(crate) fn resolve(catalog: &Catalog, settings: &Settings, world: &dyn World, provenance: &mut Provenance) {
     let resources = catalog.resources.iter();
     let named: BTreeSet<_> =
         resources.filter_map(|resource| Some((&resource.type_name, resource.foreign_provider()?))).collect();
@@ -12,7 +13,7 @@ pub(crate) fn resolve(catalog: &Catalog, modules: Modules, provenance: &mut Prov
         let of_module = || provenance.schemas.iter().find(|schema| schema.name.eq_ignore_ascii_case(type_name));
         if let Some(schema) = TypeSchema::builtin(type_name).or_else(of_module)
             && schema.has_providers
-            && !exists(modules, &schema.name, name)
+            && !exists(settings, world, &schema.name, name)
         {
             provenance.unknown_providers.insert((type_name.clone(), name.into()));
         }
@@ -20,15 +21,16 @@ pub(crate) fn resolve(catalog: &Catalog, modules: Modules, provenance: &mut Prov
 }
 
 /// A provider is usually named after its file, but the agent loads every file in the type's folder.
-fn exists(Modules { modulepath, world }: Modules, type_name: &str, name: &str) -> bool {
+fn exists(settings: &Settings, world: &dyn World, type_name: &str, name: &str) -> bool {
     let (providers, definition) =
         (format!("lib/puppet/provider/{type_name}"), format!("lib/puppet/type/{type_name}.rb"));
-    if modulepath.iter().any(|folder| !world.children_with(folder, &format!("{providers}/{name}.rb")).is_empty()) {
+    let folders = || settings.modulepath.iter().chain(&settings.vendormoduledir);
+    if folders().any(|folder| !world.children_with(folder, &format!("{providers}/{name}.rb")).is_empty()) {
         return true;
     }
     let paths_in =
         |folder: &str| -> Vec<_> { world.list(folder).iter().map(|(name, _)| format!("{folder}/{name}")).collect() };
-    let modules = modulepath.iter().flat_map(|folder| paths_in(folder));
+    let modules = folders().flat_map(|folder| paths_in(folder));
     let paths = modules.flat_map(|module| {
         paths_in(&format!("{module}/{providers}")).into_iter().chain([format!("{module}/{definition}")])
     });

@@ -49,6 +49,7 @@ impl Puppet {
             environment: settings.environment.to_string(),
             manifest: path(&settings.manifest),
             modulepath: settings.modulepath.iter().map(path).collect(),
+            vendormoduledir: settings.vendormoduledir.as_ref().map(path),
             hiera_config: settings.hiera_config.as_ref().map(path),
             confdir: path(&settings.confdir),
             defaults: if settings.puppet_version.major() >= 8 { Defaults::Puppet8 } else { Defaults::Puppet7 },

@@ -17,6 +17,9 @@ use std::path::{Path, PathBuf};
 pub const SYSTEM_MODULES: &str =
     "/etc/puppetlabs/code/modules:/opt/puppetlabs/puppet/modules:/etc/puppet/code/modules:/usr/share/puppet/modules";
 
+/// Puppet's `vendormoduledir`, in its own packages and in Debian's.
+const VENDORED_MODULES: [&str; 2] = ["/opt/puppetlabs/puppet/vendor_modules", "/usr/share/puppet/vendor_modules"];
+
 /// How to compile. Relative paths in Puppet's settings start at the side's root.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -78,6 +81,8 @@ pub(crate) fn settle(options: &Options, files: &Files, world: &dyn World) -> Res
         "found no manifest at `{manifest}`; run bunraku in a Puppet environment, or give --repo or --manifest"
     );
     settings.modulepath = paths.modulepath()?;
+    settings.vendormoduledir =
+        VENDORED_MODULES.into_iter().find(|folder| !world.list(folder).is_empty()).map(Into::into);
     if let Some(path) = &options.hiera_config {
         let config = settings.hiera_config.insert(files.resolve(&paths.with_environment(path)).into());
         ensure!(
@@ -183,6 +188,7 @@ pub(crate) fn digest(settings: &Settings, tree: &Tree) -> Digest {
         manifest,
         code,
         modulepath,
+        vendormoduledir,
         hiera_config,
         confdir,
         puppet_version,
@@ -194,8 +200,21 @@ pub(crate) fn digest(settings: &Settings, tree: &Tree) -> Digest {
     let paths = [root, manifest].into_iter().chain(modulepath).map(|path| tree.portable(path)).collect::<Vec<_>>();
     let hiera_config = hiera_config.as_ref().map(|path| tree.portable(path));
     Digest::of(
-        format!("{:?}", (paths, hiera_config, environment, code, confdir, puppet_version, server_facts, storeconfigs))
-            .as_bytes(),
+        format!(
+            "{:?}",
+            (
+                paths,
+                vendormoduledir,
+                hiera_config,
+                environment,
+                code,
+                confdir,
+                puppet_version,
+                server_facts,
+                storeconfigs
+            )
+        )
+        .as_bytes(),
     )
 }
 

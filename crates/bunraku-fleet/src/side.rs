@@ -62,6 +62,7 @@ impl<'run> Side<'run> {
         let ruby = bunraku_ruby::Settings {
             ruby: options.ruby.clone(),
             modulepath: settings.modulepath.clone(),
+            vendormoduledir: settings.vendormoduledir.clone(),
             puppet_version: settings.puppet_version.as_str().into(),
             time_limit: options.allowance.time.min(bunraku_ruby::Settings::default().time_limit),
             confinement: run.confinement.clone(),
@@ -258,7 +259,7 @@ impl<'run> Side<'run> {
             let modules = crate::served::Modules { modulepath: &self.settings().modulepath, world };
             crate::served::resolve(catalog, modules, &mut provenance);
             crate::deferred::resolve(catalog, modules, &mut provenance);
-            crate::providers::resolve(catalog, modules, &mut provenance);
+            crate::providers::resolve(catalog, self.settings(), world, &mut provenance);
             let resources = catalog.resources.iter_mut().chain(&mut provenance.storage.exports);
             for file in resources.filter_map(|resource| resource.file.as_mut()) {
                 if let Some(relative) = Some(self.tree.portable(file)).filter(|relative| relative.len() < file.len()) {

@@ -150,7 +150,8 @@ module BunrakuPuppet
       {
         confdir: @setup['confdir'], environment: @setup['environment'], certname: 'puppet', srv_domain: '',
         hiera_config: @setup['hiera_config'] || "#{@scratch}/no-hiera.yaml",
-        vardir: "#{@scratch}/var", codedir: "#{@scratch}/code", basemodulepath: '', vendormoduledir: '',
+        vardir: "#{@scratch}/var", codedir: "#{@scratch}/code", basemodulepath: '',
+        vendormoduledir: @setup['vendormoduledir'] || '',
         environment_timeout: 'unlimited', default_file_terminus: 'file_server'
       }.flat_map { |name, value| ["--#{name}", value] } + STRICTNESS.fetch(@setup['defaults']) +
         [@setup['storeconfigs'] ? '--storeconfigs' : '--no-storeconfigs']

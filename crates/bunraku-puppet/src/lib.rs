@@ -32,6 +32,7 @@ pub struct Setup {
     pub environment: String,
     pub manifest: PathBuf,
     pub modulepath: Vec<PathBuf>,
+    pub vendormoduledir: Option<PathBuf>,
     /// The global layer of Hiera.
     pub hiera_config: Option<PathBuf>,
     /// Only what `$settings::confdir` says: no `puppet.conf` is read.

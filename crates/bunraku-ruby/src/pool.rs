@@ -19,6 +19,8 @@ pub struct Settings {
     pub ruby: Option<PathBuf>,
     /// Absolute. `require` searches the `lib` folder of each module in these.
     pub modulepath: Vec<EcoString>,
+    /// Searched likewise, after them.
+    pub vendormoduledir: Option<EcoString>,
     /// What `Puppet.version` says, such as `8.10.0`.
     pub puppet_version: EcoString,
     /// How long Ruby may work on one call.
@@ -35,6 +37,7 @@ impl Default for Settings {
         Settings {
             ruby: None,
             modulepath: Vec::new(),
+            vendormoduledir: None,
             puppet_version: "8.10.0".into(),
             time_limit: Duration::from_secs(30),
             memory_limit: 2 << 30,

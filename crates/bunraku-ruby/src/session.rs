@@ -171,6 +171,10 @@ impl Session {
                 }
             }
         }
+        if let Some(parent) = &self.pool.settings.vendormoduledir {
+            let modules = world.children_with(parent, relative);
+            paths.extend(modules.iter().map(|module| format!("{parent}/{module}/{relative}").into()));
+        }
         paths
     }
 }

@@ -46,6 +46,12 @@ impl Vm<'_> {
         found
     }
 
+    /// The full path of a file in any of the modules that come with Puppet.
+    pub(super) fn vendored_file(&self, relative: &str) -> Option<EcoString> {
+        let folder = self.settings.vendormoduledir.as_ref()?;
+        self.world.children_with(folder, relative).first().map(|module| eco_format!("{folder}/{module}/{relative}"))
+    }
+
     /// Parses the file `relative` of a module or, without one, of the environment. `None` when there is no such file.
     pub(super) fn load_program(
         &mut self,

@@ -88,14 +88,15 @@ impl Vm<'_> {
         if name.contains(':') || !is_qualifiable(name) {
             return Ok(None);
         }
-        let Some((_, path)) = self.modules_with(&format!("lib/puppet/type/{name}.rb")).into_iter().next() else {
-            let supplied = self.applier.and_then(|applier| applier.types.iter().find(|schema| schema.name == name));
-            return Ok(supplied.map(|schema| NativeType {
-                schema: schema.clone(),
-                name: capitalize(name),
-                path: None,
-            }));
-        };
+        let relative = format!("lib/puppet/type/{name}.rb");
+        let in_module = self.modules_with(&relative).into_iter().next().map(|(_, path)| path);
+        if in_module.is_none()
+            && let Some(schema) =
+                self.applier.and_then(|applier| applier.types.iter().find(|schema| schema.name == name))
+        {
+            return Ok(Some(NativeType { schema: schema.clone(), name: capitalize(name), path: None }));
+        }
+        let Some(path) = in_module.or_else(|| self.vendored_file(&relative)) else { return Ok(None) };
         let schema = Arc::new(self.ruby.clone().load_type(&mut self.host(), name, &path)?);
         Ok(Some(NativeType { schema, name: capitalize(name), path: Some(path) }))
     }

@@ -4,7 +4,7 @@ use super::git::{self, Repository};
 use super::{Code, temporary_folder};
 use crate::program::without_credentials;
 use anyhow::{Context, Result, bail, ensure};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
@@ -67,8 +67,11 @@ impl GerritChange {
         };
         let [target, change] = review.fetch([&format!("refs/heads/{branch}"), &format!("{folder}{patch_set}")])?;
         let base = review.repository.merge_base(&target, &change);
-        let rebased =
-            base.and_then(|base| if base == target { Ok(change) } else { rebase(scratch.path(), &target, &change) });
+        let rebased = base.and_then(|base| match base {
+            _ if base == target => Ok(change),
+            _ if base == change => Ok(target.clone()),
+            _ => submit(scratch.path(), &target, &change),
+        });
         let rebased =
             rebased.with_context(|| format!("cannot rebase patch set {patch_set} of change {number} on {branch}"))?;
         let code = |commit: &str| Code::revision(&review.repository, commit).map(|code| code.on_branch(&branch));
@@ -130,22 +133,48 @@ fn create_scratch_repository(user: &Repository, folder: &Path) -> Result<()> {
     Ok(())
 }
 
-fn rebase(folder: &Path, target: &str, change: &str) -> Result<String> {
-    git::run(scratch_git(folder).args(["checkout", "--quiet", "--detach", change]))?;
-    if let Err(error) = git::run(scratch_git(folder).args(["rebase", "--quiet", "--merge", target])) {
-        let conflicts = git::text_of(scratch_git(folder).args(["diff", "--name-only", "--diff-filter=U"]))?;
+/// The commit that `target` would be at with the change.
+fn submit(folder: &Path, target: &str, change: &str) -> Result<String> {
+    let ask = |question: &[&str]| git::text_of(scratch_git(folder).args(question));
+    // A rebase would drop a merge commit, and with it the edits that it makes itself.
+    let has_merges = !ask(&["rev-list", "--merges", &format!("{target}..{change}")])?.is_empty();
+    let outcome = if has_merges { merge(folder, target, change) } else { rebase(folder, target, change) };
+    if let Err(error) = outcome {
+        let conflicts = ask(&["diff", "--name-only", "--diff-filter=U"])?;
         ensure!(!conflicts.is_empty(), error);
         bail!("they conflict in {}", conflicts.replace('\n', ", "));
     }
-    git::text_of(scratch_git(folder).args(["rev-parse", "HEAD"]))
+    ask(&["rev-parse", "HEAD"])
 }
 
-/// Without the user's hooks and settings, and with one committer and time, so that a rebase always gives one commit.
+fn merge(folder: &Path, target: &str, change: &str) -> Result<()> {
+    git::run(scratch_git(folder).args(["checkout", "--quiet", "--detach", target]))?;
+    git::run(scratch_git(folder).args(["merge", "--quiet", "--no-edit", change])).map(drop)
+}
+
+/// Also applies a patch whose equal is in the target's history, since that one may have been reverted. Only if such
+/// a patch is one that the change builds on, and no longer applies, is it left out.
+fn rebase(folder: &Path, target: &str, change: &str) -> Result<()> {
+    let run = |arguments: &[&str]| git::text_of(scratch_git(folder).args(arguments));
+    let below = run(&["cherry", target, &format!("{change}^")])?;
+    let mut landed: BTreeSet<_> = below.lines().filter_map(|line| line.strip_prefix("- ")).collect();
+    run(&["checkout", "--quiet", "--detach", change])?;
+    let mut outcome = run(&["rebase", "--quiet", "--merge", "--reapply-cherry-picks", target]);
+    while outcome.is_err() && run(&["rev-parse", "REBASE_HEAD"]).is_ok_and(|stuck| landed.remove(stuck.as_str())) {
+        outcome = run(&["rebase", "--skip"]);
+    }
+    outcome.map(drop)
+}
+
+/// Without the user's hooks and settings, and with one name and time, so that a change always gives one commit.
 fn scratch_git(folder: &Path) -> Command {
     let mut command = Command::new("git");
     git::detach(&mut command).current_dir(folder).args(["-c", "core.sparseCheckout=true", "-c", "gc.auto=0"]).envs([
         ("GIT_CONFIG_GLOBAL", "/dev/null"),
         ("GIT_CONFIG_NOSYSTEM", "1"),
+        ("GIT_AUTHOR_NAME", "bunraku"),
+        ("GIT_AUTHOR_EMAIL", "bunraku@localhost"),
+        ("GIT_AUTHOR_DATE", "2000-01-01T00:00:00Z"),
         ("GIT_COMMITTER_NAME", "bunraku"),
         ("GIT_COMMITTER_EMAIL", "bunraku@localhost"),
         ("GIT_COMMITTER_DATE", "2000-01-01T00:00:00Z"),

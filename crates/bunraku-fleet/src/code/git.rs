@@ -260,7 +260,8 @@ pub(super) fn text_of(command: &mut Command) -> Result<String> {
 
 fn check(output: Output) -> Result<Vec<u8>> {
     if !output.status.success() {
-        bail!("git: {}", String::from_utf8_lossy(&output.stderr).trim().trim_start_matches("fatal: "));
+        let said = program::without_credentials(&String::from_utf8_lossy(&output.stderr));
+        bail!("git: {}", said.trim().trim_start_matches("fatal: "));
     }
     Ok(output.stdout)
 }

@@ -2,7 +2,7 @@
 
 use super::Code;
 use super::git::{self, Repository};
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use std::path::{Path, PathBuf};
 
 /// The repository that holds `id`, the commit of the submodule at `path` in the parent's `commit`.
@@ -36,37 +36,46 @@ impl Code {
     /// Sentences about the working tree's submodules that are not at their recorded commits. It is an error when that
     /// would hide the change since `old`.
     pub(crate) fn stray_submodules(&self, old: &Code) -> Result<Vec<String>> {
-        let has_submodules = || self.home.join(".gitmodules").metadata().is_ok_and(|file| file.len() > 0);
-        let (None, Some((repository, old_commit))) = (&self.revision, &old.revision) else { return Ok(Vec::new()) };
-        if repository.top != self.home || !has_submodules() {
-            return Ok(Vec::new());
+        match (&self.revision, &old.revision) {
+            (None, Some((repository, commit))) if repository.top == self.home => {
+                strays(&self.home, Path::new(""), Some(commit))
+            }
+            _ => Ok(Vec::new()),
         }
-        let mut notices = Vec::new();
-        for (path, recorded) in git::staged_submodules(&self.home)? {
-            let name = path.display();
-            let folder = self.home.join(&path);
-            if !folder.join(".git").exists() {
-                ensure!(
-                    !super::modules::is_empty_folder(&folder),
-                    "the submodule {name} is not checked out; run `git submodule update --init --recursive`"
-                );
-                continue;
-            }
-            let actual = Repository::open(&folder)?.commit("HEAD")?;
-            if actual == recorded {
-                continue;
-            }
-            if git::text_of(repository.git().args(["rev-parse", &format!("{old_commit}:{name}")]))
-                .is_ok_and(|id| id == actual)
-            {
-                bail!(
-                    "the submodule {name} is still at the old side's commit; run `git submodule update --init --recursive`"
-                );
-            }
+    }
+}
+
+/// Goes through the submodules, at any depth, of the repository at `place`. The old side has that at `old_commit`.
+fn strays(home: &Path, place: &Path, old_commit: Option<&str>) -> Result<Vec<String>> {
+    let parent = home.join(place);
+    if !parent.join(".gitmodules").metadata().is_ok_and(|file| file.len() > 0) {
+        return Ok(Vec::new());
+    }
+    let mut notices = Vec::new();
+    for (path, recorded) in git::staged_submodules(&parent)? {
+        let (folder, place) = (parent.join(&path), place.join(&path));
+        let name = place.display();
+        if !folder.join(".git").exists() {
+            ensure!(
+                !super::modules::is_empty_folder(&folder),
+                "the submodule {name} is not checked out; run `git submodule update --init --recursive`"
+            );
+            continue;
+        }
+        let actual = Repository::open(&folder)?.commit("HEAD")?;
+        let old = old_commit.and_then(|commit| {
+            git::text_of(git::git(&parent).args(["rev-parse", &format!("{commit}:{}", path.display())])).ok()
+        });
+        if actual != recorded {
+            ensure!(
+                old.as_ref() != Some(&actual),
+                "the submodule {name} is still at the old side's commit; run `git submodule update --init --recursive`"
+            );
             notices.push(format!(
                 "The submodule {name} was taken as it is checked out, which is not the recorded commit."
             ));
         }
-        Ok(notices)
+        notices.extend(strays(home, &place, old.as_deref())?);
     }
+    Ok(notices)
 }

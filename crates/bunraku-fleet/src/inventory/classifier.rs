@@ -17,6 +17,9 @@ use std::time::Duration;
 
 const TIME_LIMIT: Duration = Duration::from_secs(60);
 
+/// What stands around a path in an argument, as in `--data=/one:/two`.
+const PATH_DELIMITERS: [char; 7] = ['=', ':', ',', ';', '@', '"', '\''];
+
 pub(crate) type Answer = Result<Classification, Box<Failure>>;
 
 /// One side's classifier. It is asked once for each node in each run, since nobody can tell what it reads.
@@ -45,17 +48,16 @@ impl Classifier {
         let words: Vec<_> = if is_one_path { vec![command] } else { command.split_whitespace().collect() };
         let (name, arguments) = words.split_first().context("the node classifier's command is empty")?;
         let on_path = || program::find(name.as_ref()).filter(|_| !name.contains('/'));
-        let own = Some(files.resolve(name)).filter(|path| Path::new(path).is_file());
+        let own = Some(files.resolve(&on_side(name, files))).filter(|path| Path::new(path).is_file());
         let program = own.or_else(|| on_path()?.into_os_string().into_string().ok()).with_context(|| {
             format!("found no node classifier at `{name}`; a side that has none takes --from-enc none or --to-enc none")
         })?;
         let is_executable = Path::new(&program).metadata()?.permissions().mode() & 0o111 != 0;
         ensure!(is_executable, "the node classifier `{name}` is not executable; run `chmod +x` on it, and commit that");
-        let on_side = |word: &&str| if word.starts_with('/') { files.resolve(word) } else { (*word).to_owned() };
         Ok(Classifier {
             label: command.to_owned(),
             program,
-            arguments: arguments.iter().map(on_side).collect(),
+            arguments: arguments.iter().map(|word| on_side(word, files)).collect(),
             folder: files.resolve(""),
             confinement: confinement.clone(),
             answers: Mutex::default(),
@@ -103,6 +105,39 @@ impl Classifier {
         let classification = Classification::parse(&output);
         classification.map_err(|error| failure(format!("Could not load external node results for {name}: {error:#}")))
     }
+}
+
+/// Turns each absolute path into the repository, wherever in the word it stands, into this side's.
+fn on_side(word: &str, files: &Files) -> String {
+    let (mut result, mut copied) = (String::new(), 0);
+    for (start, _) in word.match_indices('/') {
+        let (before, text) = word.split_at(start);
+        if start >= copied
+            && starts_path(before, text)
+            && let Some((length, path)) = leading_path(text, files)
+        {
+            result.extend([&word[copied..start], &path]);
+            copied = start + length;
+        }
+    }
+    result + &word[copied..]
+}
+
+fn starts_path(before: &str, text: &str) -> bool {
+    let is_short_option = before.starts_with('-') && before[1..].chars().all(char::is_alphanumeric);
+    let is_delimited = before.ends_with(PATH_DELIMITERS) && !text.starts_with("//");
+    before.is_empty() || is_short_option || is_delimited || before.ends_with("file://")
+}
+
+/// If `text` starts with a path that leads into the repository, even through a link: its length, and this side's.
+fn leading_path(text: &str, files: &Files) -> Option<(usize, String)> {
+    let ends = text.match_indices(|letter| letter == '/' || PATH_DELIMITERS.contains(&letter)).map(|(end, _)| end);
+    let (entry, rest) = ends.chain([text.len()]).find_map(|end| {
+        let real = Path::new(&text[..end]).canonicalize().ok()?;
+        real.starts_with(&files.home).then(|| (real, &text[end..]))
+    })?;
+    let below = rest.split(PATH_DELIMITERS).next()?.trim_end_matches('/');
+    Some((text.len() - rest.len() + below.len(), files.resolve(&format!("{}{below}", entry.display()))))
 }
 
 impl Classification {

@@ -114,6 +114,7 @@ fn installed_puppet(root: &Path) -> Engine {
         environment: "production".into(),
         manifest: root.join("manifests"),
         modulepath: Vec::new(),
+        vendormoduledir: None,
         hiera_config: None,
         confdir: root.into(),
         defaults: Defaults::Puppet8,

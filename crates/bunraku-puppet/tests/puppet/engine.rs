@@ -41,6 +41,7 @@ fn repository(defaults: Defaults) -> (TempDir, Setup) {
         environment: "production".into(),
         manifest: root.join("site.pp"),
         modulepath: vec![root.join("modules")],
+        vendormoduledir: None,
         hiera_config: Some(root.join("global.yaml")),
         confdir: "/srv/puppet".into(),
         defaults,

@@ -23,6 +23,28 @@ fn each_side_runs_its_own_classifier() {
 }
 
 #[test]
+fn a_path_into_the_repository_is_the_sides_own_wherever_it_stands() {
+    let site = classified();
+    site.script("bin/enc", "cat \"$(echo \"$1\" | sed -E 's,^-d,,; s,.*[=:],,')$2.yaml\"").link("../alias", "repo");
+    site.copy("nodes", "../repo-other").commit().write("nodes/web.yaml", "classes: { web: { port: 8080 } }");
+    let cases = [
+        ("--dir=TOP/repo/nodes/", 2),
+        ("-dTOP/repo/nodes/", 2),
+        ("--path=TOP/repo/none:TOP/repo/nodes/", 2),
+        ("file://TOP/repo/nodes/", 2),
+        ("TOP/alias/nodes/", 2),
+        ("--dir=TOP/repo-other/", 0),
+        ("--dir=TOP/repo/../repo-other/", 0),
+    ];
+    for (argument, code) in cases {
+        let mut command = site.command("diff --enc");
+        command.arg(format!("bin/enc {}", argument.replace("TOP", site.top())));
+        let ran = Ran::from(command.output().unwrap());
+        assert_eq!(ran.code, code, "{argument}: {ran:?}");
+    }
+}
+
+#[test]
 fn the_answer_is_an_input_of_the_cache() {
     let site = classified();
     site.script("../enc", "cat \"$1\"");

@@ -68,3 +68,47 @@ fn what_stands_in_the_way_is_named() {
     site.git(&["cherry-pick", "refs/changes/01/1/1"]);
     diff("1").exits(0).prints("already merged");
 }
+
+#[test]
+fn a_merge_commit_keeps_its_own_edits() {
+    let site = reviewed();
+    upload(&site, "01/1/1", "README", "side");
+    site.write("one", "").commit().git(&["switch", "--quiet", "--detach"]);
+    site.git(&["merge", "--quiet", "--no-commit", "refs/changes/01/1/1"]);
+    site.write("data/nodes/web.yaml", "web::port: 2").commit().git(&["update-ref", "refs/changes/02/2/1", "HEAD"]);
+    site.write("two", "").commit().git(&["update-ref", "refs/changes/03/3/1", "HEAD"]);
+    site.git(&["switch", "--quiet", "main"]);
+    site.class("db", "notify { 'later': }").commit();
+    let diff = |number: u8| site.run(&format!("diff --repo ../clone --format json --gerrit-change {number}"));
+    for number in [2, 3] {
+        assert_eq!(states(&diff(number).exits(2).json()).replace('*', ""), "db:noop web:core_diff");
+    }
+    site.write("data/nodes/web.yaml", "web::port: 3").commit();
+    diff(2).exits(1).tells("they conflict in data/nodes/web.yaml");
+    site.git(&["merge", "--quiet", "--no-edit", "--strategy=ours", "refs/changes/02/2/1"]);
+    diff(2).exits(0).prints("already merged");
+}
+
+#[test]
+fn a_patch_that_landed_and_was_reverted_is_a_change_again() {
+    let site = reviewed();
+    upload(&site, "01/1/1", "data/nodes/web.yaml", "web::port: 1");
+    site.write("README", "").commit().git(&["cherry-pick", "refs/changes/01/1/1"]);
+    site.git(&["revert", "--no-edit", "HEAD"]);
+    let diff = || site.run("diff --repo ../clone --gerrit-change 1");
+    diff().exits(2).never_says("already merged");
+    site.write("data/nodes/web.yaml", "web::port: 2").commit();
+    diff().exits(1).tells("they conflict in data/nodes/web.yaml");
+}
+
+#[test]
+fn a_parent_that_landed_and_was_edited_since_is_no_conflict() {
+    let site = reviewed();
+    upload(&site, "01/1/1", "data/nodes/web.yaml", "web::port: 1");
+    site.git(&["switch", "--quiet", "--detach", "refs/changes/01/1/1"]);
+    site.write("data/nodes/db.yaml", "db::port: 1").commit().git(&["update-ref", "refs/changes/02/2/1", "HEAD"]);
+    site.git(&["switch", "--quiet", "main"]);
+    site.write("README", "").commit().git(&["cherry-pick", "refs/changes/01/1/1"]);
+    site.write("data/nodes/web.yaml", "web::port: 2").commit();
+    assert_eq!(site.states("--repo ../clone --gerrit-change 2").replace('*', ""), "db:core_diff web:noop");
+}

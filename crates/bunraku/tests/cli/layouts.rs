@@ -103,6 +103,63 @@ fn a_submodule_that_is_stale_shallow_or_removed_hides_nothing() {
 }
 
 #[test]
+fn a_stale_submodule_of_a_submodule_hides_nothing() {
+    let (site, outer, inner) = (Site::new(), Site::empty(), Site::empty());
+    let add = |parent: &Site, child: &Site, path: &str| {
+        parent.commit().git(&["submodule", "add", "--quiet", &format!("file://{}/repo", child.top()), path]);
+        parent.commit().git(&["submodule", "update", "--quiet", "--init", "--recursive"]);
+    };
+    outer.write("manifests/init.pp", "class web { notify { file('web/inner/title'): } }");
+    add(&outer, inner.write("title", "one").commit(), "files/inner");
+    add(site.remove("modules/web"), &outer, "modules/web");
+    inner.write("title", "two").commit();
+    outer.git(&["submodule", "update", "--quiet", "--remote"]);
+    outer.commit();
+    site.git(&["submodule", "update", "--quiet", "--remote"]);
+    let stale = site.commit().run("diff HEAD~1").exits(1).tells("modules/web/files/inner is still at the old side's");
+    follow_advice(&site, &stale, "");
+    assert_eq!(site.states("HEAD~1"), WEB_CHANGES);
+
+    site.git(&["-C", "modules/web/files/inner", "checkout", "--quiet", "HEAD~1"]);
+    site.run("diff HEAD").exits(2).prints("modules/web/files/inner was taken as it is checked out");
+    site.git(&["-C", "modules/web", "submodule", "deinit", "--quiet", "--force", "--all"]);
+    follow_advice(&site, &site.run("diff HEAD").exits(1), "");
+    assert_eq!(site.states("HEAD"), NOTHING_CHANGES);
+}
+
+#[test]
+fn the_modules_that_come_with_puppet_give_types_and_providers_but_no_classes() {
+    let site = Site::new();
+    let widget = |parameter: &str| {
+        format!("require 'puppet_x/widget'\nPuppet::Type.newtype(:widget) {{ newparam(:name); newparam({parameter}) }}")
+    };
+    site.write("../vendored/widget_core/lib/puppet/type/widget.rb", widget("WIDGET_SIZE"))
+        .write("../vendored/widget_core/lib/puppet_x/widget.rb", "WIDGET_SIZE = :size")
+        .write(
+            "../vendored/widget_core/lib/puppet/provider/package/kit.rb",
+            "Puppet::Type.type(:package).provide(:kit)",
+        )
+        .write("../vendored/widget_core/manifests/init.pp", "class widget_core {}");
+    let run = |line: &str| {
+        let mut command = site.program("unshare");
+        let script = r#"mount --bind ../vendored /usr/share/puppet/vendor_modules && exec "$@""#;
+        command.args(["--net", "--mount", "--map-root-user", "sh", "-c", script, "sh", env!("CARGO_BIN_EXE_bunraku")]);
+        Ran::from(command.args(line.split(' ')).output().unwrap())
+    };
+    site.class("web", "widget { $settings::modulepath: size => 7 } package { 'p': provider => kit }");
+    for engine in ["native", "puppet"] {
+        run(&format!("compile web --engine {engine}")).exits(0).prints("Widget").never_says("vendor_modules");
+    }
+    run("check").exits(0).never_says("kit");
+    site.run("compile web").exits(1).tells("Unknown resource type");
+
+    site.write("modules/db/lib/puppet/type/widget.rb", widget(":colour"));
+    run("compile web").exits(1).tells("no parameter named 'size'");
+    site.class("web", "include widget_core");
+    run("compile web").exits(1).tells("Could not find class");
+}
+
+#[test]
 fn data_that_hiera_reads_from_a_servers_own_folder_is_said_to_be_unchecked() {
     let site = Site::new();
     site.write("manifests/site.pp", "notify { 'port': message => lookup('web::port', undef, undef, 0) }");

@@ -200,6 +200,25 @@ fn a_puppetfile_that_cannot_be_deployed_names_the_cause() {
 }
 
 #[test]
+fn a_deployer_that_fails_gives_no_token_away() {
+    let site = Site::new();
+    site.commit();
+    for user in ["ci:canary", "canary"] {
+        let commit = "a".repeat(40);
+        site.write("Puppetfile", format!("mod 'b', :git => 'file://{user}@/nowhere', :commit => '{commit}'"));
+        for deployer in ["g10k", "r10k"] {
+            site.run(&format!("diff --deployer {deployer}")).exits(1).tells("10k failed").never_says("canary");
+        }
+    }
+    site.script("../slashed", "echo 'cannot clone https://ci:canary/canary@git.example.org/b' >&2; exit 1");
+    let slashed = site.run(&format!("diff --deployer {}/slashed", site.top()));
+    slashed.exits(1).tells("cannot clone https://git.example.org/b").never_says("canary");
+    // Only the start of a long complaint is kept, and here that ends within the token.
+    site.script("../wordy", "printf '%4075s https://ci:canary-canary@git.example.org' said >&2; exit 1");
+    site.run(&format!("diff --deployer {}/wordy", site.top())).exits(1).tells("said").never_says("canary");
+}
+
+#[test]
 fn the_new_side_chooses_no_program() {
     let team = Team::new();
     let site = team.pin(":tag => 'v1'").write("bunraku.toml", "deployer = 'g10k'").commit();
