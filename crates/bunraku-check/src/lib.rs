@@ -8,8 +8,9 @@ mod mounts;
 mod rules;
 mod settings;
 
+use bunraku_plan::Plan;
 use context::Context;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use context::Side;
 pub use finding::{Finding, Place, Severity};
@@ -33,10 +34,28 @@ pub fn introduced(old: Side, new: Side, settings: &Settings) -> Checked {
     let mut findings = run_rules(new, Some(old), settings);
     if !findings.is_empty() {
         let earlier = run_rules(old, None, settings);
+        let earlier = retitled(earlier, old.plan, new.plan);
         let known: FxHashSet<_> = earlier.iter().map(Finding::identity).collect();
         findings.retain(|finding| !known.contains(&finding.identity()));
     }
     apply_silences(findings, settings)
+}
+
+/// The old catalog's findings under the titles that their resources have now, less those that have lost one.
+fn retitled(findings: Vec<Finding>, old: &Plan, new: &Plan) -> Vec<Finding> {
+    if findings.is_empty() {
+        return findings;
+    }
+    let successors = old.successors(new).into_iter().enumerate();
+    let successors: FxHashMap<String, usize> =
+        successors.filter_map(|(id, successor)| Some((old.resource(id).to_string(), successor?))).collect();
+    let retitle = |mut finding: Finding| {
+        for place in &mut finding.resources {
+            place.resource = new.resource(*successors.get(&place.resource)?).to_string();
+        }
+        Some(finding)
+    };
+    findings.into_iter().filter_map(retitle).collect()
 }
 
 fn run_rules(side: Side, old: Option<Side>, settings: &Settings) -> Vec<Finding> {

@@ -2,7 +2,7 @@
 
 use crate::changes::Found;
 use crate::compare::Sides;
-use crate::{Effect, EffectKind, served};
+use crate::{Effect, EffectKind, NEEDS_FORCE, served};
 use bunraku_catalog::Resource;
 use bunraku_plan::{Plan, Reaction, Reason, Role};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -33,6 +33,11 @@ pub(crate) fn is_absent(resource: &Resource) -> bool {
     matches!(ensure(resource).as_deref(), Some("absent" | "purged"))
 }
 
+/// Whether an old resource made a folder that the new catalog tries in vain to remove.
+pub(crate) fn stays_as_folder(sides: &Sides, old_id: usize) -> bool {
+    sides.old.is_folder(old_id) && sides.old.path(old_id).is_some_and(|path| sides.new.fails_to_remove(&path).is_some())
+}
+
 /// The `purgers` remove something that the old catalog left.
 pub(crate) fn find(sides: &Sides, found: &[Found], purgers: &[usize]) -> Vec<Effect> {
     let plan = sides.new;
@@ -52,12 +57,14 @@ pub(crate) fn find(sides: &Sides, found: &[Found], purgers: &[usize]) -> Vec<Eff
         let mut applied = found.attributes.clone();
         applied
             .retain(|name| *name != "source" || !before.is_some_and(|old_id| served::only_shrinks(sides, old_id, id)));
+        let stays = before.is_some_and(|old_id| stays_as_folder(sides, old_id));
+        effects.extend(stays.then(|| effect(EffectKind::Stays, plan.resource(id), Some(NEEDS_FORCE))));
         let before = before.map(|old_id| sides.old.resource(old_id));
         events.extend(event(before, plan.resource(id), &applied).map(|event| (id, event)));
         if before.is_none() {
             containers.extend(found.change.within.as_ref().map(|within| (id, within)));
         }
-        if let Some(effect) = comes_or_goes(before, plan.resource(id), &found.attributes) {
+        if let Some(effect) = comes_or_goes(before, plan.resource(id), &found.attributes, stays) {
             starting.extend((effect.kind == EffectKind::Starts).then_some(id));
             effects.push(effect);
         }
@@ -105,11 +112,11 @@ fn event(before: Option<&Resource>, after: &Resource, attributes: &[&str]) -> Op
     attributes.iter().any(counts).then_some(Event::Certain)
 }
 
-fn comes_or_goes(before: Option<&Resource>, after: &Resource, attributes: &[&str]) -> Option<Effect> {
+fn comes_or_goes(before: Option<&Resource>, after: &Resource, attributes: &[&str], stays: bool) -> Option<Effect> {
     if purges(after) && before.is_some_and(|before| !purges(before)) {
         return Some(effect(EffectKind::Deletes, after, Some("only what Puppet does not manage in it")));
     }
-    if before.is_some() && !attributes.contains(&"ensure") {
+    if stays || (before.is_some() && !attributes.contains(&"ensure")) {
         return None;
     }
     let (was, now) = (before.and_then(ensure), ensure(after));
@@ -127,6 +134,7 @@ fn comes_or_goes(before: Option<&Resource>, after: &Resource, attributes: &[&str
         ("Package", _) => (EffectKind::Installs, None),
         ("User" | "Group", Some("absent")) => (EffectKind::Deletes, if_there),
         ("User" | "Group", _) if !was_there => (EffectKind::Creates, None),
+        ("File", _) if after.flag("replace") == Some(false) => return None,
         (_, Some("absent")) if was_there => (EffectKind::Deletes, None),
         _ => return None,
     };

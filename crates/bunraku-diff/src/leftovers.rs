@@ -2,9 +2,9 @@
 
 use crate::changes::Found;
 use crate::compare::Sides;
-use crate::effects::is_absent;
+use crate::effects::{is_absent, stays_as_folder};
 use crate::masking::{is_credential_name, is_withheld};
-use crate::{Effect, EffectKind};
+use crate::{Effect, EffectKind, NEEDS_FORCE};
 use bunraku_catalog::Resource;
 use bunraku_plan::{Fetched, Identity, Plan, Role};
 use rustc_hash::FxHashSet;
@@ -16,7 +16,7 @@ const TRANSIENT: [&str; 7] = ["Exec", "Filebucket", "Notify", "Postgresql_psql",
 #[derive(Default)]
 pub(crate) struct Leftovers {
     pub effects: Vec<Effect>,
-    /// The new side's resources that remove some of them, and so send a refresh.
+    /// The new side's resources that remove some of them or try to, and so send a refresh.
     pub purgers: Vec<usize>,
 }
 
@@ -29,7 +29,11 @@ pub(crate) fn find(sides: &Sides, found: &[Found]) -> Leftovers {
             .map_or_else(|| sides.new.type_purged_by(&resource.type_name), |path| sides.new.purged_by(path));
         // The title may now belong to another thing.
         let name = format!("{}[{}]", sides.old.identity(id).type_name, path.as_deref().unwrap_or(sides.old.name(id)));
-        leftovers.add(sides.new, name, purger, credential(resource, path.as_deref()));
+        if stays_as_folder(sides, id) {
+            leftovers.push(EffectKind::Stays, name, Some(NEEDS_FORCE.to_owned()), purger);
+        } else {
+            leftovers.add(sides.new, name, purger, credential(resource, path.as_deref()));
+        }
     }
     for (old_id, new_id) in found.iter().filter_map(|found| Some((found.old?, found.new))) {
         for path in no_longer_copied(sides, old_id, new_id) {
@@ -50,6 +54,10 @@ impl Leftovers {
             (None, Some(kind)) => (EffectKind::CredentialStays, Some(kind.to_owned())),
             (None, None) => (EffectKind::Stays, None),
         };
+        self.push(kind, resource, remark, purger);
+    }
+
+    fn push(&mut self, kind: EffectKind, resource: String, remark: Option<String>, purger: Option<usize>) {
         self.purgers.extend(purger);
         self.effects.push(Effect { kind, resource, remark, chain: Vec::new(), within: None });
     }

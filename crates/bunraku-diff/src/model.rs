@@ -151,6 +151,9 @@ pub struct Effect {
     pub remark: Option<String>,
 }
 
+/// The remark on a folder that stays although the new catalog removes or purges it.
+pub const NEEDS_FORCE: &str = "a folder, which Puppet removes only with force";
+
 /// In the order in which a report tells them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

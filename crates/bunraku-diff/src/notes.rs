@@ -26,15 +26,28 @@ pub fn lasting_failures(plan: &Plan) -> Vec<Note> {
 }
 
 pub(crate) fn failures(old: &Plan, new: &Plan) -> Vec<Note> {
-    let [before, after] =
-        [old, new].map(|plan| plan.failures().iter().map(|failure| describe(plan, failure)).collect::<BTreeSet<_>>());
-    let mut notes: Vec<Note> = after.difference(&before).map(|text| Note::new(NoteKind::RunFails, text)).collect();
-    if after.is_empty() {
-        notes.extend(before.iter().map(|text| Note::new(NoteKind::Fixed, text)));
+    let told = |kind, plan: &Plan, failures: Vec<&Failure>| {
+        let texts: BTreeSet<String> = failures.into_iter().map(|failure| describe(plan, failure)).collect();
+        texts.into_iter().map(|text| Note::new(kind, text)).collect::<Vec<_>>()
+    };
+    if new.failures().is_empty() {
+        return told(NoteKind::Fixed, old, old.failures().iter().collect());
     }
-    let lasting = after.intersection(&before);
-    notes.extend(lasting.map(|text| Note::new(NoteKind::RunStillFails, text)));
-    notes
+    let successors = if old.failures().is_empty() { Vec::new() } else { old.successors(new) };
+    let before: BTreeSet<_> = old.failures().iter().map(|failure| identity(failure, |id| successors[id])).collect();
+    let (lasting, fresh) = new.failures().iter().partition(|failure| before.contains(&identity(failure, Some)));
+    [told(NoteKind::RunFails, new, fresh), told(NoteKind::RunStillFails, new, lasting)].concat()
+}
+
+/// What is wrong, and with which resources of the new catalog. Holds no title.
+fn identity(failure: &Failure, in_new: impl Fn(usize) -> Option<usize>) -> (&str, BTreeSet<Option<usize>>) {
+    let (fault, ids) = match &failure.kind {
+        FailureKind::Cycle(links) => ("cycle", links.iter().map(|link| link.from.resource()).collect()),
+        FailureKind::Duplicate { other } => ("duplicate", vec![failure.resource, *other]),
+        FailureKind::UnsortableFragments { number, text } => ("unsortable", vec![failure.resource, *number, *text]),
+        _ => (failure.message.as_str(), vec![failure.resource]),
+    };
+    (fault, ids.into_iter().map(in_new).collect())
 }
 
 pub(crate) fn unchecked(sides: &Sides, found: &[Found]) -> Vec<Note> {

@@ -17,6 +17,7 @@ mod plan;
 mod purge;
 mod refresh;
 mod state;
+mod successors;
 mod unchecked;
 mod validate;
 

@@ -1,27 +1,82 @@
-//! What the agent removes although no resource names it.
+//! What the agent removes although no resource names it, and the folders that it refuses to remove.
 
 use crate::fetched::is_within_recursion;
 use crate::{Fetched, Plan, Role, path};
+use bunraku_catalog::Resource;
 
 impl Plan<'_> {
     /// The `File` that removes whatever file is at this clean path: a folder that purges, or one that is forced away.
     /// A path that has a `File` of its own is safe, and so is all below it.
     pub fn purged_by(&self, file: &str) -> Option<usize> {
-        let declared = |path: &str| self.find("File", path).filter(|id| self.role(*id) == Role::Managed);
-        if declared(file).is_some() {
+        if self.declared_file(file).is_some() {
             return None;
         }
-        let (folder_path, id) = path::ancestors(file).find_map(|folder| Some((folder, declared(folder)?)))?;
+        let (folder_path, id) = path::ancestors(file).find_map(|folder| Some((folder, self.declared_file(folder)?)))?;
         let (folder, relative) = (self.resource(id), path::below(folder_path, file)?);
         let is_on = |parameter| folder.flag(parameter) == Some(true);
-        let is_supplied = || match self.fetched(id) {
-            Fetched::Files(files) => files.contains_key(relative),
-            Fetched::Checksums(files) => files.contains_key(relative),
-            _ => false,
-        };
-        let removes = (folder.text("ensure") == Some("absent") && is_on("force"))
+        let is_supplied =
+            || self.supplied(id).into_iter().any(|file| file == relative || path::below(relative, file).is_some());
+        let removes = (is_absent(folder) && is_on("force"))
             || (is_on("purge") && is_on("recurse") && is_within_recursion(folder, relative) && !is_supplied());
-        (removes && !self.is_noop(id)).then_some(id)
+        (removes && self.may_remove(id)).then_some(id)
+    }
+
+    /// The paths below a `File` that its source is known to bring.
+    pub fn supplied(&self, id: usize) -> Vec<&str> {
+        match self.fetched(id) {
+            Fetched::Files(files) => files.into_keys().collect(),
+            Fetched::Checksums(files) => files.into_keys().collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether a `File` makes a folder. One that follows links accepts a link to a folder too.
+    pub fn is_folder(&self, id: usize) -> bool {
+        let file = self.resource(id);
+        let copies_folder = || file.recurses() && self.supplied(id).iter().any(|below| !below.is_empty());
+        file.type_name == "File"
+            && file.text("links") != Some("follow")
+            && file.get("ensure").map_or_else(copies_folder, |ensure| ensure.as_str() == Some("directory"))
+    }
+
+    /// The `File` that tries on every run to remove a folder at this clean path. It reports a change each time.
+    pub fn fails_to_remove(&self, folder: &str) -> Option<usize> {
+        self.remover(folder).filter(|id| self.lacks_force(*id, folder))
+    }
+
+    /// Whether a folder that is in the way of this `File` stays for want of `force`, as nothing else removes it.
+    pub fn lacks_force(&self, id: usize, folder: &str) -> bool {
+        let is_forced = |id: usize| {
+            let file = self.resource(id);
+            file.get("force").is_some() && file.flag("force") != Some(false)
+        };
+        let goes_with = |(user_id, user): (usize, &Resource)| {
+            user.type_name == "User" && is_absent(user) && user.flag("managehome") == Some(true) && {
+                let home =
+                    user.text("home").map_or_else(|| format!("/home/{}", self.name(user_id)).into(), path::clean);
+                home == folder || path::below(&home, folder).is_some()
+            }
+        };
+        self.may_remove(id)
+            && !is_forced(id)
+            && !path::ancestors(folder).any(|above| self.remover(above).is_some_and(is_forced))
+            && !self.managed().any(goes_with)
+    }
+
+    fn remover(&self, file: &str) -> Option<usize> {
+        match self.declared_file(file) {
+            Some(id) => (is_absent(self.resource(id)) && self.may_remove(id)).then_some(id),
+            None => self.purged_by(file),
+        }
+    }
+
+    /// With `replace => false`, whatever exists is in sync.
+    fn may_remove(&self, id: usize) -> bool {
+        !self.is_noop(id) && self.resource(id).flag("replace") != Some(false)
+    }
+
+    fn declared_file(&self, file: &str) -> Option<usize> {
+        self.find("File", file).filter(|id| self.role(*id) == Role::Managed)
     }
 
     /// The `Resources` that removes the unmanaged instances of a type.
@@ -29,4 +84,8 @@ impl Plan<'_> {
         let id = self.find("Resources", &type_name.to_ascii_lowercase())?;
         (self.resource(id).flag("purge") == Some(true) && !self.is_noop(id)).then_some(id)
     }
+}
+
+fn is_absent(resource: &Resource) -> bool {
+    resource.text("ensure") == Some("absent")
 }

@@ -47,7 +47,7 @@ pub(super) fn creates(plan: &Plan, id: usize) -> bool {
 }
 
 /// `present` accepts a folder, and a `source` may be one.
-fn is_plain_file(file: &Resource) -> bool {
+pub(super) fn is_plain_file(file: &Resource) -> bool {
     match file.text("ensure") {
         Some("absent") => false,
         _ if file.type_name == "Concat_file" => true,

@@ -27,8 +27,9 @@ mod missing_source;
 mod orphan_fragment;
 mod purged_folder;
 mod refreshed_every_run;
+mod unremoved_folder;
 
-pub static RULES: [&Rule; 24] = [
+pub static RULES: [&Rule; 25] = [
     &dependency_cycle::RULE,
     &invalid_value::RULE,
     &dangling_reference::RULE,
@@ -43,6 +44,7 @@ pub static RULES: [&Rule; 24] = [
     &conflicting_edits::RULE,
     &endless_edit::RULE,
     &purged_folder::RULE,
+    &unremoved_folder::RULE,
     &exec_every_run::RULE,
     &refreshed_every_run::RULE,
     &auth_rule_shadowed::RULE,

@@ -267,7 +267,7 @@ fn a_file_needs_a_folder_above_it() {
     for (above, below, expected) in [
         (r#""ensure": "absent", "force": true"#, r#""content": "a""#, "blocked-path"),
         (r#""content": "a""#, r#""ensure": "directory""#, "blocked-path"),
-        (r#""ensure": "absent""#, r#""content": "a""#, ""),
+        (r#""ensure": "absent""#, r#""content": "a""#, "unremoved-folder"),
         (r#""ensure": "present""#, r#""content": "a""#, ""),
         (r#""content": "a""#, r#""ensure": "absent""#, ""),
         (r#""ensure": "absent", "force": true"#, r#""mode": "0644""#, ""),

@@ -3,6 +3,7 @@
 mod auth;
 mod editors;
 mod execs;
+mod folders;
 mod ldap;
 #[path = "../../../bunraku-plan/tests/plan/lines.rs"]
 mod lines;

@@ -15,6 +15,13 @@ fn the_agent_rejects_some_values() {
         "invalid-value",
         &[
             (r#"Host[a] {"ip": "300.1.1.1"}"#, r#"Host[a] {"ip": "010.1.1.1"}"#),
+            (r#"File[/a] {"ignore": 5}"#, r#"File[/a] {"ignore": [5]}"#),
+            (r#"Package[a] {"allow_virtual": "x"}"#, r#"Package[a] {"allow_virtual": "x", "provider": "gem"}"#),
+            (
+                r#"Package[a] {"ensure": "purged", "provider": "gem"}"#,
+                r#"Package[a] {"ensure": "purged", "provider": "own"}"#,
+            ),
+            (r#"Service[a] {"enable": "manual", "provider": "systemd"}"#, r#"Service[a] {"enable": "manual"}"#),
             (r#"Host[a] {"ip": "fe80:1"}"#, r#"Host[a] {"ip": "fe80::1%eth0"}"#),
             (r#"Host[a] {"host_aliases": "b c"}"#, r#"Host[a] {"host_aliases": ["b", "c"]}"#),
             ("Host[a b]", r#"Host[a b] {"name": "a-b.example.org."}"#),

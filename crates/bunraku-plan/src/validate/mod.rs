@@ -1,7 +1,8 @@
-//! The values that a compile accepts and the agent rejects. Only what fails on every platform counts.
+//! The values that a compile accepts and the agent rejects. What depends on the host does not count.
 
 mod bundled;
 mod combinations;
+mod features;
 mod values;
 
 use crate::{Failure, FailureKind, Plan, Role};
@@ -29,7 +30,9 @@ pub(crate) fn validate(plan: &Plan, failures: &mut Vec<Failure>) {
                 );
             }
         }
-        for (attribute, message) in combinations::complaints(resource, plan.name(id)) {
+        for (attribute, message) in
+            combinations::complaints(resource, plan.name(id)).into_iter().chain(features::complaints(resource))
+        {
             reject(attribute, message);
         }
         if has_unknown_provider(plan, resource) {

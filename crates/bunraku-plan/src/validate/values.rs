@@ -30,6 +30,10 @@ pub(super) fn rule(type_name: &str, attribute: &str) -> Option<Rule> {
         ("File", "recurselimit") => Whole(is_count, "a whole number"),
         ("File", "max_files") => Whole(|limit| is_digits(limit) || is_one_of(limit, &["-1"]), "a whole number, or -1"),
         ("File", "type" | "ctime" | "mtime") => Whole(|_| false, "left out, as it is read-only"),
+        ("File", "ignore") => Whole(
+            |ignore| is_string(ignore.unwrapped()) || matches!(ignore.unwrapped(), Data::Array(_) | Data::Bool(false)),
+            "a string or an array",
+        ),
         ("File", "links") => OneOf(&["follow", "manage"]),
         ("File", "sourceselect") => OneOf(&["first", "all"]),
         ("File", "source_permissions") => OneOf(&["use", "use_when_creating", "ignore"]),

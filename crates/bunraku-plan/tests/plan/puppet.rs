@@ -145,16 +145,6 @@ fn validation_is_the_agents() {
             }
         }
     }
-    let alone = |resource: &Resource| Catalog { resources: vec![resource.clone()], ..Catalog::default() };
-    let as_data = |resource| {
-        Data::from_json(&alone(resource).to_json(Layout::Compact))
-            .unwrap()
-            .get("resources")
-            .unwrap()
-            .as_array()
-            .unwrap()[0]
-            .clone()
-    };
     let accepted = ask("resources", cases.iter().map(|(.., resource)| as_data(resource)).collect(), "accepted");
     let rejected: Vec<bool> =
         cases.iter().map(|(.., resource)| !Plan::new(&alone(resource), None).failures().is_empty()).collect();
@@ -172,4 +162,41 @@ fn validation_is_the_agents() {
         }
     }
     assert!(departures.is_empty(), "{}", departures.join("\n"));
+}
+
+/// Each built-in provider, with each value that needs a feature.
+#[test]
+fn provider_features_are_the_agents() {
+    let attributes = [
+        ("Package", "ensure", "present installed absent purged disabled latest 1.0"),
+        ("Package", "allow_virtual", "yes x"),
+        ("Service", "enable", "true false manual mask delayed"),
+        ("User", "ensure", "present role"),
+    ];
+    let mut lines = String::new();
+    for (type_name, attribute, values) in attributes {
+        for provider in TypeSchema::builtin_providers(type_name).filter(|name| *name != "xbps") {
+            // Puppet 7 and 8 disagree on that pair.
+            for value in values.split(' ').filter(|value| (provider, *value) != ("pacman", "purged")) {
+                lines += &format!("{type_name}[a] {{\"provider\": \"{provider}\", \"{attribute}\": \"{value}\"}}\n");
+            }
+        }
+    }
+    let resources = crate::catalog(&lines).resources;
+    let accepted = ask("resources", resources.iter().map(as_data).collect(), "accepted");
+    let departs = |((_, resource), accepted): &((&str, &Resource), Data)| {
+        Data::Bool(Plan::new(&alone(resource), None).failures().is_empty()) != *accepted
+    };
+    let departures: Vec<_> =
+        lines.lines().zip(&resources).zip(accepted).filter(departs).map(|((line, _), _)| line).collect();
+    assert_eq!(departures, [""; 0]);
+}
+
+fn alone(resource: &Resource) -> Catalog {
+    Catalog { resources: vec![resource.clone()], ..Catalog::default() }
+}
+
+fn as_data(resource: &Resource) -> Data {
+    let catalog = Data::from_json(&alone(resource).to_json(Layout::Compact)).unwrap();
+    catalog.get("resources").unwrap().as_array().unwrap()[0].clone()
 }

@@ -93,6 +93,47 @@ fn a_purged_file_does_not_stay() {
 }
 
 #[test]
+fn a_folder_stays_without_force() {
+    let (folder, exec) = (json!({"ensure": "directory"}), json!({"refreshonly": true, "subscribe": "File[/d]"}));
+    let purging = |force: bool| json!({"ensure": "directory", "recurse": true, "purge": true, "force": force});
+    let leaves = |force| {
+        let old = json!({"File[/d]": purging(force), "Exec[/bin/r]": exec, "File[/d/s]": folder});
+        diff(old, json!({"File[/d]": purging(force), "Exec[/bin/r]": exec}))
+    };
+    let goes = |force| diff(json!({"File[/d/s]": folder}), json!({"File[/d/s]": {"ensure": "absent", "force": force}}));
+    for report in [leaves(false), goes(false)] {
+        assert_says(&report, "stays 1 file stays on the host");
+        assert_says(&report, "File[/d/s] (a folder, which Puppet removes only with force)");
+        assert!(!summary(&report).iter().any(|line| line.starts_with("deletes")));
+    }
+    assert_says(
+        &leaves(false),
+        "On the host: The folder stays. Every run logs `Not removing directory` and reports a change, and refreshes Exec[/bin/r].",
+    );
+    assert_says(&leaves(true), "deletes File[/d/s] (purged by File[/d])");
+    assert_says(&goes(true), "deletes File[/d/s]");
+}
+
+#[test]
+fn another_title_makes_no_fault_new() {
+    let faults: [fn(&str) -> Value; 5] = [
+        |title| json!({format!("File[{title}]"): {"path": "/a", "mode": "999"}}),
+        |title| json!({format!("Exec[{title}]"): {"command": "/bin/a"}}),
+        |title| json!({format!("File_line[{title}]"): {"path": "/a", "line": "a", "match": "("}}),
+        |title| json!({format!("File[{title}]"): {"path": "/a/"}, "File[/a/.]": {}}),
+        |title| json!({format!("File[{title}]"): {"path": "/a", "before": "Group[g]", "require": "Group[g]"}, "Group[g]": {}}),
+    ];
+    for fault in faults {
+        let is_hazard = |line: &String| line.starts_with("hazard") || line.starts_with("breaks");
+        assert!(summary(&diff(json!({}), fault("b"))).iter().any(is_hazard), "{}", fault("b"));
+        let lines = summary(&diff(fault("a"), fault("b")));
+        assert!(!lines.iter().any(is_hazard), "{lines:?}");
+    }
+    let file = |path: &str| json!({"path": path, "mode": "999"});
+    assert_eq!(state(json!({"File[a]": file("/a")}), json!({"File[b]": file("/b")})), bunraku_report::State::Error);
+}
+
+#[test]
 fn a_new_path_under_the_same_title_leaves_the_old_file() {
     let report = diff(json!({"File[config]": {"path": "/old"}}), json!({"File[config]": {"path": "/new"}}));
     assert_eq!(summary(&report)[..2], ["stays 1 file is no longer managed and stays on the host", "File[/old]"]);

@@ -3,7 +3,7 @@
 use super::{Row, type_of};
 use crate::pcc::title;
 use crate::render::span::{Phrase, Tone, count, name, words};
-use bunraku_diff::{Effect, EffectKind};
+use bunraku_diff::{Effect, EffectKind, NEEDS_FORCE};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// More leftovers than this are told by count and folder.
@@ -134,7 +134,13 @@ fn left_behind<'f>(effects: &[&'f Effect]) -> Row<'f> {
     let keys = effects.partition_point(|effect| effect.kind == EffectKind::CredentialStays);
     let listed = if effects.len() - keys <= MAX_LEFTOVERS { effects.len() } else { keys };
     let (listed, rest) = effects.split_at(listed);
-    let state = if effects.len() == 1 { "is no longer managed and stays" } else { "are no longer managed and stay" };
+    let are_unmanaged = effects.iter().all(|effect| effect.remark.as_deref() != Some(NEEDS_FORCE));
+    let state = match (are_unmanaged, effects.len()) {
+        (true, 1) => "is no longer managed and stays",
+        (true, _) => "are no longer managed and stay",
+        (false, 1) => "stays",
+        (false, _) => "stay",
+    };
     let mut head = words(format!("{} {state} on the host", counted(effects)));
     if keys > 0 && effects.len() > 1 {
         let kind = if keys == 1 { "a key or credential" } else { "keys or credentials" };
