@@ -1,7 +1,7 @@
 //! Sharing a fleet out among shards, and joining their reports.
 
 use crate::folder::Shard;
-use crate::model::{Report, Run};
+use crate::model::{Report, Run, SILENCED};
 use crate::{Error, Options, Reviewer};
 use bunraku_world::Digest;
 use serde::{Deserialize, Serialize};
@@ -73,7 +73,7 @@ fn check_whole(shards: &[Shard]) -> Result<(), Error> {
     let Some(first) = shards.first() else { return Ok(()) };
     let change = |run: &Run| (run.from.clone(), run.to.clone(), run.puppet_version.clone(), run.change_id);
     let split = |shard: &Shard| {
-        let rules: Vec<_> = shard.build.ignored.keys().cloned().collect();
+        let rules: Vec<_> = shard.build.ignored.keys().filter(|rule| !rule.starts_with(SILENCED)).cloned().collect();
         shard.build.run.shard.as_ref().map(|share| (share.count, share.fleet.clone(), rules))
     };
     let mut by_index = BTreeMap::new();

@@ -8,6 +8,9 @@ use std::collections::BTreeMap;
 /// Goes up when a key is removed or changes its meaning, not when one is added.
 pub const SCHEMA_VERSION: u32 = 1;
 
+/// Starts the keys of `ignored` that count a hazard rule's silenced findings. Only rules that had some are listed.
+pub(crate) const SILENCED: &str = "silenced ";
+
 /// Gravest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -1,7 +1,7 @@
 //! One node: two outcomes in, its state and findings out.
 
 use crate::Options;
-use crate::model::{Engine, Findings, Hazard, NodeReport, State};
+use crate::model::{Engine, Findings, Hazard, NodeReport, SILENCED, State};
 use bunraku_catalog::{Catalog, Provenance};
 use bunraku_check::{Checked, Finding};
 use bunraku_diff::{Comparison, Note, NoteKind, RawSecrets, Secrets, Texts};
@@ -183,7 +183,7 @@ impl NodeReport {
             findings.iter().chain(&silenced).map(|finding| finding.message.as_str()).collect();
         self.findings.notes.retain(|note| note.kind != NoteKind::RunFails || !messages.contains(note.text.as_str()));
         for finding in &silenced {
-            *self.ignored.entry(format!("silenced {}", finding.rule)).or_default() += 1;
+            *self.ignored.entry(format!("{SILENCED}{}", finding.rule)).or_default() += 1;
         }
         let hazard = |finding: Finding| Hazard {
             rule: finding.rule.to_owned(),

@@ -51,6 +51,14 @@ fn shards_merge_into_the_bytes_of_one_run() {
 }
 
 #[test]
+fn shards_merge_when_only_one_has_a_silenced_hazard() {
+    let site = Site::new();
+    site.commit().class("web", "exec { '/bin/a': }");
+    assert_merges_whole(&site, "HEAD --silence exec-every-run", &["1/2", "2/2"]);
+    assert!(site.read("../merged/build.json").contains("silenced exec-every-run"));
+}
+
+#[test]
 fn each_node_is_in_one_shard_and_an_empty_shard_succeeds() {
     let site = changed_fleet();
     let hosts = |shard: &str| -> Vec<Value> {
