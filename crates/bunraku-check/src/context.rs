@@ -65,7 +65,3 @@ pub(crate) fn applied<'p>(plan: &Plan<'p>, type_name: &str) -> Vec<(usize, &'p R
     }
     ids.into_iter().map(|id| (id, plan.resource(id))).collect()
 }
-
-pub(crate) fn is_absent(resource: &Resource) -> bool {
-    resource.text("ensure") == Some("absent")
-}

@@ -1,8 +1,8 @@
 //! What `openldap_global_conf` resources set in `cn=config`.
 
-use crate::context::{applied, is_absent};
+use crate::context::applied;
 use bunraku_catalog::{Data, Resource};
-use bunraku_plan::Plan;
+use bunraku_plan::{Plan, is_absent};
 
 /// One resource that is not absent.
 pub(crate) struct GlobalConf<'p> {

@@ -4,7 +4,7 @@ use crate::changes::Found;
 use crate::compare::Sides;
 use crate::{Effect, EffectKind, NEEDS_FORCE, served};
 use bunraku_catalog::Resource;
-use bunraku_plan::{Plan, Reaction, Reason, Role};
+use bunraku_plan::{Plan, Reaction, Reason, Role, is_absent};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Attributes that say how a resource is managed. Changing one leaves the host, and so its subscribers, alone.
@@ -25,12 +25,8 @@ pub(crate) fn effect(kind: EffectKind, resource: &Resource, remark: Option<&str>
     Effect { kind, resource: resource.to_string(), chain: Vec::new(), within: None, remark: remark.map(String::from) }
 }
 
-pub(crate) fn ensure(resource: &Resource) -> Option<String> {
+fn ensure(resource: &Resource) -> Option<String> {
     Some(resource.get("ensure")?.scalar_text()?.into_owned())
-}
-
-pub(crate) fn is_absent(resource: &Resource) -> bool {
-    matches!(ensure(resource).as_deref(), Some("absent" | "purged"))
 }
 
 /// Whether an old resource made a folder that the new catalog tries in vain to remove.
@@ -120,22 +116,23 @@ fn comes_or_goes(before: Option<&Resource>, after: &Resource, attributes: &[&str
         return None;
     }
     let (was, now) = (before.and_then(ensure), ensure(after));
+    let goes = is_absent(after);
     let was_there = before.is_some_and(|before| !is_absent(before));
     let if_there = before.is_none().then_some("if it is there");
     let (kind, remark) = match (after.type_name.as_str(), now.as_deref()) {
         ("Service", Some("running" | "true")) => (EffectKind::Starts, None),
         ("Service", Some("stopped" | "false")) => (EffectKind::Stops, before.is_none().then_some("if it is running")),
-        (_, Some("absent" | "purged")) if before.is_some() && !was_there => return None,
-        ("Package", Some("absent" | "purged")) => (EffectKind::Uninstalls, if_there),
+        _ if goes && before.is_some() && !was_there => return None,
+        ("Package", _) if goes => (EffectKind::Uninstalls, if_there),
         ("Package", _) if was_there => {
             let [was, now] = [was, now].map(|version| version.unwrap_or_else(|| "installed".to_owned()));
             return Some(effect(EffectKind::Upgrades, after, Some(&format!("{was} → {now}"))));
         }
         ("Package", _) => (EffectKind::Installs, None),
-        ("User" | "Group", Some("absent")) => (EffectKind::Deletes, if_there),
+        ("User" | "Group", _) if goes => (EffectKind::Deletes, if_there),
         ("User" | "Group", _) if !was_there => (EffectKind::Creates, None),
         ("File", _) if after.flag("replace") == Some(false) => return None,
-        (_, Some("absent")) if was_there => (EffectKind::Deletes, None),
+        _ if goes && was_there => (EffectKind::Deletes, None),
         _ => return None,
     };
     Some(effect(kind, after, remark))

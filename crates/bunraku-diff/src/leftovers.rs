@@ -2,11 +2,11 @@
 
 use crate::changes::Found;
 use crate::compare::Sides;
-use crate::effects::{is_absent, stays_as_folder};
+use crate::effects::stays_as_folder;
 use crate::masking::{is_credential_name, is_withheld};
 use crate::{Effect, EffectKind, NEEDS_FORCE};
 use bunraku_catalog::Resource;
-use bunraku_plan::{Fetched, Identity, Plan, Role};
+use bunraku_plan::{Fetched, Identity, Plan, Role, is_absent};
 use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
 

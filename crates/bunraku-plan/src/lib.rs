@@ -27,5 +27,5 @@ pub use fetched::{Fetched, is_within_recursion};
 pub use graph::{Graph, Link, Reason, Vertex};
 pub use plan::{Identity, Plan, Role};
 pub use refresh::{Reaction, Refreshes};
-pub use state::State;
+pub use state::{State, is_absent};
 pub use unchecked::Unchecked;

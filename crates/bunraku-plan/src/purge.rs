@@ -1,7 +1,7 @@
 //! What the agent removes although no resource names it, and the folders that it refuses to remove.
 
 use crate::fetched::is_within_recursion;
-use crate::{Fetched, Plan, Role, path};
+use crate::{Fetched, Plan, Role, is_absent, path};
 use bunraku_catalog::Resource;
 
 impl Plan<'_> {
@@ -84,8 +84,4 @@ impl Plan<'_> {
         let id = self.find("Resources", &type_name.to_ascii_lowercase())?;
         (self.resource(id).flag("purge") == Some(true) && !self.is_noop(id)).then_some(id)
     }
-}
-
-fn is_absent(resource: &Resource) -> bool {
-    resource.text("ensure") == Some("absent")
 }

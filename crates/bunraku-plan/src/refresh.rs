@@ -1,6 +1,6 @@
 //! Which resources a set of changes refreshes, and by what route.
 
-use crate::{Link, Plan, Role, known};
+use crate::{Link, Plan, Role, is_absent, known};
 use std::collections::VecDeque;
 
 /// What a resource does with a refresh. All but `Ignore` pass it on, whether or not they did anything.
@@ -69,7 +69,7 @@ impl Plan<'_> {
             (_, "Service") => Reaction::Restart,
             (_, "Exec" | "Postgresql_psql") => Reaction::Run,
             (_, "Package") if resource.flag("reinstall_on_refresh") != Some(true) => Reaction::Relay,
-            (_, "Package") if matches!(&*ensure(), "absent" | "purged") => Reaction::Relay,
+            (_, "Package") if is_absent(resource) => Reaction::Relay,
             (_, "Package") => Reaction::Reinstall,
             (_, "Mount") if matches!(&*ensure(), "absent" | "unmounted") => Reaction::Relay,
             (_, "Mount") => Reaction::Remount,

@@ -1,9 +1,9 @@
 //! The rules of a legacy auth.conf, and how `puppet_auth` changes them.
 
 use super::{Content, claims, content_of, target};
-use crate::context::{Context, applied, is_absent};
+use crate::context::{Context, applied};
 use bunraku_catalog::Resource;
-use bunraku_plan::{Plan, path};
+use bunraku_plan::{Plan, is_absent, path};
 use std::collections::BTreeMap;
 
 /// The type's properties, each of which is one line of a rule.

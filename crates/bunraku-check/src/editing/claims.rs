@@ -3,9 +3,8 @@
 use super::augeas::{self, Action, Guard};
 use super::links;
 use super::targets::openstack_file;
-use crate::context::is_absent;
 use bunraku_catalog::{Data, Layout};
-use bunraku_plan::{Plan, path};
+use bunraku_plan::{Plan, is_absent, path};
 
 #[derive(Debug, PartialEq)]
 pub(crate) struct Claim {

@@ -1,7 +1,7 @@
 //! When stdlib's `file_line` leaves a file alone.
 
-use crate::context::is_absent;
 use bunraku_catalog::Resource;
+use bunraku_plan::is_absent;
 use bunraku_value::Regexp;
 
 pub(crate) struct FileLine<'r> {

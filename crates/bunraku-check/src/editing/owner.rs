@@ -1,8 +1,8 @@
 //! Who decides a file's whole content.
 
 use super::Edit;
-use crate::context::{Context, is_absent};
-use bunraku_plan::{Fetched, Plan, Role, path};
+use crate::context::Context;
+use bunraku_plan::{Fetched, Plan, Role, is_absent, path};
 
 pub(crate) enum Content {
     Absent,

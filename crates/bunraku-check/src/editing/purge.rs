@@ -2,9 +2,8 @@
 
 use super::syntax::{entry_name, sectioned_lines};
 use super::targets::{default_file, openstack_file};
-use crate::context::is_absent;
 use bunraku_catalog::{Data, capitalize};
-use bunraku_plan::Plan;
+use bunraku_plan::{Plan, is_absent};
 use rustc_hash::FxHashSet;
 
 pub(crate) fn is_purger(plan: &Plan, id: usize) -> bool {

@@ -5,9 +5,8 @@ use super::claims::{Claim, claims, claims_in};
 use super::file_line::FileLine;
 use super::syntax::{entry_name, is_inifile, is_same_value, items, section_lines, settings_lines, value_in};
 use super::{Content, auth_conf, purge};
-use crate::context::is_absent;
 use bunraku_catalog::{Data, Resource};
-use bunraku_plan::Plan;
+use bunraku_plan::{Plan, is_absent};
 
 pub(crate) fn is_satisfied(plan: &Plan, id: usize, file: &str, content: &Content) -> bool {
     let editor = plan.resource(id);

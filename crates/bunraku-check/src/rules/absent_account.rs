@@ -2,10 +2,10 @@
 
 use super::Rule;
 use super::blocked_path::creates;
-use crate::context::{Context, is_absent};
+use crate::context::Context;
 use crate::{Finding, Severity};
 use bunraku_catalog::{Data, Resource};
-use bunraku_plan::{Plan, Role};
+use bunraku_plan::{Plan, Role, is_absent};
 
 pub(super) static RULE: Rule = Rule { name: "absent-account", page: include_str!("absent_account.md"), find };
 

@@ -1,9 +1,10 @@
 //! A concat file, and a `File` with its own idea of the same path.
 
 use super::Rule;
-use crate::context::{Context, applied, is_absent};
+use crate::context::{Context, applied};
 use crate::{Finding, Severity};
 use bunraku_catalog::Resource;
+use bunraku_plan::is_absent;
 
 pub(super) static RULE: Rule = Rule { name: "concat-and-file", page: include_str!("concat_and_file.md"), find };
 

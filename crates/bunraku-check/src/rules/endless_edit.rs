@@ -1,11 +1,12 @@
 //! An editor that never recognises its own edit.
 
 use super::Rule;
-use crate::context::{Context, is_absent};
+use crate::context::Context;
 use crate::editing::file_line::FileLine;
 use crate::editing::{augeas, misread_by_inifile};
 use crate::{Finding, Severity};
 use bunraku_catalog::Resource;
+use bunraku_plan::is_absent;
 
 pub(super) static RULE: Rule = Rule { name: "endless-edit", page: include_str!("endless_edit.md"), find };
 

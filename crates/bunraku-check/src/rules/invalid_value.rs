@@ -1,10 +1,10 @@
 //! Values that compile, and that the type rejects on the agent.
 
 use super::Rule;
-use crate::context::{Context, applied, is_absent};
+use crate::context::{Context, applied};
 use crate::{Finding, Severity};
 use bunraku_catalog::Resource;
-use bunraku_plan::{Failure, FailureKind};
+use bunraku_plan::{Failure, FailureKind, is_absent};
 use bunraku_value::Regexp;
 
 pub(super) static RULE: Rule = Rule { name: "invalid-value", page: include_str!("invalid_value.md"), find };

@@ -1,11 +1,11 @@
 //! Something created in a folder from which the agent removes all that it does not manage.
 
 use super::Rule;
-use crate::context::{Context, applied, is_absent};
+use crate::context::{Context, applied};
 use crate::editing::{Content, is_satisfied};
 use crate::{Finding, Severity};
 use bunraku_catalog::Data;
-use bunraku_plan::{Plan, Role, path};
+use bunraku_plan::{Plan, Role, is_absent, path};
 use rustc_hash::FxHashSet;
 
 pub(super) static RULE: Rule = Rule { name: "purged-folder", page: include_str!("purged_folder.md"), find };

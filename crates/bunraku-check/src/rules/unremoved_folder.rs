@@ -2,9 +2,9 @@
 
 use super::Rule;
 use super::blocked_path::{creates, is_plain_file};
-use crate::context::{Context, is_absent};
+use crate::context::Context;
 use crate::{Finding, Severity};
-use bunraku_plan::{Fetched, Plan, path};
+use bunraku_plan::{Fetched, Plan, is_absent, path};
 use std::collections::BTreeMap;
 
 pub(super) static RULE: Rule = Rule { name: "unremoved-folder", page: include_str!("unremoved_folder.md"), find };

@@ -3,7 +3,7 @@
 use super::{Pair, differing};
 use crate::compare::Sides;
 use bunraku_catalog::{Data, Resource, Served, ServedEntry};
-use bunraku_plan::{Fetched, Plan, is_within_recursion};
+use bunraku_plan::{Fetched, Plan, is_absent, is_within_recursion};
 use std::collections::BTreeMap;
 
 pub(super) const FOLDER: &str = "a folder";
@@ -19,9 +19,7 @@ pub(super) struct Copied<'s> {
 /// By the path below the resource's.
 pub(super) fn changes<'s>(sides: &Sides<'s>, old_id: usize, new_id: usize) -> Vec<Pair<&'s str, Copied<'s>>> {
     let resources = [sides.old.resource(old_id), sides.new.resource(new_id)];
-    let copies = |file: &Resource| {
-        file.type_name == "File" && file.get("source").is_some() && file.text("ensure") != Some("absent")
-    };
+    let copies = |file: &Resource| file.type_name == "File" && file.get("source").is_some() && !is_absent(file);
     if !resources.into_iter().all(copies) {
         return Vec::new();
     }

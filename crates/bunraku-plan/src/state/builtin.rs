@@ -19,6 +19,12 @@ pub(super) fn normalise(resource: &Resource, state: &mut State) {
     }
 }
 
+/// Whether `ensure` asks for the thing to be gone. To a file `false` means that, and `purged` is a link's target.
+pub fn is_absent(resource: &Resource) -> bool {
+    let synonym = if resource.type_name == "File" { "false" } else { "purged" };
+    resource.get("ensure").and_then(Data::scalar_text).is_some_and(|ensure| ensure == "absent" || ensure == synonym)
+}
+
 /// Any `ensure` that is not a keyword is a link's target.
 pub(crate) fn link_target(file: &Resource) -> Option<&str> {
     file.text("ensure").filter(|ensure| !is_ensure_keyword(ensure)).or_else(|| file.text("target"))

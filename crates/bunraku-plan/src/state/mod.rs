@@ -7,6 +7,7 @@ use bunraku_catalog::{Data, is_metaparameter};
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+pub use builtin::is_absent;
 pub(crate) use builtin::{is_ensure_keyword, link_target};
 
 /// A resource's effective attributes, by name. Where we know a type, values that the agent treats alike are equal

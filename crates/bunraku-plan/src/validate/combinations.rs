@@ -1,8 +1,8 @@
 //! What a type demands of several attributes together, or of its name.
 
 use super::Complaint;
-use crate::path;
 use crate::state::is_ensure_keyword;
+use crate::{is_absent, path};
 use bunraku_catalog::{Data, Resource, TypeSchema};
 
 const DIGESTS: [&str; 9] = ["sha256", "sha256lite", "md5", "md5lite", "sha1", "sha1lite", "sha512", "sha384", "sha224"];
@@ -66,16 +66,18 @@ pub(super) fn complaints(resource: &Resource, name: &str) -> Vec<Complaint> {
             reject_if(has("content") == has("source"), "content", "it needs exactly one of `content` and `source`");
         }
         "Package" => {
-            let is_removed = matches!(resource.text("ensure"), Some("absent" | "purged"));
-            reject_if(is_removed && has("mark"), "mark", "a package that is absent or purged cannot have a `mark`");
+            reject_if(
+                is_absent(resource) && has("mark"),
+                "mark",
+                "a package that is absent or purged cannot have a `mark`",
+            );
         }
         "Tidy" => {
             let depth = resource.get("recurse").and_then(Data::scalar_text).unwrap_or("0".into());
             reject_if(has("matches") && matches!(&*depth, "0" | "false"), "matches", "`matches` needs `recurse`");
         }
         "File_line" => {
-            let by_match =
-                resource.text("ensure") == Some("absent") && resource.flag("match_for_absence") == Some(true);
+            let by_match = is_absent(resource) && resource.flag("match_for_absence") == Some(true);
             reject_if(!(has("line") || by_match && has("match")), "line", "it has no `line`");
             reject_if(!has("path"), "path", "it has no `path`");
         }

@@ -93,6 +93,18 @@ fn a_purged_file_does_not_stay() {
 }
 
 #[test]
+fn a_file_is_removed_by_ensure_false_but_not_by_purged() {
+    let file = |ensure: Value| json!({"File[/a]": {"ensure": ensure}});
+    for spelling in [json!(false), json!("false")] {
+        assert_says(&diff(file("file".into()), file(spelling.clone())), "deletes File[/a]");
+        assert_eq!(summary(&diff(file(spelling.clone()), json!({})))[0], "removed File[/a]");
+        assert_says(&diff(file("directory".into()), file(spelling)), "stays 1 file stays on the host");
+    }
+    // To a file, that word is a link's target.
+    assert_says(&diff(file("purged".into()), json!({})), "stays 1 file is no longer managed and stays on the host");
+}
+
+#[test]
 fn a_folder_stays_without_force() {
     let (folder, exec) = (json!({"ensure": "directory"}), json!({"refreshonly": true, "subscribe": "File[/d]"}));
     let purging = |force: bool| json!({"ensure": "directory", "recurse": true, "purge": true, "force": force});
