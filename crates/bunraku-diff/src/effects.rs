@@ -100,9 +100,10 @@ fn event(before: Option<&Resource>, after: &Resource, attributes: &[&str]) -> Op
     if before.is_none() {
         return Some(if is_absent(after) { Event::Possible } else { Event::Certain });
     }
+    // What is no longer managed stays as it is. A concat file has content without either parameter.
+    let has_content = after.type_name != "File" || after.get("content").or(after.get("source")).is_some();
     let counts = |name: &&str| match *name {
-        "content" | "source" => after.flag("replace") != Some(false),
-        // What is no longer managed stays as it is.
+        "content" | "source" => has_content && after.flag("replace") != Some(false),
         _ => after.get(name).is_some() && !MANNERS.split_whitespace().any(|manner| manner == *name),
     };
     attributes.iter().any(counts).then_some(Event::Certain)

@@ -30,6 +30,8 @@ fn what_leaves_the_file_alone_restarts_nothing() {
     for (old, new) in [
         (json!({"backup": false}), json!({"backup": ".old"})),
         (json!({"mode": "0600"}), json!({})),
+        (json!({"ensure": "file", "content": "a"}), json!({"ensure": "file"})),
+        (json!({"ensure": "file", "source": "/srv/a"}), json!({"ensure": "file"})),
         (json!({"content": "a", "replace": false}), json!({"content": "b", "replace": false})),
         (json!({"content": "a", "noop": true}), json!({"content": "b", "noop": true})),
     ] {
