@@ -152,11 +152,15 @@ impl Terminal {
         }
     }
 
-    /// Served and assembled files are in no literal view. Those that the summary cut short are shown whole.
+    /// No literal view has the files that are served, assembled, or read by a `Deferred` call, whose path is
+    /// `PARAMETER (NAME)`. Those that the summary cut short are shown whole.
     fn files(&mut self, group: &Group, is_fleet: bool) {
         for change in &group.findings.changes {
-            let is_derived =
-                |edit: &&Edit| edit.path.starts_with("source") || change.resource.starts_with("Concat_file[");
+            let is_derived = |edit: &&Edit| {
+                edit.path.starts_with("source")
+                    || edit.path.ends_with(')')
+                    || change.resource.starts_with("Concat_file[")
+            };
             for edit in change.edits.iter().filter(is_derived).filter(|edit| listing::is_cut_short(edit)) {
                 let heading = words("The whole change to ").name(&change.resource);
                 self.heading(&if is_fleet { heading.words(" on ").names(&group.hosts, 3) } else { heading });

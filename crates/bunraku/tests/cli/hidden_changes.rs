@@ -119,6 +119,16 @@ fn an_edit_to_a_file_that_a_deferred_call_reads_is_a_change() {
 }
 
 #[test]
+fn a_long_edit_to_a_deferred_template_is_shown_whole() {
+    let site = Site::new();
+    site.class("web", "file { '/a': content => Deferred('epp', ['web/a.epp']) }")
+        .write("modules/web/templates/a.epp", "")
+        .commit();
+    let lines: String = (1..=20).map(|number| format!("line {number}\n")).collect();
+    site.write("modules/web/templates/a.epp", lines).run("diff HEAD").exits(2).prints("+line 20");
+}
+
+#[test]
 fn a_run_that_fails_on_both_sides_is_told_however_the_node_was_compared() {
     let site = Site::new();
     site.class("web", "notify { 'a': require => Notify[b] } notify { 'b': require => Notify[a] }").commit();
