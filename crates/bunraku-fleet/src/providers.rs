@@ -39,15 +39,18 @@ fn exists(settings: &Settings, world: &dyn World, type_name: &str, name: &str) -
         .any(|file| may_provide(&String::from_utf8_lossy(&file.bytes), name))
 }
 
-/// Whether some call of `provide` is given this name, or one that is computed.
+/// Whether some call of `provide` is given this name, or one that is computed. In a type's own body the call has no
+/// receiver. Nor has the word in a description, so there only the name itself counts.
 fn may_provide(code: &str, name: &str) -> bool {
     let is_word = |letter: char| letter.is_alphanumeric() || matches!(letter, '_' | '-');
     let lines: Vec<&str> = code.lines().map(str::trim).filter(|line| !line.starts_with('#')).collect();
     let code = lines.join(" ").replace(". ", ".");
-    code.split(".provide").skip(1).filter(|rest| !rest.starts_with(is_word)).any(|rest| {
+    let around = code.match_indices("provide").map(|(at, word)| (&code[..at], &code[at + word.len()..]));
+    around.filter(|(before, rest)| !before.ends_with(is_word) && !rest.starts_with(is_word)).any(|(before, rest)| {
         let argument = rest.trim_start_matches([' ', '(']);
         let literal = argument.trim_start_matches([':', '\'', '"']);
         let after = literal.trim_start_matches(is_word);
-        literal.len() == argument.len() || after.starts_with('#') || literal.strip_suffix(after) == Some(name)
+        let is_computed = literal.len() == argument.len() || after.starts_with('#');
+        if is_computed { before.ends_with('.') } else { literal.strip_suffix(after) == Some(name) }
     })
 }

@@ -249,6 +249,16 @@ fn a_provider_must_be_puppets_or_a_modules() {
 }
 
 #[test]
+fn a_type_may_declare_a_provider_in_its_own_body() {
+    let site = Site::new();
+    let body = "desc 'Widgets provide nothing.'\n  newparam(:name)\n  provide(:inline) do\n  end";
+    site.write("modules/site/lib/puppet/type/widget.rb", format!("Puppet::Type.newtype(:widget) do\n  {body}\nend\n"))
+        .write("modules/site/lib/puppet/provider/widget/plain.rb", "Puppet::Type.type(:widget).provide(:plain)");
+    site.class("web", "widget { a: provider => inline; b: provider => nothing }");
+    assert_eq!(flagged(&site, ""), "b");
+}
+
+#[test]
 fn a_source_needs_a_mount_point_that_the_server_has() {
     let site = Site::new();
     site.write("modules/web/files/x", "").class(
