@@ -94,11 +94,12 @@ impl RawSecrets {
             provenance.inspect(|provenance| secrets.add_provenance(provenance, catalog.is_none(), bit));
             withheld[side] = catalog.map(withheld_parameters).unwrap_or_default();
         }
+        let paired = sides[0].0.zip(sides[1].0).map(|(old, new)| (old, new, by_title(old, new)));
         // What one side withholds, the other would give away.
-        if let (Some(old), Some(new)) = (sides[0].0, sides[1].0)
+        if let Some((old, new, namesakes)) = &paired
             && withheld.iter().any(|parameters| !parameters.is_empty())
         {
-            let olds = counterparts(old, new);
+            let olds = counterparts(old, new, namesakes);
             let mut news = vec![None; old.resources.len()];
             olds.iter().enumerate().for_each(|(id, old_id)| old_id.iter().for_each(|old_id| news[*old_id] = Some(id)));
             let across = |side: usize, ids: &[Option<usize>]| -> Vec<(usize, &str)> {
@@ -115,8 +116,8 @@ impl RawSecrets {
             withheld.dedup();
             catalog.iter().for_each(|catalog| secrets.add_catalog(catalog, provenance, &withheld, bit));
         }
-        if let (Some(old), Some(new), false) = (sides[0].0, sides[1].0, secrets.is_empty()) {
-            let pairs = by_title(old, new).into_iter().zip(&new.resources);
+        if let Some((old, new, namesakes)) = paired.filter(|_| !secrets.is_empty()) {
+            let pairs = namesakes.into_iter().zip(&new.resources);
             for (old, new) in pairs.filter_map(|(id, new)| Some((&old.resources[id?], new))) {
                 secrets.add_replacements(old, new, NEW);
                 secrets.add_replacements(new, old, OLD);
@@ -148,6 +149,11 @@ impl RawSecrets {
         self.insert(secret, Known { sides, is_marked: false });
     }
 
+    fn add_withheld(&mut self, text: &[u8], sides: Sides) {
+        self.add(text, sides);
+        self.add_settings(text, sides);
+    }
+
     fn add_large_input(&mut self, digest: &str, content: &[u8], sides: Sides) {
         self.large_inputs.entry(digest.to_owned()).or_insert_with(|| (content.to_vec(), sides)).1 |= sides;
     }
@@ -158,12 +164,10 @@ impl RawSecrets {
             self.add_settings(secret.as_bytes(), side);
         }
         for content in &provenance.withheld_files {
-            self.add(content, side);
-            self.add_settings(content, side);
+            self.add_withheld(content, side);
         }
         for text in withheld_exports(&provenance.storage.exports) {
-            self.add(&text, side);
-            self.add_settings(&text, side);
+            self.add_withheld(&text, side);
         }
         for (digest, content) in &provenance.large_inputs {
             self.add_large_input(&digest.to_string(), content, side);
@@ -229,8 +233,7 @@ impl RawSecrets {
             return;
         }
         for text in &texts {
-            self.add(text, side);
-            self.add_settings(text, side);
+            self.add_withheld(text, side);
         }
 
         // A password that goes into withheld content is as secret in the class parameter that it came from.
@@ -253,13 +256,13 @@ impl RawSecrets {
     }
 }
 
-/// For each new resource, the old one of its title, or else the file of its path.
-fn counterparts(old: &Catalog, new: &Catalog) -> Vec<Option<usize>> {
+/// For each new resource, its old namesake, or else the file of its path.
+fn counterparts(old: &Catalog, new: &Catalog, namesakes: &[Option<usize>]) -> Vec<Option<usize>> {
     fn path(file: &Resource) -> Option<&str> {
         (file.type_name == "File").then(|| file.text("path").unwrap_or(&file.title))
     }
     let files: FxHashMap<&str, usize> =
         old.resources.iter().enumerate().filter_map(|(id, resource)| Some((path(resource)?, id))).collect();
-    let paired = by_title(old, new).into_iter().zip(&new.resources);
-    paired.map(|(titled, resource)| titled.or_else(|| files.get(path(resource)?).copied())).collect()
+    let paired = namesakes.iter().zip(&new.resources);
+    paired.map(|(namesake, resource)| namesake.or_else(|| files.get(path(resource)?).copied())).collect()
 }
