@@ -1,7 +1,7 @@
 //! Compares two versions of the code, node by node.
 
 use super::operands::Version;
-use super::turns::{Turn, setup};
+use super::turns::Turn;
 use super::{Arguments, log_line, others};
 use crate::compile::EMPTY_CATALOG;
 use crate::{config, diagnostic, terminal};
@@ -25,9 +25,7 @@ pub fn review([old, new]: &[Version; 2], arguments: &Arguments, reviewer: &Revie
     let access = shared.puppetdb(&old.code);
     let (mut old_options, mut new_options) = arguments.sides.options(shared);
     (old_options.exported, new_options.exported) = (access.exported()?, access.exported()?);
-    if arguments.turns.shard.is_some() {
-        reviewer.take_setup(&setup(&[(&old.code, &old_options), (&new.code, &new_options)]));
-    }
+    arguments.turns.record_setup(&[(&old.code, &old_options), (&new.code, &new_options)], reviewer);
     shared.with_run(|run| {
         let pair = Pair::open(run, (&old.code, &old_options), (&new.code, &new_options))?;
         let roots = [&pair.new, &pair.old].map(|side| side.settings().root.as_str().into());

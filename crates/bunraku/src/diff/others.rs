@@ -20,22 +20,25 @@ pub fn without_catalog<'e>(exchanges: impl IntoIterator<Item = &'e Exchange>) ->
 /// If a chosen node asks anything, its answer is no surer than the nodes that could not be compiled, so those are
 /// reported too.
 pub fn with_unsupported(chosen: &[Member], fleet: &[Member], exchanges: &[&Exchange]) -> Vec<Member> {
-    let is_chosen = |name: &str| chosen.binary_search_by(|member| member.name.as_str().cmp(name)).is_ok();
-    let heard = exchanges.iter().filter(|exchange| exchange.askers().any(is_chosen));
+    let heard = exchanges.iter().filter(|exchange| exchange.askers().any(|name| is_among(chosen, name)));
     let unsupported: BTreeSet<_> = heard.flat_map(|exchange| exchange.unsupported()).collect();
     widen(chosen, fleet, |member| unsupported.contains(member.name.as_str()))
 }
 
-/// `chosen` is sorted by name.
 pub fn affected(old: &Exchange, new: &Side, chosen: &[Member]) -> Option<String> {
     let mut names = old.answered_otherwise(new);
-    names.retain(|name| chosen.binary_search_by(|member| member.name.as_str().cmp(name)).is_err());
+    names.retain(|name| !is_among(chosen, name));
     (!names.is_empty()).then(|| {
         format!(
             "Nodes outside --nodes collect or query something that changes, and are not compared: {}.",
             listed(&names)
         )
     })
+}
+
+/// `members` is sorted by name.
+fn is_among(members: &[Member], name: &str) -> bool {
+    members.binary_search_by(|member| member.name.as_str().cmp(name)).is_ok()
 }
 
 /// What the rest of the fleet exports can carry its secrets to the nodes that are `compared`.

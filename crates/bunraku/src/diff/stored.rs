@@ -2,7 +2,7 @@
 
 use super::code::Rendered;
 use super::operands::Version;
-use super::turns::{Turn, setup};
+use super::turns::Turn;
 use super::{Arguments, others};
 use anyhow::{Context, Result, ensure};
 use bunraku_catalog::Catalog;
@@ -20,9 +20,7 @@ pub fn review([trusted, new]: &[Version; 2], arguments: &Arguments, reviewer: &R
         !matches!(options.exported, Exported::Off),
         "PuppetDB's catalogs hold exported and collected resources, so --from-puppetdb does not go with --exported off"
     );
-    if arguments.turns.shard.is_some() {
-        reviewer.take_setup(&setup(&[(&new.code, &options)]));
-    }
+    arguments.turns.record_setup(&[(&new.code, &options)], reviewer);
     shared.with_run(|run| {
         let side = Side::open(run, &new.code, &options, "new")?;
         let fleet = shared.members(&[side.root().to_owned()], &access, &arguments.selection)?;

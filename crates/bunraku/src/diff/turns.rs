@@ -52,6 +52,13 @@ pub struct Taken<'n, T> {
 }
 
 impl Turns {
+    /// Lets `bunraku merge` tell shards that were compiled in different ways. It comes before `take`.
+    pub fn record_setup(&self, sides: &[(&Code, &Options)], reviewer: &Reviewer) {
+        if self.shard.is_some() {
+            reviewer.take_setup(&setup(sides));
+        }
+    }
+
     /// Has `review` add each node to its turn.
     pub fn take<'n, T: Sync>(
         &self,
@@ -87,7 +94,7 @@ impl Turns {
 }
 
 /// What all shards must agree on beside their labels. No path is among it, as those differ between machines.
-pub fn setup(sides: &[(&Code, &Options)]) -> String {
+fn setup(sides: &[(&Code, &Options)]) -> String {
     let describe = |(code, options): &(&Code, &Options)| {
         let head = || Repository::open(&code.user_folder()).and_then(|repository| repository.commit("HEAD")).ok();
         let commit = code.commit().map(str::to_owned).or_else(head);
