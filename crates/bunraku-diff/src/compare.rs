@@ -4,7 +4,7 @@ use crate::edits::Editor;
 use crate::hiding::Hiding;
 use crate::pairing::Pairing;
 use crate::{Change, Effect, Entry, Excerpted, IgnoreRule, Note, NoteKind, Reach, Secrets, Texts};
-use crate::{causes, changes, effects, leftovers, literal, notes, order, relations};
+use crate::{causes, changes, effects, failures, leftovers, literal, order, relations, unchecked};
 use bunraku_plan::Plan;
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -50,7 +50,7 @@ pub fn compare(
     let sides = Sides { old, new: shown, roots, pairing: Pairing::new(old, shown), editor, hiding: &hiding };
 
     // No rule hides a failure.
-    let mut notes = notes::failures(old, new);
+    let mut notes = failures::compare(old, new);
     let fate_changes = notes.iter().any(|note| matches!(note.kind, NoteKind::RunFails | NoteKind::Fixed));
     let mut relations = relations::compare(&sides);
     if fate_changes {
@@ -64,7 +64,7 @@ pub fn compare(
     effects.extend(
         relations.effects.into_iter().chain(order::compare(&sides)).filter(|effect| !hiding.hides_effect(effect)),
     );
-    notes.extend(notes::unchecked(&sides, &found));
+    notes.extend(unchecked::notes(&sides, &found));
 
     let mut changes: Vec<Change> = found.into_iter().map(|found| found.change).collect();
     let mut entries = literal::entries(&sides);

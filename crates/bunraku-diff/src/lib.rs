@@ -8,6 +8,7 @@ mod changes;
 mod compare;
 mod edits;
 mod effects;
+mod failures;
 mod hiding;
 mod ignore;
 mod leftovers;
@@ -15,16 +16,20 @@ mod lines;
 mod literal;
 mod masking;
 mod model;
-mod notes;
 mod order;
 mod pairing;
 mod relations;
 mod renames;
 mod served;
 mod spelling;
+mod texts;
+mod unchecked;
 
 pub use compare::{Comparison, compare};
+pub use failures::{lasting_failures, run_failures};
 pub use ignore::{IgnoreRule, IgnoreRuleError};
-pub use masking::{Excerpted, MASK_CHANGED, MASK_UNCHANGED, RawSecrets, SHORTEST_SECRET, Secrets, withheld_sources};
+pub use masking::{
+    Excerpted, MASK_CHANGED, MASK_UNCHANGED, RawSecrets, SHORTEST_SECRET, Secrets, masked_resources, withheld_sources,
+};
 pub use model::*;
-pub use notes::{deferred_functions, lasting_failures, masked_resources, run_failures};
+pub use texts::Texts;

@@ -1,6 +1,6 @@
 //! What can change hosts and leave every catalog as it was.
 
-use bunraku_catalog::{Catalog, Provenance, Resource};
+use bunraku_catalog::{Catalog, Data, Provenance, Resource};
 use std::collections::BTreeSet;
 
 /// One line for each thing that a compiled catalog takes from the server and not from the code.
@@ -17,6 +17,28 @@ fn copies_owner(file: &Resource) -> bool {
         && file.text("source_permissions").is_some_and(|permissions| permissions != "ignore")
         && file.get("source").is_some_and(|urls| urls.strings().any(|url| url.starts_with("puppet://")))
         && (file.get("owner").is_none() || file.get("group").is_none())
+}
+
+/// The names of the functions that a catalog has the agent call.
+pub(crate) fn deferred_functions(catalog: &Catalog) -> BTreeSet<String> {
+    fn collect(value: &Data, names: &mut BTreeSet<String>) {
+        match value {
+            Data::Array(items) => items.iter().for_each(|item| collect(item, names)),
+            Data::Map(entries) => {
+                let name = value.get("name").and_then(Data::as_str).filter(|_| value.rich_type() == Some("Deferred"));
+                names.extend(name.map(String::from));
+                entries.values().for_each(|item| collect(item, names));
+            }
+            _ => {}
+        }
+    }
+    let mut names = BTreeSet::new();
+    catalog
+        .resources
+        .iter()
+        .flat_map(|resource| resource.parameters.values())
+        .for_each(|value| collect(value, &mut names));
+    names
 }
 
 /// One line for each changed file of module code that runs on the agent. `deferred` holds the functions that some

@@ -47,7 +47,7 @@ impl Residue {
     }
 
     fn with(secrets: RawSecrets, catalog: Option<&Catalog>, provenance: Option<&Provenance>) -> Self {
-        let deferred_functions = catalog.map(bunraku_diff::deferred_functions).unwrap_or_default();
+        let deferred_functions = catalog.map(not_checked::deferred_functions).unwrap_or_default();
         let left_to_server = catalog.map(|catalog| not_checked::on_server(catalog, provenance)).unwrap_or_default();
         Residue { secrets, deferred_functions, left_to_server, failures: Vec::new() }
     }

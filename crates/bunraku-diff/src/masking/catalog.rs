@@ -1,5 +1,6 @@
 //! A whole catalog, fit to publish.
 
+use super::values::holds_mask;
 use super::{Secrets, is_withheld, whole, withholds_source};
 use crate::pairing::by_title;
 use bunraku_catalog::{Catalog, Data, Map, Resource};
@@ -69,6 +70,17 @@ impl Secrets {
             ..*resource
         }
     }
+}
+
+/// The resources that hold a mask, as those of a report's catalogs may.
+pub fn masked_resources(catalog: &Catalog) -> impl Iterator<Item = usize> {
+    let is_masked = |id: &usize| {
+        let resource = &catalog.resources[*id];
+        let metadata =
+            [&catalog.metadata, &catalog.recursive_metadata].into_iter().filter_map(|map| map.get(&resource.title));
+        resource.parameters.values().chain(metadata).any(holds_mask) || holds_mask(&Data::Str(resource.title.clone()))
+    };
+    (0..catalog.resources.len()).filter(is_masked)
 }
 
 /// A static catalog's checksum of withheld content is a hash of it.

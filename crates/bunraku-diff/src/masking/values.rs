@@ -73,7 +73,7 @@ pub(crate) fn is_kept(at: usize, secret: &[u8], count: usize, others: &[&[u8]]) 
 }
 
 /// Whether a value was read back from a masked catalog.
-pub(crate) fn holds_mask(value: &Data) -> bool {
+pub(super) fn holds_mask(value: &Data) -> bool {
     match value {
         Data::Str(text) => super::masks_in(text.as_bytes()).next().is_some(),
         Data::Bytes(bytes) => super::masks_in(bytes).next().is_some(),
