@@ -7,7 +7,7 @@ pub(crate) use shard::Shard;
 
 use crate::error::{Error, at};
 use crate::model::{NodeLine, NodeReport, Report, View};
-use crate::render::html;
+use crate::render::{html, json};
 use crate::{Node, pcc};
 use bunraku_catalog::{Catalog, Layout};
 use bunraku_confine::Scratch;
@@ -46,7 +46,7 @@ impl Staging {
         for view in View::ALL {
             write(&folder.join(names::page(view)), html::node_page(node, view))?;
         }
-        write(&folder.join(HOST), pcc::json(&pcc::Host::of(node)))
+        write(&folder.join(HOST), json(&pcc::Host::of(node)))
     }
 
     pub fn write_sides(&self, node: &Node, secrets: &Secrets) -> Result<(), Error> {
@@ -106,7 +106,7 @@ impl Staging {
     pub fn publish(self, report: &Report) -> Result<(), Error> {
         let hidden = self.hidden.path();
         write(&hidden.join(INDEX), html::index_page(report))?;
-        write(&hidden.join(BUILD), pcc::json(&pcc::Build::of(report)))?;
+        write(&hidden.join(BUILD), json(&pcc::Build::of(report)))?;
         write(&hidden.join(STYLE), html::STYLE)?;
         write(&hidden.join(SCRIPT), html::SCRIPT)?;
 
@@ -134,11 +134,11 @@ fn mask_catalogs(paths: &[PathBuf; 2], secrets: &Secrets) -> io::Result<()> {
     let mut packed = paths.iter().map(fs::read).collect::<io::Result<Vec<_>>>()?;
     packed.dedup();
     let texts = packed.iter().map(|packed| unpack(packed)).collect::<io::Result<Vec<_>>>()?;
-    if !texts.iter().any(|json| secrets.occur_in(json)) {
+    if !texts.iter().any(|text| secrets.occur_in(text)) {
         return Ok(());
     }
     let catalogs =
-        texts.iter().map(|json| Catalog::read(json)).collect::<Result<Vec<_>, _>>().map_err(io::Error::other)?;
+        texts.iter().map(|text| Catalog::read(text)).collect::<Result<Vec<_>, _>>().map_err(io::Error::other)?;
     let pairs = catalogs.iter().zip(catalogs.iter().rev());
     let masked =
         pairs.map(|(own, other)| pack(&secrets.mask_catalog(own, Some(other)))).collect::<io::Result<Vec<_>>>()?;
@@ -146,9 +146,9 @@ fn mask_catalogs(paths: &[PathBuf; 2], secrets: &Secrets) -> io::Result<()> {
 }
 
 fn unpack(packed: &[u8]) -> io::Result<Vec<u8>> {
-    let mut json = Vec::new();
-    flate2::read::GzDecoder::new(packed).read_to_end(&mut json)?;
-    Ok(json)
+    let mut text = Vec::new();
+    flate2::read::GzDecoder::new(packed).read_to_end(&mut text)?;
+    Ok(text)
 }
 
 fn pack(catalog: &Catalog) -> io::Result<Vec<u8>> {

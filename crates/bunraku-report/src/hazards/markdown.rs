@@ -3,8 +3,7 @@
 use super::{Entry, Remark, Report, describe_nodes};
 use crate::printable;
 use crate::render::count;
-use crate::render::markdown::{LIMIT, code, fence};
-use crate::render::prose::prose;
+use crate::render::markup::{LIMIT, code, fence, prose};
 use bunraku_check::Place;
 
 pub(super) fn render(report: &Report) -> String {

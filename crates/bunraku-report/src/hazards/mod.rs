@@ -5,7 +5,7 @@ mod sarif;
 mod text;
 
 use crate::grouping::replace_word;
-use crate::render::count;
+use crate::render::{count, json};
 use crate::{Outcome, Side};
 use bunraku_check::{Checked, Finding, Settings};
 use bunraku_diff::{RawSecrets, Secrets};
@@ -141,9 +141,9 @@ impl Report {
     pub fn render(&self, format: Format) -> String {
         match format {
             Format::Text => text::render(self),
-            Format::Json => crate::pcc::json(self),
+            Format::Json => json(self),
             Format::Markdown => markdown::render(self),
-            Format::Sarif => crate::pcc::json(&sarif::log(self)),
+            Format::Sarif => json(&sarif::log(self)),
         }
     }
 

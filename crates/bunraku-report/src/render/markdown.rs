@@ -1,7 +1,7 @@
-//! A pull request's comment. All text from catalogs stands in code spans and fences, where it is inert.
+//! The report of `diff`, as a pull request's comment.
 
 use super::listing::{self, DiffLine};
-use super::prose::prose;
+use super::markup::{LIMIT, code, cut, fence, is_inert, prose};
 use super::span::{Phrase, Span, Style, Tone, count};
 use super::summary::Row;
 use super::{overview, printable};
@@ -10,13 +10,7 @@ use crate::{Report, View, pcc};
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, VecDeque};
 
-/// GitHub's limit is 65,536 characters. Counting bytes stays within it however characters are counted.
-pub(crate) const LIMIT: usize = 65_536 - ROOM_FOR_OMISSIONS;
-const ROOM_FOR_OMISSIONS: usize = 600;
-
 const MAX_ITEMS: usize = 20;
-const MAX_FENCED_LINES: usize = 60;
-const MAX_LINE: usize = 400;
 
 /// Takes blocks while they fit. A heading is written only with the first block under it.
 #[derive(Default)]
@@ -174,36 +168,4 @@ fn inline(phrase: &Phrase) -> String {
         _ => code(text),
     };
     phrase.0.iter().map(span).collect()
-}
-
-/// Markup, mentions and links all need one of these.
-pub(super) fn is_inert(text: &str) -> bool {
-    !text.contains(|letter| "\\`*_<>[]&~|$@#/=".contains(letter)) && !text.contains("www.")
-}
-
-pub(super) fn cut(line: &str) -> String {
-    match line.char_indices().nth(MAX_LINE) {
-        Some((end, _)) => format!("{}… ({} left out)", &line[..end], count(line[end..].chars().count(), "character")),
-        None => line.to_owned(),
-    }
-}
-
-/// More backticks than the text has in a row.
-fn backticks(text: &str, least: usize) -> String {
-    "`".repeat(text.split(|letter| letter != '`').map(|run| run.len() + 1).max().unwrap_or(0).max(least))
-}
-
-pub(crate) fn code(text: &str) -> String {
-    let text = cut(text);
-    let (ticks, pad) = (backticks(&text, 1), if text.contains('`') { " " } else { "" });
-    format!("{ticks}{pad}{text}{pad}{ticks}")
-}
-
-pub(crate) fn fence(language: &str, lines: Vec<String>, margin: &str) -> String {
-    let mut body: String = lines.iter().take(MAX_FENCED_LINES).map(|line| format!("{margin}{}\n", cut(line))).collect();
-    if lines.len() > MAX_FENCED_LINES {
-        body += &format!("{margin}… {} left out\n", count(lines.len() - MAX_FENCED_LINES, "line"));
-    }
-    let ticks = backticks(&body, 3);
-    format!("{margin}{ticks}{language}\n{body}{margin}{ticks}\n")
 }

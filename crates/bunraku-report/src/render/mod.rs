@@ -1,18 +1,19 @@
 //! The output formats. `summary`, `overview` and `listing` decide what is said; the others only how it looks.
 
 pub(crate) mod html;
+mod json;
 mod listing;
-pub(crate) mod markdown;
+mod markdown;
+pub(crate) mod markup;
 mod overview;
-pub(crate) mod prose;
 mod span;
 mod summary;
 mod text;
 mod visible;
 mod words;
 
+pub(crate) use json::json;
 pub(crate) use span::count;
-pub(crate) use visible::is_invisible;
 pub use visible::printable;
 
 use crate::{Report, View, pcc};
@@ -33,6 +34,6 @@ pub fn render(report: &Report, format: Format, view: View) -> String {
     match format {
         Format::Text { colour } => text::render(report, view, colour),
         Format::Markdown => markdown::render(report, view),
-        Format::Json => pcc::json(&pcc::Build::of(report)),
+        Format::Json => json(&pcc::Build::of(report)),
     }
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt::Write;
 
 /// Controls, unusual spaces, and characters that have no width or turn the direction of text.
-pub(crate) fn is_invisible(letter: char) -> bool {
+pub(super) fn is_invisible(letter: char) -> bool {
     (letter.is_control() && letter != '\t')
         || (letter.is_whitespace() && !letter.is_ascii())
         || matches!(letter, '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{180e}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}')
