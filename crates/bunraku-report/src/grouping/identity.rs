@@ -1,24 +1,23 @@
 //! The words that stand for a node in a catalog.
 
-use crate::model::NodeReport;
 use bunraku_diff::Texts;
 
 pub(super) const PLACEHOLDERS: [&str; 3] = ["<node>", "<hostname>", "<address>"];
 
-pub(super) struct Identity {
+pub(crate) struct Identity {
     pub host: String,
     /// Its name, short name and addresses, each with its placeholder.
     pub words: Vec<(String, &'static str)>,
 }
 
 impl Identity {
-    pub fn of(node: &NodeReport) -> Self {
+    pub fn new(host: &str, addresses: &[String]) -> Self {
         let [name, short_name, address] = PLACEHOLDERS;
-        let mut words = vec![(node.host.clone(), name)];
-        words.extend(node.host.split_once('.').map(|(hostname, _)| (hostname.to_owned(), short_name)));
-        words.extend(node.addresses.iter().map(|own| (own.clone(), address)));
+        let mut words = vec![(host.to_owned(), name)];
+        words.extend(host.split_once('.').map(|(hostname, _)| (hostname.to_owned(), short_name)));
+        words.extend(addresses.iter().map(|own| (own.clone(), address)));
         words.retain(|(word, _)| !word.is_empty());
-        Identity { host: node.host.clone(), words }
+        Identity { host: host.to_owned(), words }
     }
 
     pub fn placeholder(&self, word: &str) -> Option<&'static str> {
@@ -36,7 +35,7 @@ impl Identity {
     }
 }
 
-pub(crate) fn replace_word(text: &str, word: &str, placeholder: &str) -> String {
+fn replace_word(text: &str, word: &str, placeholder: &str) -> String {
     let mut replaced = String::with_capacity(text.len());
     let mut done = 0;
     for (start, _) in text.match_indices(word) {

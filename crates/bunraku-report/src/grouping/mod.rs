@@ -6,8 +6,7 @@ mod patterns;
 use crate::model::{Findings, Group, Hazard, NodeReport};
 use bunraku_diff::{Cause, Change, Detail, Edit, Effect, Entry, Note, Reach, Sign, Texts};
 use bunraku_world::Digest;
-use identity::Identity;
-pub(crate) use identity::replace_word;
+pub(crate) use identity::Identity;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
@@ -88,7 +87,7 @@ struct Keys {
 
 impl Keyed {
     pub fn of(node: NodeReport) -> Self {
-        let identity = Arc::new(Identity::of(&node));
+        let identity = Arc::new(Identity::new(&node.host, &node.addresses));
         let Findings { notes, hazards, effects, changes, entries } = node.findings;
         let items = (notes.into_iter().map(Item::Note).chain(hazards.into_iter().map(Item::Hazard)))
             .chain(effects.into_iter().map(Item::Effect).chain(changes.into_iter().map(Item::Change)))

@@ -4,7 +4,7 @@ mod markdown;
 mod sarif;
 mod text;
 
-use crate::grouping::replace_word;
+use crate::grouping::Identity;
 use crate::render::{count, json};
 use crate::{Outcome, Side};
 use bunraku_check::{Checked, Finding, Settings};
@@ -27,8 +27,7 @@ pub enum Format {
 
 /// What is kept of one node. Its text is masked.
 pub struct NodeCheck {
-    name: String,
-    addresses: Vec<String>,
+    identity: Identity,
     outcome: Result<Checked, String>,
     gaps: Vec<String>,
     secrets: RawSecrets,
@@ -53,16 +52,7 @@ impl NodeCheck {
                 Ok(checked)
             }
         };
-        NodeCheck { name: name.to_owned(), addresses, outcome, gaps, secrets: raw_secrets }
-    }
-
-    fn generalise(&self, finding: &mut Finding) {
-        let hostname = self.name.split_once('.').map(|(hostname, _)| (hostname, "<hostname>"));
-        let addresses = self.addresses.iter().map(|address| (address.as_str(), "<address>"));
-        let words = [(self.name.as_str(), "<node>")].into_iter().chain(hostname).chain(addresses);
-        for (word, placeholder) in words.filter(|(word, _)| !word.is_empty()) {
-            finding.each_text(&mut |text| *text = replace_word(text, word, placeholder));
-        }
+        NodeCheck { identity: Identity::new(name, &addresses), outcome, gaps, secrets: raw_secrets }
     }
 }
 
@@ -110,7 +100,7 @@ struct Remark {
 
 impl Report {
     pub fn new(mut nodes: Vec<NodeCheck>) -> Self {
-        nodes.sort_by(|one, other| one.name.cmp(&other.name));
+        nodes.sort_by(|one, other| one.identity.host.cmp(&other.identity.host));
         let mut silenced = BTreeMap::new();
         let mut secrets = RawSecrets::default();
         for node in &nodes {
@@ -130,7 +120,7 @@ impl Report {
             schema_version: SCHEMA_VERSION,
             exit_code: if !failed.is_empty() { 1 } else { 2 * u8::from(!findings.is_empty()) },
             not_checked: remarks(&nodes, |node| &node.gaps),
-            nodes: nodes.into_iter().map(|node| node.name).collect(),
+            nodes: nodes.into_iter().map(|node| node.identity.host).collect(),
             findings,
             failed,
             silenced,
@@ -177,7 +167,7 @@ fn group(nodes: &[NodeCheck]) -> Vec<Entry> {
     for (finding, positions) in equal {
         let mut general = finding.clone();
         if let (Some(only), 1) = (positions.first(), positions.len()) {
-            nodes[*only].generalise(&mut general);
+            general.each_text(&mut |text| nodes[*only].identity.generalise(text));
         }
         alike.entry(general).or_default().push((finding, positions));
     }
@@ -185,7 +175,7 @@ fn group(nodes: &[NodeCheck]) -> Vec<Entry> {
         nodes: variants
             .iter()
             .flat_map(|(_, positions)| positions)
-            .map(|position| nodes[*position].name.clone())
+            .map(|position| nodes[*position].identity.host.clone())
             .collect(),
         finding: if let [(only, _)] = variants[..] { only.clone() } else { general },
     };
@@ -200,7 +190,7 @@ fn remarks(nodes: &[NodeCheck], messages: fn(&NodeCheck) -> &[String]) -> Vec<Re
             let cause = message.lines().filter(|line| !line.trim_start().starts_with("= in ")).collect();
             let remark =
                 by_cause.entry(cause).or_insert_with(|| Remark { message: message.clone(), nodes: BTreeSet::new() });
-            remark.nodes.insert(node.name.clone());
+            remark.nodes.insert(node.identity.host.clone());
         }
     }
     by_cause.into_values().collect()
