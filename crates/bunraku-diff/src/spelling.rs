@@ -57,8 +57,8 @@ fn quoted(text: &str) -> String {
 
 /// Text in any encoding that leaves ASCII alone.
 pub(crate) fn is_text(bytes: &[u8]) -> bool {
-    let is_odd = |byte: &&u8| byte.is_ascii_control() && !byte.is_ascii_whitespace() && **byte != 0x1b;
-    !bytes.contains(&0) && (std::str::from_utf8(bytes).is_ok() || bytes.iter().filter(is_odd).count() == 0)
+    let is_odd = |byte: &u8| byte.is_ascii_control() && !byte.is_ascii_whitespace() && *byte != 0x1b;
+    !bytes.contains(&0) && (std::str::from_utf8(bytes).is_ok() || !bytes.iter().any(is_odd))
 }
 
 pub(crate) fn binary(bytes: &[u8]) -> String {

@@ -3,25 +3,17 @@
 use crate::spelling::SHOWN_DIGITS;
 use base64::Engine;
 use base64::prelude::{BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use sha2::Digest;
+
+const ENCODED_IN_URL: &AsciiSet = &NON_ALPHANUMERIC.remove(b'_').remove(b'-').remove(b'.').remove(b'~');
+const ENCODED_IN_FORM: &AsciiSet = &ENCODED_IN_URL.remove(b'*').remove(b' ');
 
 /// As JSON, Puppet, Ruby, a shell, a URL, XML and a tag would spell the secret.
 pub(super) fn escaped(secret: &[u8]) -> Vec<String> {
     let Ok(text) = std::str::from_utf8(secret) else { return vec![super::lossless(secret)] };
-    let escape = |keep: &str, spell: fn(char, &mut String)| -> String {
-        let mut escaped = String::with_capacity(text.len() * 2);
-        for letter in text.chars() {
-            match letter.is_ascii_alphanumeric() || keep.chars().any(|kept| kept == letter) {
-                true => escaped.push(letter),
-                false => spell(letter, &mut escaped),
-            }
-        }
-        escaped
-    };
-    let percent = |letter: char, into: &mut String| {
-        let digit = |nibble: u8| char::from(b"0123456789ABCDEF"[usize::from(nibble)]);
-        letter.encode_utf8(&mut [0; 4]).bytes().for_each(|byte| into.extend(['%', digit(byte >> 4), digit(byte & 15)]));
-    };
+    let is_plain_to_shell = |letter: char| letter.is_ascii_alphanumeric() || "_-.,:+/@".contains(letter);
+    let for_shell = |letter: char| (!is_plain_to_shell(letter)).then_some('\\').into_iter().chain([letter]);
     let backslashed = text.replace('\\', r"\\");
     let json = backslashed.replace('"', "\\\"").replace('\n', r"\n").replace('\r', r"\r").replace('\t', r"\t");
     vec![
@@ -31,9 +23,9 @@ pub(super) fn escaped(secret: &[u8]) -> Vec<String> {
         backslashed.replace('\'', r"\'"),
         text.replace('\'', "''"),
         text.replace('\'', r"'\''"),
-        escape("_-.,:+/@", |letter, into| into.extend(['\\', letter])),
-        escape("_-.~", percent),
-        escape("_-.~* ", percent).replace(' ', "+"),
+        text.chars().flat_map(for_shell).collect(),
+        utf8_percent_encode(text, ENCODED_IN_URL).to_string(),
+        utf8_percent_encode(text, ENCODED_IN_FORM).to_string().replace(' ', "+"),
         text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;"),
         text.to_lowercase(),
         text.to_uppercase(),

@@ -30,7 +30,7 @@ pub(crate) fn node_folder(host: &str) -> String {
     }
     if folder.is_empty() || folder.len() > MAX_LENGTH {
         folder.truncate(MAX_LENGTH - 40);
-        let _ = write!(folder, "~{:032x}", u128::from_be_bytes(Digest::of(host.as_bytes()).0));
+        let _ = write!(folder, "~{}", Digest::of(host.as_bytes()));
     }
     folder
 }

@@ -2,7 +2,11 @@
 
 use super::{Entry, Remark, Report, describe_nodes};
 use bunraku_check::{Place, RULES, Rule};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
+
+/// What a URI's path cannot hold as it is.
+const ENCODED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 pub(super) fn log(report: &Report) -> Value {
     let failures = report.failed.iter().map(|failure| notification("error", "Could not check", failure));
@@ -73,10 +77,6 @@ fn message(text: &str) -> Value {
 }
 
 fn uri(path: &str) -> String {
-    let encode = |byte: u8| match byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) {
-        true => char::from(byte).to_string(),
-        false => format!("%{byte:02X}"),
-    };
     let scheme = if path.starts_with('/') { "file://" } else { "" };
-    scheme.to_owned() + &path.bytes().map(encode).collect::<String>()
+    format!("{scheme}{}", utf8_percent_encode(path, ENCODED))
 }

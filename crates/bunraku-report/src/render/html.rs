@@ -72,7 +72,7 @@ fn resource_type(text: &str) -> Option<&str> {
 
 /// Stable from run to run, and safe in a URL.
 fn anchor(name: &str) -> String {
-    format!("c{:012x}", u128::from_be_bytes(Digest::of(name.as_bytes()).0) >> 80)
+    format!("c{:.12}", Digest::of(name.as_bytes()).to_string())
 }
 
 fn cards<'f>(rows: Vec<Row<'f>>, scope: &str, most_lines: usize) -> Vec<Card<'f>> {
