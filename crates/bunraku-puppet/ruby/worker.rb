@@ -120,6 +120,14 @@ module BunrakuPuppet
     end
   end
 
+  # Puppet makes the folder above its confdir as it starts. That is a path of the server, which this host may lack and
+  # the worker may not write.
+  module NoServerFolders
+    private
+
+    def create_ancestors(_folder); end
+  end
+
   # One environment, whose parsed code stays loaded from node to node as on a Puppet Server.
   class Compiler
     STRICTNESS = {
@@ -223,6 +231,7 @@ module BunrakuPuppet
       require 'puppet'
       Puppet::Pops::Types::PSensitiveType::Sensitive.prepend(Secrets)
       Puppet::Resource::TypeCollection.prepend(RefusedDefinitions)
+      Puppet::Settings.prepend(NoServerFolders)
       ServerPaths.root = @setup['root']
       Puppet::Pops::Lookup::HieraConfig.prepend(ServerPaths)
     rescue LoadError => e

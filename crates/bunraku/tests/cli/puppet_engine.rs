@@ -18,6 +18,14 @@ fn the_puppet_engine_neither_reads_nor_fills_the_cache() {
 }
 
 #[test]
+fn the_puppet_engine_needs_no_folder_of_the_server() {
+    let site = Site::new();
+    let confdir = site.path("../server/puppet");
+    site.run(&format!("compile web --engine puppet --confdir {}", confdir.display())).exits(0);
+    assert!(!site.path("../server").exists());
+}
+
+#[test]
 fn the_puppet_engine_diffs_revisions_and_masks_unwrapped_secrets() {
     let site = Site::new();
     let with_password = |password| format!("file {{ '/etc/web.conf': content => Sensitive('{password}').unwrap }}");
