@@ -112,7 +112,7 @@ impl Data {
             Data::Str(text) | Data::BigInt(text) => Some(text.as_str().into()),
             Data::Bool(flag) => Some(if *flag { "true" } else { "false" }.into()),
             Data::Int(number) => Some(number.to_string().into()),
-            Data::Float(number) => Some(crate::write::ruby_float(*number).into()),
+            Data::Float(number) => Some(bunraku_value::text::float_to_s(*number).into()),
             _ => None,
         }
     }

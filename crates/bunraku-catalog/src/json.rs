@@ -54,15 +54,17 @@ pub(crate) fn plain_length(bytes: &[u8]) -> usize {
     const ONES: u64 = u64::MAX / 255;
     let below = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word;
     let equal = |word: u64, byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
-    let (words, tail) = bytes.as_chunks::<8>();
-    for (index, word) in words.iter().enumerate() {
+    let plain_in = |word: &[u8; 8]| {
         let word = u64::from_le_bytes(*word);
-        let found = (below(word, 0x20) | equal(word, b'"') | equal(word, b'\\')) & (ONES << 7);
-        if found != 0 {
-            return index * 8 + found.trailing_zeros() as usize / 8;
-        }
-    }
-    words.len() * 8 + tail.iter().take_while(|byte| !matches!(byte, 0..0x20 | b'"' | b'\\')).count()
+        // Flipping one bit moves the quote to just above the control characters, and leaves them below it.
+        let found = (below(word ^ (ONES * 2), 0x21) | equal(word, b'\\')) & (ONES << 7);
+        (found != 0).then(|| found.trailing_zeros() as usize / 8)
+    };
+    let Some(last) = bytes.last_chunk() else {
+        return bytes.iter().take_while(|byte| !matches!(byte, 0..0x20 | b'"' | b'\\')).count();
+    };
+    let found = bytes.as_chunks().0.iter().enumerate().find_map(|(index, word)| Some(index * 8 + plain_in(word)?));
+    found.unwrap_or_else(|| bytes.len() - 8 + plain_in(last).unwrap_or(8))
 }
 
 pub(crate) type Parsed<T> = Result<T, &'static str>;

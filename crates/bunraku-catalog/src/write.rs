@@ -28,18 +28,6 @@ impl Data {
     }
 }
 
-/// As Ruby's `Float#to_s` prints it.
-pub(crate) fn ruby_float(number: f64) -> String {
-    if !number.is_finite() {
-        return number.to_string().replace("inf", "Infinity");
-    }
-    let shortest = format!("{number:?}");
-    let Some((digits, exponent)) = shortest.split_once('e') else { return shortest };
-    let point = if digits.contains('.') { "" } else { ".0" };
-    let (sign, exponent) = exponent.strip_prefix('-').map_or(('+', exponent), |rest| ('-', rest));
-    format!("{digits}{point}e{sign}{exponent:0>2}")
-}
-
 struct Writer {
     out: Vec<u8>,
     layout: Layout,
@@ -55,27 +43,27 @@ impl Writer {
 
     fn catalog(&mut self, catalog: &Catalog) {
         self.open(b'{');
-        self.key("tags").strings(&catalog.tags);
-        self.key("name").string(catalog.name.as_bytes());
-        self.key("version").data(&catalog.version);
-        self.key("code_id").data(&catalog.code_id.clone().map_or(Data::Null, Data::Str));
+        self.field("tags").strings(&catalog.tags);
+        self.field("name").string(catalog.name.as_bytes());
+        self.field("version").data(&catalog.version);
+        self.field("code_id").data(&catalog.code_id.clone().map_or(Data::Null, Data::Str));
         // Format 2 tells the agent to trust each resource's `kind`.
         let has_kinds = catalog.resources.iter().all(|resource| resource.kind.is_some());
-        self.key("catalog_format").raw(if has_kinds { "2" } else { "1" });
+        self.field("catalog_format").raw(if has_kinds { "2" } else { "1" });
         if catalog.from_puppetdb {
-            self.key("certname").string(catalog.name.as_bytes());
+            self.field("certname").string(catalog.name.as_bytes());
         }
-        self.key("environment").string(catalog.environment.as_bytes());
-        self.key("resources").array(&catalog.resources, Writer::resource);
+        self.field("environment").string(catalog.environment.as_bytes());
+        self.field("resources").array(&catalog.resources, Writer::resource);
         let resource = |position: usize| catalog.resources.get(position);
         let edges = catalog.edges.iter().filter_map(|edge| resource(edge.source).zip(resource(edge.target)));
-        self.key("edges").array(edges, |writer, (source, target)| {
+        self.field("edges").array(edges, |writer, (source, target)| {
             writer.open(b'{');
-            writer.key("source").reference(source);
-            writer.key("target").reference(target);
+            writer.field("source").reference(source);
+            writer.field("target").reference(target);
             writer.close(b'}');
         });
-        self.key("classes").strings(&catalog.classes);
+        self.field("classes").strings(&catalog.classes);
         for (key, entries) in [("metadata", &catalog.metadata), ("recursive_metadata", &catalog.recursive_metadata)] {
             if !entries.is_empty() {
                 self.key(key).map(entries);
@@ -86,24 +74,24 @@ impl Writer {
 
     fn resource(&mut self, resource: &Resource) {
         self.open(b'{');
-        self.key("type").string(resource.type_name.as_bytes());
-        self.key("title").string(resource.title.as_bytes());
-        self.key("tags").tags(&resource.tags);
+        self.field("type").string(resource.type_name.as_bytes());
+        self.field("title").string(resource.title.as_bytes());
+        self.field("tags").tags(&resource.tags);
         if let Some(file) = &resource.file {
-            self.key("file").string(file.as_bytes());
+            self.field("file").string(file.as_bytes());
         }
         if let Some(line) = resource.line {
-            self.key("line").raw(&line.to_string());
+            self.field("line").raw(itoa::Buffer::new().format(line));
         }
-        self.key("exported").data(&Data::Bool(resource.exported));
+        self.field("exported").flag(resource.exported);
         if let Some(kind) = resource.kind {
-            self.key("kind").string(kind.as_str().as_bytes());
+            self.field("kind").string(kind.as_str().as_bytes());
         }
         if !resource.parameters.is_empty() {
-            self.key("parameters").map(&resource.parameters);
+            self.field("parameters").map(&resource.parameters);
         }
         if !resource.sensitive_parameters.is_empty() {
-            self.key("sensitive_parameters").strings(&resource.sensitive_parameters);
+            self.field("sensitive_parameters").strings(&resource.sensitive_parameters);
         }
         self.close(b'}');
     }
@@ -111,14 +99,18 @@ impl Writer {
     fn data(&mut self, data: &Data) {
         match data {
             Data::Null => self.raw("null"),
-            Data::Bool(_) | Data::Int(_) | Data::BigInt(_) | Data::Float(_) => {
-                self.raw(&data.scalar_text().unwrap_or_default())
-            }
+            Data::Bool(flag) => self.flag(*flag),
+            Data::Int(number) => self.raw(itoa::Buffer::new().format(*number)),
+            Data::BigInt(_) | Data::Float(_) => self.raw(&data.scalar_text().unwrap_or_default()),
             Data::Str(text) => self.string(text.as_bytes()),
             Data::Bytes(bytes) => self.string(bytes),
             Data::Array(items) => self.array(items, Writer::data),
             Data::Map(entries) => self.map(entries),
         }
+    }
+
+    fn flag(&mut self, flag: bool) {
+        self.raw(if flag { "true" } else { "false" });
     }
 
     fn map(&mut self, entries: &Map) {
@@ -145,21 +137,41 @@ impl Writer {
     fn tags(&mut self, tags: &Tags) {
         let needs_escape = |byte: &u8| matches!(byte, 1..0x20 | b'"' | b'\\');
         let bytes = tags.as_bytes();
-        if self.layout == Layout::Pretty || bytes.iter().fold(false, |found, byte| found | needs_escape(byte)) {
+        let is_plain = !bytes.iter().fold(false, |found, byte| found | needs_escape(byte));
+        if self.layout == Layout::Pretty || tags.is_empty() || !is_plain {
             return self.array(tags.iter(), |writer, tag| writer.string(tag.as_bytes()));
         }
         let mut start = 0;
-        self.array(memchr::memchr_iter(Tags::END as u8, bytes), |writer, end| {
-            writer.out.push(b'"');
-            writer.out.extend_from_slice(&bytes[std::mem::replace(&mut start, end + 1)..end]);
-            writer.out.push(b'"');
-        });
+        self.raw("[\"");
+        for end in memchr::memchr_iter(Tags::END as u8, bytes) {
+            self.out.extend_from_slice(&bytes[std::mem::replace(&mut start, end + 1)..end]);
+            self.raw("\",\"");
+        }
+        self.out.truncate(self.out.len() - 2);
+        self.raw("]");
+    }
+
+    /// A key of the format itself, which needs no escaping.
+    #[inline(always)]
+    fn field(&mut self, name: &'static str) -> &mut Self {
+        self.start_item();
+        self.raw("\"");
+        self.raw(name);
+        self.raw("\"");
+        self.colon()
     }
 
     fn key(&mut self, key: &str) -> &mut Self {
         self.start_item();
         self.string(key.as_bytes());
-        self.raw(if self.layout == Layout::Pretty { ": " } else { ":" });
+        self.colon()
+    }
+
+    fn colon(&mut self) -> &mut Self {
+        self.out.push(b':');
+        if self.layout == Layout::Pretty {
+            self.out.push(b' ');
+        }
         self
     }
 
@@ -210,6 +222,7 @@ impl Writer {
         self.out.push(bracket);
     }
 
+    #[inline(always)]
     fn start_item(&mut self) {
         if !std::mem::replace(&mut self.empty, false) {
             self.out.push(b',');
@@ -224,6 +237,7 @@ impl Writer {
         }
     }
 
+    #[inline(always)]
     fn raw(&mut self, text: &str) {
         self.out.extend_from_slice(text.as_bytes());
     }

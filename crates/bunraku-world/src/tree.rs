@@ -2,6 +2,7 @@
 
 use crate::{Commands, Database, Digest, File, Kind, Link, Question, Read, Recorder};
 use ecow::EcoString;
+use memchr::memmem::Finder;
 use rustc_hash::FxHashMap;
 use std::io::{self, BufReader, Read as _};
 use std::os::unix::fs::MetadataExt;
@@ -19,6 +20,7 @@ pub struct Tree {
     root: String,
     /// Other paths that lead to the same files.
     aliases: Vec<String>,
+    root_finders: OnceLock<Vec<Finder<'static>>>,
     commands: Arc<Commands>,
     database: Option<Arc<dyn Database>>,
     entries: RwLock<FxHashMap<EcoString, Arc<Entry>>>,
@@ -51,6 +53,7 @@ impl Tree {
         Tree {
             root: root.as_ref().to_string_lossy().trim_end_matches('/').to_owned(),
             aliases,
+            root_finders: OnceLock::new(),
             commands,
             database: None,
             entries: RwLock::default(),
@@ -80,6 +83,13 @@ impl Tree {
     /// The root, then its aliases.
     pub fn roots(&self) -> impl Iterator<Item = &str> {
         std::iter::once(&self.root).chain(&self.aliases).map(String::as_str)
+    }
+
+    /// Whether the text spells out one of the roots, and so means something else to another tree.
+    pub fn is_named_in(&self, text: &[u8]) -> bool {
+        let finders =
+            self.root_finders.get_or_init(|| self.roots().map(|root| Finder::new(root).into_owned()).collect());
+        finders.iter().any(|root| root.find(text).is_some())
     }
 
     pub fn commands(&self) -> &Commands {

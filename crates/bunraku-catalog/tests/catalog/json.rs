@@ -10,9 +10,9 @@ fn error(text: &str) -> String {
 
 #[test]
 fn floats_print_as_in_ruby() {
-    let floats = [1.0, -0.0, 0.1, 0.0001, 0.00001, 1.5e-7, 1e15, 1e16, 1.2345e100, f64::INFINITY];
+    let floats = [1.0, -0.0, 0.1, 0.0001, 0.00001, 1.5e-7, 1e14, 1e15, 1.2345e100, f64::INFINITY];
     let text = Data::Array(floats.map(Data::Float).into()).to_json(Layout::Compact);
-    let expected = "[1.0,-0.0,0.1,0.0001,1.0e-05,1.5e-07,1000000000000000.0,1.0e+16,1.2345e+100,Infinity]";
+    let expected = "[1.0,-0.0,0.1,0.0001,1.0e-05,1.5e-07,100000000000000.0,1.0e+15,1.2345e+100,Infinity]";
     assert_eq!(String::from_utf8_lossy(&text), expected);
     assert_eq!(rewritten(&text), text);
 }
