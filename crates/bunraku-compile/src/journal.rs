@@ -3,14 +3,17 @@
 use crate::IndexSet;
 use crate::loader::ResourceType;
 use crate::resources::ResourceId;
+use crate::source::Position;
 use crate::vm::Vm;
 use bunraku_catalog::InputSource;
 use bunraku_hiera::Found;
-use bunraku_value::{EcoString, Level, Value, eco_format};
+use bunraku_value::{EcoString, Error, Level, Value, eco_format};
 use bunraku_world::Digest;
+use memchr::memmem::Finder;
 use rustc_hash::{FxHashSet, FxHasher};
 use std::collections::BTreeSet;
 use std::hash::{Hash, Hasher};
+use std::sync::LazyLock;
 
 /// A shorter secret is in too many arguments by chance.
 const SHORTEST_HASHED: usize = 4;
@@ -25,13 +28,16 @@ const LONGEST_LOG: usize = 16 << 20;
 const LONGEST_HASHED_LINE: usize = 512;
 
 /// How Ruby code makes a digest.
-const HASHING_CODE: [&str; 4] = ["Digest", "hexdigest", "HMAC.", "KDF."];
+static HASHING_CODE: LazyLock<[Finder; 4]> =
+    LazyLock::new(|| ["Digest", "hexdigest", "HMAC.", "KDF."].map(Finder::new));
 
 #[derive(Default)]
 pub struct Journal {
     log: Vec<(Level, String)>,
     log_length: usize,
     logged: FxHashSet<String>,
+    /// Before their places are put into words, which a defined type's warning would pay for at each instance.
+    warned: FxHashSet<(Option<Position>, String)>,
     secrets: IndexSet<EcoString>,
     /// By their keys.
     looked_up: Vec<(EcoString, Value)>,
@@ -114,10 +120,10 @@ impl Journal {
     /// Ruby code does not say what it digests, so each digest that such a template adds to its text may be a secret's.
     pub fn note_digests_of_template(&mut self, source: &[u8], output: &Value) {
         let Value::Str(output) = output else { return };
-        let mentions = |word: &str| memchr::memmem::find(source, word.as_bytes()).is_some();
-        if self.secrets.is_empty() || !HASHING_CODE.into_iter().any(mentions) {
+        if self.secrets.is_empty() || HASHING_CODE.iter().all(|word| word.find(source).is_none()) {
             return;
         }
+        let mentions = |word: &str| Finder::new(word).find(source).is_some();
         let words = output.split(|letter: char| !letter.is_ascii_alphanumeric() && !matches!(letter, '+' | '/'));
         words.filter(|word| is_digest(word) && !mentions(word)).for_each(|word| self.note_secret(word.into()));
     }
@@ -167,6 +173,15 @@ fn name_strings(name: &EcoString, value: &Value, named: &mut BTreeSet<(EcoString
 }
 
 impl Vm<'_> {
+    pub fn warn(&mut self, position: Option<Position>, message: String) {
+        let warning = (position, message);
+        if !self.journal.warned.contains(&warning) {
+            let text = self.at_position(Error::failed(&warning.1), position).to_string();
+            self.journal.log_once(Level::Warning, &text.clone(), text);
+            self.journal.warned.insert(warning);
+        }
+    }
+
     pub fn note_file(&mut self, path: &str, digest: Digest) {
         let path = self.world.tree().portable(path).into();
         self.journal.inputs.insert((self.scopes[self.scope].resource, InputSource::Template { path, digest }));

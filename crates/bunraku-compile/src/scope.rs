@@ -89,8 +89,10 @@ impl Scope {
     pub fn assign(&mut self, name: EcoString, value: Value) -> Result<()> {
         reject_reserved(&name)?;
         if self.temporaries.block.is_none() {
-            let Entry::Vacant(free) = self.variables.entry(name.clone()) else { return reassignment(&name) };
-            free.insert(value);
+            match self.variables.entry(name) {
+                Entry::Vacant(free) => free.insert(value),
+                Entry::Occupied(taken) => return reassignment(taken.key()),
+            };
         } else if self.temporaries.block_locals().iter().any(|local| local.name == name) {
             return reassignment(&name);
         } else {
@@ -111,15 +113,19 @@ pub fn reject_reserved(name: &str) -> Result<()> {
     Ok(())
 }
 
+#[derive(Default)]
 pub struct Scopes {
     all: Vec<Scope>,
     /// The temporaries that calls in progress have set aside.
     pub hidden: Vec<Temporaries>,
+    /// Empty, and kept for their room.
+    spare_variables: IndexMap<EcoString, Value>,
+    pub spare_locals: Vec<Local>,
 }
 
 impl Scopes {
     pub fn new(main: Rc<Definition>) -> Self {
-        let mut scopes = Scopes { all: Vec::new(), hidden: Vec::new() };
+        let mut scopes = Scopes::default();
         scopes.add(main, ResourceId::MAIN_CLASS, None, None);
         scopes
     }
@@ -132,17 +138,24 @@ impl Scopes {
         inherited: Option<ScopeId>,
     ) -> ScopeId {
         let parent = inherited.or(declared_in);
+        let is_instance = definition.kind == DefinitionKind::Define;
         self.all.push(Scope {
             definition,
             resource,
             parent,
             inherited,
             enclosing: parent.map(|parent| self.global(parent)),
-            variables: IndexMap::default(),
+            variables: if is_instance { std::mem::take(&mut self.spare_variables) } else { IndexMap::default() },
             temporaries: Temporaries::default(),
             defaults: Vec::new(),
         });
         ScopeId(self.all.len() as u32 - 1)
+    }
+
+    /// Ends the variables of a defined type's instance, which nothing can name once its body has run.
+    pub fn retire(&mut self, id: ScopeId) {
+        self.spare_variables = std::mem::take(&mut self[id].variables);
+        self.spare_variables.clear();
     }
 
     /// The node's scope if `id` is that or lies within it, or else the top scope.

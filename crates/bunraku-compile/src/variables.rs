@@ -6,6 +6,7 @@ use crate::source::SourceId;
 use crate::suggest::near_name;
 use crate::vm::Vm;
 use bunraku_syntax::ast::Span;
+use bunraku_value::text::split_last_segment;
 use bunraku_value::{Error, Map, Result, Value, bail};
 
 impl Vm<'_> {
@@ -20,7 +21,7 @@ impl Vm<'_> {
     }
 
     fn bound_variable(&mut self, scope: ScopeId, name: &str) -> Result<Option<Value>> {
-        if name.as_bytes().contains(&b':') {
+        if name.bytes().any(|byte| byte == b':') {
             return self.qualified_variable(name.strip_prefix("::").unwrap_or(name));
         }
         match self.scopes.visible_from(scope).find_map(|scope| scope.own_variable(name)) {
@@ -32,7 +33,7 @@ impl Vm<'_> {
     }
 
     fn qualified_variable(&mut self, name: &str) -> Result<Option<Value>> {
-        let Some((class_name, name)) = name.rsplit_once("::") else {
+        let Some((class_name, name)) = split_last_segment(name) else {
             return Ok(self.scopes[ScopeId::TOP].variables.get(name).cloned());
         };
         if class_name == "settings" {

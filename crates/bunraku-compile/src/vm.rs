@@ -12,7 +12,7 @@ use crate::source::{Position, Source, SourceId};
 use crate::{Environment, Node, Settings};
 use bunraku_syntax::ast::Span;
 use bunraku_value::limits::{self, Scale};
-use bunraku_value::{Error, Level, Result, bail};
+use bunraku_value::{Error, Result, bail};
 use bunraku_world::World;
 use std::rc::Rc;
 
@@ -133,11 +133,6 @@ impl<'a> Vm<'a> {
 
     pub fn fail<T>(&self, span: Span, message: impl Into<String>) -> Result<T> {
         Err(self.at(Error::failed(message), span))
-    }
-
-    pub fn warn(&mut self, position: Option<Position>, message: String) {
-        let message = self.at_position(Error::failed(message), position).to_string();
-        self.journal.log_once(Level::Warning, &message.clone(), message);
     }
 
     /// A warning in Puppet 7, and an error in Puppet 8.

@@ -65,7 +65,7 @@ impl Roots {
 
     /// `None` when the text names no root.
     fn replaced(&self, text: &[u8], new: &str) -> Option<Vec<u8>> {
-        if self.0.iter().all(|root| text.len() < root.needle().len()) {
+        if self.0.iter().all(|root| text.len() < root.needle().len() || root.find(text).is_none()) {
             return None;
         }
         let (mut replaced, mut done) = (Vec::new(), 0);

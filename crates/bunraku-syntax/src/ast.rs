@@ -5,7 +5,7 @@ use ecow::EcoString;
 use std::sync::Arc;
 
 /// Where Puppet locates a construct: at the operator for `a + b`, at the type name for a resource expression.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Span {
     /// Byte offset into the file.
     pub start: u32,

@@ -1,6 +1,6 @@
 //! References to resources, as parameters hold them.
 
-use crate::text::reference_name;
+use crate::text::{concat, reference_name};
 use crate::types::ResourceName;
 use crate::{EcoString, Kind, Type};
 use std::fmt;
@@ -34,10 +34,15 @@ impl Reference {
         let title = if name.is_empty() { "main".into() } else { reference_name(name) };
         Reference { type_name: "Class".into(), title }
     }
+
+    /// `Type[title]`.
+    pub fn to_text(&self) -> EcoString {
+        concat([&self.type_name, "[", &self.title, "]"])
+    }
 }
 
 impl fmt::Display for Reference {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}[{}]", self.type_name, self.title)
+        f.write_str(&self.to_text())
     }
 }

@@ -101,7 +101,8 @@ impl Value {
 
     /// An array's items, or a hash's values.
     pub fn children(&self) -> impl Iterator<Item = &Value> {
-        self.as_array().into_iter().flatten().chain(self.as_hash().into_iter().flat_map(Map::values))
+        let entries = self.as_hash().map(Map::as_slice).unwrap_or_default();
+        self.as_array().unwrap_or_default().iter().chain(entries.values())
     }
 
     /// Appends the value to `into`, or for an array its items at any depth.

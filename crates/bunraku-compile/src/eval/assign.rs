@@ -13,7 +13,7 @@ impl Vm<'_> {
 
     fn assign(&mut self, target: &Expr, value: Value) -> Result<()> {
         match &target.kind {
-            ExprKind::Variable(name) if name.contains(':') => {
+            ExprKind::Variable(name) if name.bytes().any(|byte| byte == b':') => {
                 bail!("Illegal attempt to assign to '${name}'. Cannot assign to variables in other namespaces")
             }
             ExprKind::Variable(name) => self.scopes[self.scope].assign(name.clone(), value),

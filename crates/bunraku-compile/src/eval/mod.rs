@@ -18,6 +18,7 @@ use crate::loader::Named;
 use crate::vm::Vm;
 use bunraku_syntax::ast::{BinaryOp, Expr, ExprKind};
 use bunraku_value::ops::{self, Comparison};
+use bunraku_value::text::concat;
 use bunraku_value::{Error, ErrorKind, Map, Regexp, Result, Type, Value, bail, limits};
 
 /// Whether anything looks at an expression's value. An unused `generate()` is an input only by its success.
@@ -126,7 +127,7 @@ impl Vm<'_> {
             }
         }
         limits::count_bytes(text.len())?;
-        Ok(text.into())
+        Ok(concat([&text]).into())
     }
 
     fn eval_tagged_heredoc(&mut self, syntax: &str, text: &Expr) -> Result<Value> {

@@ -3,6 +3,7 @@
 use crate::source::SourceId;
 use crate::vm::Vm;
 use bunraku_syntax::ast::Program;
+use bunraku_value::text::concat;
 use bunraku_value::{EcoString, Frame, Result, eco_format};
 use bunraku_world::Kind;
 use std::sync::Arc;
@@ -18,7 +19,7 @@ impl Vm<'_> {
         if let Some(known) = self.loaded.modules.get(name) {
             return known.clone();
         }
-        let mut candidates = self.settings.modulepath.iter().map(|folder| eco_format!("{folder}/{name}"));
+        let mut candidates = self.settings.modulepath.iter().map(|folder| concat([folder, "/", name]));
         let found = is_module_name(name).then(|| candidates.find(|path| self.world.kind(path) == Some(Kind::Folder)));
         self.loaded.modules.entry(name.into()).or_insert(found.flatten()).clone()
     }
@@ -27,7 +28,7 @@ impl Vm<'_> {
     pub fn module_file(&mut self, section: &str, reference: &str) -> Option<EcoString> {
         let path = match reference.split_once('/')? {
             ("", _) => reference.into(),
-            (module, file) => eco_format!("{}/{section}/{file}", self.module_folder(module)?),
+            (module, file) => concat([&self.module_folder(module)?, "/", section, "/", file]),
         };
         self.world.kind(&path).map(|_| path)
     }
@@ -62,10 +63,10 @@ impl Vm<'_> {
             Some(module) => self.module_folder(module),
             None => Some(self.settings.root.clone()),
         };
-        let Some(path) = folder.map(|folder| eco_format!("{folder}/{relative}")) else { return Ok(None) };
+        let Some(path) = folder.map(|folder| concat([&folder, "/", relative])) else { return Ok(None) };
         let Some(file) = self.read(&path)? else { return Ok(None) };
         let source = self.add_source(path, module.map(Into::into), file);
-        let program = self.parse_program(source, module.map(|module| eco_format!("{module}/{relative}")));
+        let program = self.parse_program(source, module.map(|module| concat([module, "/", relative])));
         program.map(|program| Some((source, program))).map_err(|mut error| {
             let location = self.calls.last().map(|call| self.locate(*call));
             error.trace.extend(location.is_some().then(|| Frame { what: "the code that loads it".into(), location }));

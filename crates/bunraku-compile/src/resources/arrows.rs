@@ -7,7 +7,7 @@ use crate::IndexSet;
 use crate::source::Position;
 use crate::vm::Vm;
 use bunraku_syntax::ast::Arrow;
-use bunraku_value::{Error, Kind, Reference, Result, Type, Value, bail, eco_format, limits, ops};
+use bunraku_value::{Error, Kind, Reference, Result, Type, Value, bail, limits, ops};
 use std::sync::Arc;
 
 pub struct Relationship {
@@ -129,7 +129,7 @@ impl Vm<'_> {
         if self.find_reference(target)?.is_none() {
             bail!("Could not find resource '{target}' for relationship from '{source}'");
         }
-        let target = Value::Str(eco_format!("{target}"));
+        let target = Value::Str(target.to_text());
         let resource = &mut self.resources[id];
         if let Some(existing) = resource.parameter(parameter)
             && let Value::Array(targets) = &mut *existing.value.borrow_mut()

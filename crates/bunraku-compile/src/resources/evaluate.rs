@@ -5,6 +5,7 @@ use crate::eval::{Mismatches, Use};
 use crate::loader::{Body, Definition, DefinitionKind, ResourceType};
 use crate::scope::{Scope, ScopeId};
 use crate::vm::Vm;
+use bunraku_value::text::concat;
 use bunraku_value::{EcoString, ErrorKind, Frame, Result, Value, bail, eco_format};
 use std::rc::Rc;
 
@@ -85,9 +86,8 @@ impl Vm<'_> {
                 outcome
             }
         });
-        // Nothing can name an instance's variables afterwards, and their memory is best used again while it is warm.
         if definition.kind == DefinitionKind::Define {
-            self.scopes[scope].variables = Default::default();
+            self.scopes.retire(scope);
         }
         outcome
     }
@@ -118,7 +118,7 @@ impl Vm<'_> {
     pub fn parameter_keys(&self) -> Vec<EcoString> {
         let Scope { definition, resource, .. } = &self.scopes[self.scope];
         let unset = definition.parameters().iter().filter(|it| self.resources[*resource].get(&it.name).is_none());
-        unset.map(|parameter| eco_format!("{}::{}", definition.name, parameter.name)).collect()
+        unset.map(|parameter| concat([&definition.name, "::", &parameter.name])).collect()
     }
 
     fn look_up_parameters(&mut self, id: ResourceId, class: &Definition) -> Result<()> {
@@ -126,7 +126,7 @@ impl Vm<'_> {
             if self.resources[id].get(&parameter.name).is_some() {
                 continue;
             }
-            let key = [&class.name, "::", &parameter.name].concat();
+            let key = concat([&class.name, "::", &parameter.name]);
             let Some(found) = self.hiera.clone().class_parameter(&mut self.host(), &key)? else { continue };
             let value = self.accept_found(found);
             if !value.is_undef() || parameter.default.is_none() {
@@ -141,7 +141,8 @@ impl Vm<'_> {
         let given = given.map(|given| (given.name.clone(), given.value())).collect();
         let parameters = &mut self.resources[id].parameters;
         parameters.reserve_exact(definition.parameters().len().saturating_sub(parameters.len()));
-        let bound = self.in_block(|vm| {
+        self.temporaries().locals = std::mem::take(&mut self.scopes.spare_locals);
+        let mut bound = self.in_block(|vm| {
             vm.bind_by_name(definition.parameters(), given, |vm, name, default| {
                 let value = vm.as_parameter_value(default)?;
                 let parameter = Parameter::implied(name.clone(), value.clone(), &vm.resources[id].author);
@@ -161,7 +162,9 @@ impl Vm<'_> {
         self.resources[id].is_checked = self.resources[id].parameter("title").is_none();
 
         let scope = &mut self.scopes[self.scope];
-        bound.into_iter().try_for_each(|local| scope.assign(local.name, local.value.unwrap_or_default()))
+        bound.drain(..).try_for_each(|local| scope.assign(local.name, local.value.unwrap_or_default()))?;
+        self.scopes.spare_locals = bound;
+        Ok(())
     }
 
     /// A class is in the stage that it names, or else in that of the class which declared it.

@@ -29,6 +29,9 @@ impl Vm<'_> {
             ..Catalog::default()
         };
         let mut provenance = Provenance::default();
+        catalog.edges.reserve(kept.len());
+        provenance.parameter_lines.reserve(kept.len());
+        provenance.declared_by.reserve(kept.len());
         let mut types = IndexMap::default();
         for (source, id) in kept.iter().enumerate() {
             let (written, lines) = self.export_resource(*id).map_err(|error| self.blame(error, *id))?;
@@ -39,7 +42,9 @@ impl Vm<'_> {
             provenance.parameter_lines.push(lines);
             let declarer = self.scopes[resource.scope].resource;
             provenance.declared_by.push(positions[declarer.index()].filter(|_| *id > ResourceId::MAIN_CLASS));
-            types.entry(resource.type_name.clone()).or_insert_with(|| resource.of.clone());
+            if !types.contains_key(&resource.type_name) {
+                types.insert(resource.type_name.clone(), resource.of.clone());
+            }
         }
 
         for of in types.into_values() {
@@ -110,24 +115,27 @@ struct Attributes<'r> {
     entries: Vec<(EcoString, Data)>,
     /// For each entry, its line if the resource's own file set it.
     lines: Vec<u32>,
+    /// A bit for each name that was put, which most names have to themselves.
+    seen: u64,
 }
 
 impl<'r> Attributes<'r> {
     fn with_capacity(resource: &'r Resource) -> Self {
         let capacity = resource.parameters.len();
-        Attributes { resource, entries: Vec::with_capacity(capacity), lines: Vec::with_capacity(capacity) }
+        Attributes { resource, entries: Vec::with_capacity(capacity), lines: Vec::with_capacity(capacity), seen: 0 }
     }
 
     /// A later value replaces an earlier one. A namevar that equals the title is left out.
     fn put(&mut self, name: &EcoString, value: &Value, line: u32) -> Result<()> {
         let Resource { of, title, odd_title, .. } = self.resource;
+        let namevar = of.namevar();
         let name = match name.as_str() {
-            "name" => of.namevar().into(),
+            "name" if namevar != "name" => namevar.into(),
             mixed if mixed.bytes().any(|byte| byte.is_ascii_uppercase()) => name.to_lowercase(),
             _ => name.clone(),
         };
-        let is_implied = name == of.namevar() && odd_title.is_none() && value.as_str() == Some(title);
-        match (self.entries.iter().position(|(existing, _)| *existing == name), is_implied) {
+        let is_implied = name == namevar && odd_title.is_none() && value.as_str() == Some(title);
+        match (self.position_of(&name), is_implied) {
             (None, true) => {}
             (None, false) => {
                 self.entries.push((name, to_data(value)?));
@@ -140,6 +148,13 @@ impl<'r> Attributes<'r> {
             (Some(index), false) => (self.entries[index].1, self.lines[index]) = (to_data(value)?, line),
         }
         Ok(())
+    }
+
+    fn position_of(&mut self, name: &str) -> Option<usize> {
+        let bit = 1 << ((name.len() * 7 + usize::from(name.bytes().next().unwrap_or(0))) % 64);
+        let may_be_there = self.seen & bit != 0;
+        self.seen |= bit;
+        may_be_there.then(|| self.entries.iter().position(|(existing, _)| existing == name))?
     }
 }
 
@@ -172,7 +187,7 @@ fn convert(value: &Value, may_be_rich: bool) -> Result<Data> {
         Value::Float(number) if number.is_finite() => Data::Float(*number),
         Value::Float(_) => bail!("{value} cannot be written in a catalog"),
         Value::Str(text) => Data::Str(text.clone()),
-        Value::Reference(reference) => Data::Str([&reference.type_name, "[", &reference.title, "]"].concat().into()),
+        Value::Reference(reference) => Data::Str(reference.to_text()),
         Value::Array(items) => {
             let mut converted = Vec::with_capacity(items.len());
             for item in items.iter() {

@@ -213,8 +213,9 @@ impl Vm<'_> {
     }
 
     pub(super) fn add_explicit_aliases(&mut self, id: ResourceId) -> Result<()> {
+        let Some(given) = self.resources[id].get("alias") else { return Ok(()) };
         let mut aliases = Vec::new();
-        self.resources[id].get("alias").inspect(|given| given.flatten_into(&mut aliases));
+        given.flatten_into(&mut aliases);
         aliases.iter().filter(|alias| !alias.is_undef()).try_for_each(|alias| self.add_alias(id, key_part(alias)))
     }
 

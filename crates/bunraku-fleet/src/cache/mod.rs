@@ -26,6 +26,9 @@ const CHECKOUTS: &str = "checkouts";
 const MODULES: &str = "modules";
 const TEMPORARY: &str = "temporary";
 
+/// Room for a catalog, so that it is not copied as it grows.
+const USUAL_SIZE: usize = 4 << 20;
+
 pub struct Cache {
     folder: PathBuf,
     limit: u64,
@@ -75,7 +78,7 @@ impl Cache {
         let mut bytes = Vec::new();
         file.read_to_end(&mut bytes).ok()?;
         let (checksum, packed) = bytes.split_first_chunk()?;
-        if *checksum != self.checksum(key, packed).0 {
+        if *checksum != self.checksum(key, Digest::of(packed)).0 {
             return None;
         }
         file.set_modified(SystemTime::now()).ok()?;
@@ -94,15 +97,17 @@ impl Cache {
 
     /// Stores a value under the digest of its content.
     pub(crate) fn add(&self, value: &impl Serialize) -> Option<Digest> {
-        self.store(value, Digest::of)
+        self.store(value, |content| content)
     }
 
-    fn store(&self, value: &impl Serialize, key_for: impl FnOnce(&[u8]) -> Digest) -> Option<Digest> {
+    fn store(&self, value: &impl Serialize, key_for: impl FnOnce(Digest) -> Digest) -> Option<Digest> {
         let write = || -> io::Result<Digest> {
-            let packed = lz4_flex::compress_prepend_size(&postcard::to_stdvec(value).map_err(io::Error::other)?);
-            let key = key_for(&packed);
+            let bytes = postcard::to_extend(value, Vec::with_capacity(USUAL_SIZE)).map_err(io::Error::other)?;
+            let packed = lz4_flex::compress_prepend_size(&bytes);
+            let content = Digest::of(&packed);
+            let key = key_for(content);
             let mut file = NamedTempFile::new_in(self.temporary_folder())?;
-            file.write_all(&self.checksum(key, &packed).0)?;
+            file.write_all(&self.checksum(key, content).0)?;
             file.write_all(&packed)?;
             file.persist(self.path(key))?;
             Ok(key)
@@ -130,8 +135,8 @@ impl Cache {
         self.folder.join(ENTRIES).join(Digest::of_parts([self.version, key]).to_string())
     }
 
-    fn checksum(&self, key: Digest, content: &[u8]) -> Digest {
-        Digest::of_parts([&self.version.0, &key.0, content])
+    fn checksum(&self, key: Digest, content: Digest) -> Digest {
+        Digest::of_parts([self.version, key, content])
     }
 }
 

@@ -7,6 +7,7 @@ use super::{LONGEST_TEXT, check_items, check_text, count_bytes};
 use crate::{Error, Result, Type, Value};
 use rustc_hash::FxHashMap;
 use std::any::Any;
+use std::cell::Cell;
 use std::sync::{Arc, Weak};
 
 const MAX_DEPTH: usize = 1000;
@@ -25,11 +26,30 @@ pub struct Extent {
     depth: usize,
 }
 
-/// Measures the values of one compile, and each large one only once.
-#[derive(Default)]
+/// By address, which the weak reference keeps from being used again. An extent may be too high, never too low.
+type Known = FxHashMap<usize, (Extent, Weak<dyn Any>)>;
+
+thread_local! {
+    /// The largest values are data that every node gets, so one compile leaves what it has measured to the next.
+    static HANDED_ON: Cell<Known> = Cell::default();
+}
+
+/// Measures values, and each large one only once.
 pub struct Scale {
-    /// By address, which the weak reference keeps from being used again. An extent may be too high, never too low.
-    known: FxHashMap<usize, (Extent, Weak<dyn Any>)>,
+    known: Known,
+}
+
+impl Default for Scale {
+    fn default() -> Self {
+        Scale { known: HANDED_ON.take() }
+    }
+}
+
+impl Drop for Scale {
+    fn drop(&mut self) {
+        self.known.retain(|_, (_, value)| value.strong_count() > 0);
+        HANDED_ON.set(std::mem::take(&mut self.known));
+    }
 }
 
 impl Scale {
