@@ -13,3 +13,12 @@ pub(crate) fn restrict_thread(policy: &Policy, _: &[&Path]) -> Result<Option<&'s
 }
 
 pub(crate) fn cap_sizes(_: &Child) {}
+
+/// Threads run wherever the system puts them.
+pub enum Core {}
+
+impl Core {
+    pub fn share_with(_: &Child) -> Option<Core> {
+        None
+    }
+}

@@ -1,10 +1,16 @@
 //! Starts the programs of untrusted code, confined, and cleans up after them.
 
+#[cfg(target_os = "linux")]
+mod affinity;
 #[cfg_attr(not(target_os = "linux"), path = "elsewhere.rs")]
 mod kernel;
 mod watch;
 mod will;
 
+#[cfg(target_os = "linux")]
+pub use affinity::Core;
+#[cfg(not(target_os = "linux"))]
+pub use kernel::Core;
 pub use watch::{Bounds, watch};
 pub use will::Scratch;
 

@@ -1,4 +1,4 @@
-use bunraku_confine::{Bounds, Confinement, Policy, watch};
+use bunraku_confine::{Bounds, Confinement, Core, Policy, watch};
 use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
 use std::process::{Command, Stdio};
 use std::sync::Mutex;
@@ -52,4 +52,20 @@ fn a_program_that_takes_too_long_is_ended_even_with_its_output_closed() {
         assert!(error.to_string().contains("did not finish"));
         assert!(!child.wait().unwrap().success());
     }
+}
+
+#[test]
+fn a_thread_and_its_worker_share_one_core_and_then_get_all_back() {
+    let cores = |status: &str| {
+        let status = std::fs::read_to_string(status).unwrap();
+        status.lines().find_map(|line| line.strip_prefix("Cpus_allowed_list:\t")).unwrap().to_owned()
+    };
+    let mut worker = Command::new("cat").stdin(Stdio::piped()).spawn().unwrap();
+    let both = || [cores("/proc/thread-self/status"), cores(&format!("/proc/{}/status", worker.id()))];
+    let (before, core) = (both(), Core::share_with(&worker));
+    let [ours, theirs] = both();
+    assert!(ours == theirs && ours.parse::<usize>().is_ok(), "{ours} and {theirs}");
+    drop(core);
+    assert_eq!(both(), before);
+    worker.wait().unwrap();
 }

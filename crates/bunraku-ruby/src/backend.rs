@@ -5,7 +5,7 @@ use crate::exchange::{Request, Role, Turn, chain};
 use crate::marshal::{Given, Mode, PLACEHOLDER, Reader, Writer};
 use crate::messages::Message;
 use crate::questions::{strings, texts};
-use crate::step::{Step, names_root};
+use crate::step::Step;
 use crate::worker::{ASIDE, Frame, OUTCOME};
 use crate::{Function, Host, Pool, Session};
 use bunraku_value::{EcoString, Error, Hash, Map, Result, Value};
@@ -100,12 +100,14 @@ impl Context {
             .ok_or_else(|| Error::unsupported(format!("The options of {function} are not data")))
     }
 
-    fn digests(&self, query: Query<'_>) -> [Digest; 2] {
+    /// See [`Request::key`].
+    fn record_key(&self, session: &Session, query: Query<'_>) -> Digest {
         let mut given = Given::default();
         let mut writer = Writer::new(&mut given);
+        writer.binary([session.salt().0, self.digest.0].as_flattened());
         writer.count(query.choice).value(&query.survey.into()).value(&query.explaining.into());
         query.key.iter().for_each(|key| _ = writer.write(key, Mode::Copied));
-        [self.digest, Digest::of(&writer.into_bytes())]
+        Digest::of(&writer.into_bytes())
     }
 
     pub fn lacks(&self, inspected_key: &str) -> bool {
@@ -160,7 +162,7 @@ impl Session {
         if let Some(name) = name {
             if context.calls.replace(context.calls.get() + 1) == CALLS_BEFORE_SURVEY {
                 let survey = Query { key: None, survey: true, ..query };
-                let keys = self.query(host, function, &context, survey, context.digests(survey))?;
+                let keys = self.query(host, function, &context, survey, context.record_key(self, survey))?;
                 let keys = keys.filter(Value::is_truthy).map(|keys| (choice, strings(&keys).into_iter().collect()));
                 context.survey.get_or_init(|| keys);
             }
@@ -168,8 +170,8 @@ impl Session {
                 return Ok(None);
             }
         }
-        let digests = context.digests(query);
-        if let Some(name) = name.filter(|_| context.rehearses.get() && !self.is_recorded(host.world(), digests)) {
+        let mut record_key = context.record_key(self, query);
+        if let Some(name) = name.filter(|_| context.rehearses.get() && !self.is_recorded(host.world(), record_key)) {
             let is_alike = |key: &EcoString| {
                 let arguments = [&[key.clone().into()], &arguments[1..]].concat();
                 !context.rules_out(key, choice)
@@ -177,13 +179,14 @@ impl Session {
             };
             let keys = host.keys_beside(name).into_iter().filter(is_alike).map(Value::Str).collect();
             self.rehearse(host, function, &context, query, keys)?;
+            record_key = context.record_key(self, query);
         }
-        let found = self.query(host, function, &context, query, digests)?;
+        let found = self.query(host, function, &context, query, record_key)?;
         found.iter().try_for_each(|value| function.check_result(choice, value)).map(|()| found)
     }
 
-    fn is_recorded(&self, world: &dyn World, digests: [Digest; 2]) -> bool {
-        let steps = self.pool.replays.find(self.first_key(digests), world.tree().memory());
+    fn is_recorded(&self, world: &dyn World, key: Digest) -> bool {
+        let steps = self.pool.replays.find(key, world.tree().memory());
         steps.is_some_and(|steps| steps.iter().any(|step| step.fits(&self.pool, world.tree())))
     }
 
@@ -196,21 +199,21 @@ impl Session {
         query: Query<'_>,
         mut keys: Vec<Value>,
     ) -> Result<()> {
-        keys.retain(|key| !self.is_recorded(host.world(), context.digests(Query { key: Some(key), ..query })));
+        let record_key = |key: &Value| context.record_key(self, Query { key: Some(key), ..query });
+        keys.retain(|key| !self.is_recorded(host.world(), record_key(key)));
         if keys.len() < 2 {
             return Ok(());
         }
         let body = &|| context.request_for("rehearse", &keys, function, query);
-        let (digests, role) = (context.digests(query), Role::Rehearsal);
-        let frames = self.exchange(host, Request { what: function, digests, body, given: Given::default(), role })?;
+        let (key, role) = (context.record_key(self, query), Role::Rehearsal);
+        let frames = self.exchange(host, Request { what: function, key, body, given: Given::default(), role })?;
         context.rehearses.set(false);
         for (key, frame) in keys.iter().zip(frames.value.iter().filter_map(Value::as_array).flatten()) {
             let Some([Value::Bytes(header), Value::Bytes(body)]) = frame.as_array() else { continue };
             let frame = Frame { tag: OUTCOME, header: header.to_vec(), body: body.to_vec() };
             let (step, marks) = Step::observed(frame, self, host.world())?;
             if marks.allow_replay() && self.is_unaffected_by_other_nodes() {
-                let first = self.first_key(context.digests(Query { key: Some(key), ..query }));
-                self.pool.replays.record(first, &Arc::new(step), host.world().tree().memory());
+                self.pool.replays.record(record_key(key), &Arc::new(step), host.world().tree().memory());
                 context.rehearses.set(true);
             }
         }
@@ -223,11 +226,11 @@ impl Session {
         function: &Function,
         context: &Context,
         query: Query<'_>,
-        digests: [Digest; 2],
+        key: Digest,
     ) -> Result<Option<Value>> {
         let role = Role::Backend(function, context);
         let body = &|| context.request(function, query);
-        let finished = self.exchange(host, Request { what: function, digests, body, given: Given::default(), role })?;
+        let finished = self.exchange(host, Request { what: function, key, body, given: Given::default(), role })?;
         Ok(finished.value.filter(|_| finished.repeatable || !query.survey))
     }
 
@@ -254,7 +257,7 @@ struct Transcript {
 pub fn call(world: &dyn World, request: Vec<u8>, turns: &[Turn], last: &Step) -> Option<Call> {
     let steps = || turns.iter().map(|(step, _)| &**step).chain([last]);
     let sent = || turns.iter().map(|(_, answer)| &answer.bytes).chain([&request]);
-    if sent().any(|bytes| names_root(world.tree(), bytes)) || !steps().all(Step::is_portable) {
+    if sent().any(|bytes| world.tree().is_named_in(bytes)) || !steps().all(Step::is_portable) {
         return None;
     }
     let turns = turns.iter().map(|(step, answer)| (step.effect(), answer.bytes.clone())).collect();

@@ -24,8 +24,8 @@ const MOST_QUESTIONS: usize = 10_000;
 pub struct Request<'a> {
     /// Names the code in messages.
     pub what: &'a dyn Display,
-    /// Of the code that it runs, and of the request itself.
-    pub digests: [Digest; 2],
+    /// Under which its first step is recorded. It covers the session's salt, the code and the request itself.
+    pub key: Digest,
     pub body: &'a dyn Fn() -> Result<Vec<u8>>,
     pub given: Given,
     pub role: Role<'a>,
@@ -48,6 +48,7 @@ pub struct Finished {
     /// For a load, stands for all that it saw.
     pub digest: Digest,
     pub repeatable: bool,
+    pub needed_ruby: bool,
     /// The value as it is shared, if the call was replayed and did nothing but return it.
     pub constant: Option<Value>,
 }
@@ -77,13 +78,8 @@ impl Session {
         Written(message, given): Written,
         role: Role<'_>,
     ) -> Result<Finished> {
-        let (digests, body) = ([code, message.digest], &|| Ok(message.bytes.clone()));
-        self.exchange(host, Request { what, digests, body, given, role })
-    }
-
-    /// Under which the first step of a request is recorded.
-    pub(crate) fn first_key(&self, [code, message]: [Digest; 2]) -> Digest {
-        chain([self.salt(), code, message])
+        let (key, body) = (chain([self.salt(), code, message.digest]), &|| Ok(message.bytes.clone()));
+        self.exchange(host, Request { what, key, body, given, role })
     }
 
     fn make_up_loads(&self, host: &mut dyn Host) -> Result<()> {
@@ -103,7 +99,7 @@ impl Session {
                 Role::Unrecorded | Role::Rehearsal => false,
                 Role::Load | Role::Template => true,
             };
-        let (key, turns, errors) = (self.first_key(request.digests), Vec::new(), Vec::new());
+        let (key, turns, errors) = (request.key, Vec::new(), Vec::new());
         Exchange { session: self, request, key, turns, errors, live: false, repeatable, waited: Duration::ZERO }
             .run(host)
     }
@@ -180,7 +176,7 @@ impl Exchange<'_> {
 
     fn finished(&self, last: &Step, value: Option<Value>) -> Finished {
         let digest = if matches!(self.request.role, Role::Load) { chain([self.key, last.id()]) } else { self.key };
-        Finished { value, digest, repeatable: self.repeatable, constant: None }
+        Finished { value, digest, repeatable: self.repeatable, needed_ruby: self.live, constant: None }
     }
 
     fn function(&self) -> Option<&Function> {
@@ -321,7 +317,7 @@ impl Exchange<'_> {
             let Written(message, numbered) = match messages.find(&key) {
                 Some(Known::Message(written)) => written,
                 _ => Written::new(tree, |given| answer.write(given, &[]))
-                    .inspect(|written| messages.keep(key, Known::Message(written.clone())))?,
+                    .inspect(|written| messages.keep_message(&key, written))?,
             };
             *given = numbered;
             return Ok(message);

@@ -115,6 +115,7 @@ impl Session {
                     Api::Modern => modern_request(given, function, choice, &key.values, block).finish(),
                     Api::Legacy => legacy_request(given, function, &key.values)?.finish(),
                 })?;
+                self.messages.borrow_mut().keep_message(&key, &request);
                 self.send_call(host, function, key, request)?
             }
         };
@@ -122,10 +123,11 @@ impl Session {
     }
 
     fn send_call(&self, host: &mut dyn Host, function: &Function, key: Key, request: Written) -> Result<Value> {
-        let finished = self.send(host, function, function.digest, request.clone(), Role::Function(function))?;
         let size = request.size();
-        let known = finished.constant.map_or(Known::Message(request), |result| Known::Result(result, size));
-        self.messages.borrow_mut().keep(key, known);
+        let finished = self.send(host, function, function.digest, request, Role::Function(function))?;
+        if let Some(result) = finished.constant {
+            self.messages.borrow_mut().keep_result(key, result, size);
+        }
         Ok(finished.value.unwrap_or_default())
     }
 

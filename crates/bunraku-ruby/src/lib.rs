@@ -18,6 +18,7 @@ mod questions;
 mod replays;
 mod resource_type;
 mod session;
+mod stencil;
 mod step;
 mod template;
 mod worker;

@@ -6,7 +6,6 @@
 use crate::Arity;
 use crate::generations::{Generations, Weight};
 use crate::marshal::{Given, Mode};
-use crate::step::names_root;
 use bunraku_value::{Result, Value};
 use bunraku_world::{Digest, Tree};
 use std::hash::{Hash, Hasher};
@@ -24,7 +23,7 @@ pub struct Message {
 impl Message {
     /// One that spells out the root means something else to another tree, and so has another digest there.
     pub fn new(tree: &Tree, bytes: Vec<u8>) -> Arc<Message> {
-        let digest = match names_root(tree, &bytes) {
+        let digest = match tree.is_named_in(&bytes) {
             true => Digest::of_parts([&bytes, tree.root().as_bytes()]),
             false => Digest::of(&bytes),
         };
@@ -47,7 +46,7 @@ impl Written {
     }
 }
 
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Purpose {
     Call { function: Digest, salt: Digest, choice: Option<usize>, block: Option<Arity> },
     Variable(Mode),
@@ -78,22 +77,23 @@ impl Messages {
         key.is_usable().then(|| self.0.get(key))?
     }
 
-    pub fn keep(&mut self, key: Key, known: Known) {
+    pub fn keep_message(&mut self, key: &Key, written: &Written) {
         let has_address = |value: &Value| value.address().is_some();
-        let is_worthwhile = match &known {
-            Known::Message(written) => written.size() >= SHORTEST_KEPT && key.values.iter().any(has_address),
-            // What only the key and a variable hold was made for this node, and will not be met again.
-            Known::Result(_, size) => {
-                *size >= SHORTEST_KEPT || key.values.iter().all(|value| !has_address(value) || value.holders() > 2)
-            }
-        };
-        if is_worthwhile && key.is_usable() {
-            self.0.put(key, known);
+        if written.size() >= SHORTEST_KEPT && key.values.iter().any(has_address) && key.may_recur() {
+            self.0.put(key.clone(), Known::Message(written.clone()));
+        }
+    }
+
+    /// `size` is that of the call's message.
+    pub fn keep_result(&mut self, key: Key, result: Value, size: usize) {
+        if key.may_recur() || size >= SHORTEST_KEPT && key.is_usable() {
+            self.0.put(key, Known::Result(result, size));
         }
     }
 }
 
 /// All that a message depends on.
+#[derive(Clone)]
 pub struct Key {
     pub purpose: Purpose,
     pub values: Vec<Value>,
@@ -104,6 +104,11 @@ impl Key {
     fn is_usable(&self) -> bool {
         use Value::{Array, Bool, Hash, Int, Str, Undef};
         self.values.iter().all(|value| matches!(value, Undef | Bool(_) | Int(_) | Str(_) | Array(_) | Hash(_)))
+    }
+
+    /// What only this key and one variable or message hold was made for this node, and will not be met again.
+    fn may_recur(&self) -> bool {
+        self.is_usable() && self.values.iter().all(|value| value.address().is_none() || value.holders() > 2)
     }
 
     /// Arrays and hashes by address, and the rest by content.

@@ -2,7 +2,7 @@
 
 use crate::generations::{Generations, Weight};
 use crate::step::Step;
-use crate::template::Names;
+use crate::template::Profile;
 use bunraku_world::{Digest, Memory};
 use rustc_hash::FxHashMap;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -21,7 +21,7 @@ type Alternatives = Arc<[Arc<Step>]>;
 pub struct Replays {
     shards: [Mutex<Shard>; SHARDS],
     pools: AtomicU32,
-    templates: Mutex<FxHashMap<Digest, Arc<Names>>>,
+    templates: Mutex<FxHashMap<Digest, Arc<Profile>>>,
 }
 
 type Shard = Generations<Digest, Alternatives, GENERATION_BYTES>;
@@ -63,10 +63,9 @@ impl Replays {
         }
     }
 
-    /// The variables that a template names.
-    pub(crate) fn names(&self, digest: Digest, source: &[u8]) -> Arc<Names> {
+    pub(crate) fn template(&self, digest: Digest, source: &[u8]) -> Arc<Profile> {
         let mut templates = self.templates.lock().unwrap_or_else(PoisonError::into_inner);
-        templates.entry(digest).or_insert_with(|| Arc::new(Names::scan(source))).clone()
+        templates.entry(digest).or_insert_with(|| Arc::new(Profile::of(source))).clone()
     }
 
     fn shard(&self, key: Digest) -> MutexGuard<'_, Shard> {

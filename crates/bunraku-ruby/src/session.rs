@@ -9,6 +9,7 @@ use crate::messages::Messages;
 use crate::pool::Lease;
 use crate::step::Step;
 use crate::worker::{Frame, Worker};
+use bunraku_confine::Core;
 use bunraku_value::EcoString;
 use bunraku_world::{Digest, Kind, World};
 use rustc_hash::FxHashMap;
@@ -24,6 +25,7 @@ use std::sync::Arc;
 pub struct Session {
     pub(crate) pool: Arc<Pool>,
     link: RefCell<Link>,
+    core: Cell<Option<Core>>,
     /// The worker has yet to be told to forget its last node.
     is_fresh: Cell<bool>,
     /// How many requests the worker has not finished.
@@ -64,6 +66,7 @@ impl Session {
             messages: RefCell::new(pool.lend_messages()),
             pool,
             link: RefCell::new(Link::Unneeded),
+            core: Cell::new(None),
             is_fresh: Cell::new(true),
             open_requests: Cell::new(0),
             patches: RefCell::default(),
@@ -108,6 +111,7 @@ impl Session {
 
     /// Ends the worker. The node's compile cannot go on with another, which would lack its state.
     pub(crate) fn lose(&self, cause: &str) {
+        self.core.take();
         self.link.replace(Link::Lost(cause.to_owned()));
     }
 
@@ -132,7 +136,8 @@ impl Session {
 
     fn lease(&self, root: &str) {
         if matches!(*self.link.borrow(), Link::Unneeded) {
-            self.link.replace(self.pool.lease(root).map_or_else(Link::Lost, Link::Leased));
+            let lease = self.pool.lease(root).inspect(|lease| self.core.set(lease.worker.share_core()));
+            self.link.replace(lease.map_or_else(Link::Lost, Link::Leased));
         }
     }
 
@@ -181,6 +186,7 @@ impl Session {
 
 impl Drop for Session {
     fn drop(&mut self) {
+        self.core.take();
         self.pool.take_back_messages(self.messages.take());
         if let Link::Leased(lease) = self.link.replace(Link::Unneeded)
             && self.open_requests.get() == 0

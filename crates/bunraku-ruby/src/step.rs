@@ -93,7 +93,7 @@ impl Step {
         if texts
             .chain(step.fills.iter().map(|fill| &*fill.value))
             .chain([&*step.body])
-            .any(|text| names_root(tree, text))
+            .any(|text| tree.is_named_in(text))
         {
             step.root = Some(tree.root().into());
         }
@@ -178,9 +178,4 @@ impl Step {
 
 fn digest_of(data: &impl Serialize) -> Digest {
     Digest::of(&postcard::to_stdvec(data).unwrap_or_default())
-}
-
-pub fn names_root(tree: &Tree, bytes: &[u8]) -> bool {
-    memchr::memchr(b'/', bytes).is_some()
-        && tree.roots().any(|root| memchr::memmem::find(bytes, root.as_bytes()).is_some())
 }

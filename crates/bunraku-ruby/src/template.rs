@@ -4,6 +4,7 @@ use crate::changes::is_frozen;
 use crate::exchange::Role;
 use crate::marshal::{Mode, Writer};
 use crate::messages::Written;
+use crate::stencil::Experience;
 use crate::{Host, Scope, Session};
 use bunraku_value::{EcoString, Error, Map, Result, Value};
 use bunraku_world::Digest;
@@ -33,9 +34,21 @@ impl fmt::Display for Template<'_> {
     }
 }
 
+/// What is known of one template's text.
+pub struct Profile {
+    names: Names,
+    experience: Experience,
+}
+
+impl Profile {
+    pub fn of(source: &[u8]) -> Profile {
+        Profile { names: Names::scan(source), experience: Experience::default() }
+    }
+}
+
 /// What a template's code can see of the scope without asking.
 #[derive(Default)]
-pub struct Names {
+struct Names {
     everything: bool,
     variables: BTreeSet<EcoString>,
     /// The keys in `@facts['key']`, which stand in for `facts` unless that is among the variables.
@@ -43,7 +56,7 @@ pub struct Names {
 }
 
 impl Names {
-    pub fn scan(source: &[u8]) -> Names {
+    fn scan(source: &[u8]) -> Names {
         let mut names = Names::default();
         for code in tags(source) {
             let code = String::from_utf8_lossy(code);
@@ -101,17 +114,20 @@ fn respell(name: &str) -> EcoString {
 impl Session {
     /// Renders one template in the caller's scope.
     pub fn render(&self, host: &mut dyn Host, template: Template<'_>) -> Result<Value> {
-        let (code, names) = match template {
+        let (code, profile) = match template {
             Template::File { name, path } => {
                 let file = host.world().file(path);
                 let file =
                     file.map_err(|error| Error::failed(format!("Could not read the template {path}: {error}")))?;
                 let file = file.ok_or_else(|| Error::failed(format!("Could not find template '{name}'")))?;
-                (file.digest, self.pool.replays.names(file.digest, &file.bytes))
+                (file.digest, self.pool.replays.template(file.digest, &file.bytes))
             }
-            Template::Inline(text) => (Digest([0; 16]), Names::scan(text.as_bytes()).into()),
+            Template::Inline(text) => (Digest([0; 16]), Profile::of(text.as_bytes()).into()),
         };
-        let variables = self.variables(host, &names);
+        let variables = self.variables(host, &profile.names);
+        if let Some(text) = self.fill_stencil(host, template, code, &variables, &profile.experience)? {
+            return Ok(text);
+        }
         let tree = host.world().tree();
         let request = Written::new(tree, |given| {
             let mut writer = Writer::message(given, "render", 4);
@@ -126,7 +142,11 @@ impl Session {
             }
             writer.finish()
         })?;
-        Ok(self.send(host, &template, code, request, Role::Template)?.value.unwrap_or_default())
+        let finished = self.send(host, &template, code, request, Role::Template)?;
+        if finished.needed_ruby && finished.repeatable {
+            profile.experience.count_rendering();
+        }
+        Ok(finished.value.unwrap_or_default())
     }
 
     fn variables(&self, host: &mut dyn Host, names: &Names) -> Vec<(EcoString, Value)> {

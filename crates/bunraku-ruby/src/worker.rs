@@ -2,6 +2,7 @@
 
 use crate::Settings;
 use crate::marshal::{Given, Writer};
+use bunraku_confine::Core;
 use std::fs::File;
 use std::io::{self, BufReader, Read, Write};
 use std::os::fd::OwnedFd;
@@ -15,7 +16,7 @@ macro_rules! sources {
 }
 
 /// In the order in which they load.
-const SOURCES: [(&str, &str); 23] = sources![
+const SOURCES: [(&str, &str); 25] = sources![
     "bridge/channel.rb",
     "bridge/given.rb",
     "bridge/call.rb",
@@ -28,6 +29,7 @@ const SOURCES: [(&str, &str); 23] = sources![
     "bridge/worker.rb",
     "puppet/core.rb",
     "puppet/util.rb",
+    "bridge/opaque.rb",
     "puppet/values.rb",
     "puppet/pops.rb",
     "puppet/scope.rb",
@@ -36,6 +38,7 @@ const SOURCES: [(&str, &str); 23] = sources![
     "puppet/lookup.rb",
     "puppet/type.rb",
     "bridge/template.rb",
+    "bridge/stencil.rb",
     "puppet/code_context.rb",
     "bridge/preloaded.rb",
     "bridge/inputs.rb",
@@ -108,11 +111,18 @@ impl Worker {
             .args(["--disable=gems,rubyopt", "-W0", "-e", BOOT])
             // Room for the worker's own code and the usual libraries, so that starting needs few collections.
             .env("RUBY_GC_HEAP_INIT_SLOTS", "140000")
+            // Ruby frees objects by the thousand, and glibc by default keeps only seven of a size at hand.
+            .env("GLIBC_TUNABLES", "glibc.malloc.tcache_count=4096")
             .stdin(OwnedFd::from(stdin))
             .stdout(OwnedFd::from(stdout))
             .stderr(stderr.try_clone()?);
         let process = settings.confinement.spawn(&mut command, &[])?;
         Ok(Worker { process, requests, replies: BufReader::with_capacity(1 << 16, replies), stderr })
+    }
+
+    /// To hold while this thread has the worker.
+    pub fn share_core(&self) -> Option<Core> {
+        Core::share_with(&self.process)
     }
 
     pub fn send(&mut self, tag: u32, header: &[u8], body: &[u8]) -> io::Result<()> {

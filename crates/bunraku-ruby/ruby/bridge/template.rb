@@ -37,12 +37,16 @@ module Bunraku
         raise Puppet::ParseError, failure(name, e), e.backtrace
       end
 
+      # The compiler has read the file too, so this is no further input.
+      def read(path)
+        Call.current.hidden { File.read(path, encoding: 'BOM|UTF-8') }
+      end
+
       private
 
       def compiled(path, text)
-        wrapper, observations = @compiled[path || [text]] ||= Call.current.once do
-          compile(text || Call.current.hidden { File.read(path, encoding: 'BOM|UTF-8') }, path || '(erb)')
-        end
+        wrapper, observations = @compiled[path || [text]] ||=
+          Call.current.once { compile(text || read(path), path || '(erb)') }
         Call.current.observe_all(observations)
         wrapper
       end

@@ -80,6 +80,10 @@ module Bunraku
         Template.render(name, path && Loader.absolute(path), text, variables)
       end
 
+      def stencil(path, variables)
+        Stencil.render(Loader.absolute(path), variables)
+      end
+
       def describe(name, path, legacy)
         path = Loader.absolute(path)
         (legacy ? Legacy.load_checked(name, path) : Modern.load(name, path)).description

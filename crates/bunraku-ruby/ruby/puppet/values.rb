@@ -1,65 +1,5 @@
 # frozen_string_literal: true
 
-module Bunraku
-  # A value that stays with the compiler, which answers for it.
-  module Opaque
-    include Partial
-    include Exportable
-
-    def to_s
-      @text.dup
-    end
-    alias inspect to_s
-
-    def to_json(*options)
-      to_s.to_json(*options)
-    end
-
-    def encode_with(_coder)
-      Bunraku.unsupported("a #{self.class} as YAML")
-    end
-
-    def ==(other)
-      other.instance_of?(self.class) && Bunraku.ask(:equal, self, other)
-    end
-
-    def eql?(other)
-      other.instance_of?(self.class) && other.to_s == @text
-    end
-
-    def hash
-      @text.hash
-    end
-
-    def exported
-      Bunraku.unsupported("a #{self.class} kept from an earlier call")
-    end
-
-    def method_missing(name, *arguments)
-      found = Bunraku.ask(:member, self, name.to_s) if arguments.empty?
-      found ? found.first : super
-    end
-
-    def respond_to_missing?(*)
-      false
-    end
-  end
-
-  # An opaque value that has an order and can be read from text, as a version or a time can.
-  module Ordered
-    include Comparable
-    include Opaque
-
-    def self.create(type, *arguments)
-      Bunraku.ask(:function, :top, 'new', [Bunraku.ask(:type, type), *arguments], nil).first
-    end
-
-    def <=>(other)
-      Bunraku.ask(:order, self, other)
-    end
-  end
-end
-
 module Puppet
   module Pops
     extend Bunraku::Namespace
@@ -259,7 +199,7 @@ module Puppet
       # A point in time.
       class Timestamp
         extend Bunraku::Namespace
-        include Bunraku::Ordered
+        include Bunraku::Temporal
 
         def self.now
           Bunraku::Ordered.create('Timestamp')
@@ -281,28 +221,12 @@ module Puppet
         def to_time
           ::Time.utc(*strftime('%Y %m %d %H %M %S.%N').split.map(&:to_r))
         end
-
-        def to_i
-          Bunraku::Ordered.create('Integer', self)
-        end
-
-        def to_f
-          Bunraku::Ordered.create('Float', self)
-        end
       end
 
       # A length of time.
       class Timespan
         extend Bunraku::Namespace
-        include Bunraku::Ordered
-
-        def to_i
-          Bunraku::Ordered.create('Integer', self)
-        end
-
-        def to_f
-          Bunraku::Ordered.create('Float', self)
-        end
+        include Bunraku::Temporal
       end
     end
   end

@@ -12,6 +12,8 @@ pub enum Mode {
     Frozen,
     /// Copied, with rich values in the forms that legacy functions get.
     Legacy,
+    /// Copied, with a hole for each string that is neither empty nor a key.
+    Hollow,
 }
 
 /// Writes `[[verb, arguments...], given]`, where `given` links to the values that Ruby must number.
@@ -40,7 +42,7 @@ impl<'a> Writer<'a> {
 
     /// For one value without identities, to be taken with [`Writer::into_bytes`].
     pub fn new(given: &'a mut Given) -> Self {
-        let mut bytes = Vec::with_capacity(256);
+        let mut bytes = Vec::with_capacity(1024);
         bytes.extend(VERSION);
         let (first_given, links, names) = (given.values.len(), Vec::new(), Vec::new());
         Writer {
@@ -126,6 +128,7 @@ impl<'a> Writer<'a> {
             Value::Default => _ = self.name("default"),
             Value::Int(number) => self.integer(*number),
             Value::Float(number) => self.float(*number),
+            Value::Str(text) if mode == Mode::Hollow && !text.is_empty() => _ = self.name("hole"),
             Value::Str(text) => _ = self.text(text),
             Value::Bytes(bytes) => _ = self.binary(bytes),
             Value::Symbol(name) => _ = self.symbol(name),
@@ -186,7 +189,8 @@ impl<'a> Writer<'a> {
             Value::Hash(entries) => {
                 writer.objects += 1;
                 writer.tagged(b'{', entries.len());
-                entries.iter().for_each(|(key, item)| _ = writer.write(key, mode).write(item, mode));
+                let key_mode = if mode == Mode::Hollow { Mode::Copied } else { mode };
+                entries.iter().for_each(|(key, item)| _ = writer.write(key, key_mode).write(item, mode));
             }
             _ => {
                 let items = value.as_array().unwrap_or_default();
@@ -306,11 +310,13 @@ impl<'a> Writer<'a> {
         self
     }
 
+    #[inline(always)]
     fn tagged(&mut self, tag: u8, number: usize) {
         self.bytes.push(tag);
         self.long(number as i32);
     }
 
+    #[inline(always)]
     fn long(&mut self, number: i32) {
         match number {
             0 => self.bytes.push(0),

@@ -5,5 +5,6 @@ mod failures;
 mod functions;
 mod host;
 mod replay;
+mod stencils;
 mod templates;
 mod types;
