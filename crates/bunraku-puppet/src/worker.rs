@@ -172,13 +172,14 @@ impl Worker {
         if line.ends_with(b"\n") { Ok(line) } else { Err(self.death()) }
     }
 
-    /// How the process ended, and the last that it printed.
+    /// How the process ended, and the last that it printed, but for Ruby's backtrace.
     fn death(&mut self) -> EngineError {
         let report = self.process.wait().and_then(|status| {
             let output = fs::read(self.scratch.path().join(OUTPUT_FILE))?;
             let output = String::from_utf8_lossy(&output);
-            let skipped = output.lines().count().saturating_sub(OUTPUT_LINES_SHOWN);
-            Ok(output.lines().skip(skipped).fold(status.to_string(), |report, line| report + "\n" + line))
+            let lines = output.lines().filter(|line| !line.starts_with("\tfrom "));
+            let skipped = lines.clone().count().saturating_sub(OUTPUT_LINES_SHOWN);
+            Ok(lines.skip(skipped).fold(status.to_string(), |report, line| report + "\n" + line))
         });
         report.map_or_else(EngineError::Io, EngineError::Died)
     }

@@ -17,6 +17,7 @@ node 'web.example.org' {
 }
 node 'lax' { notify { "a${undefined}b": } }
 node 'exits' { inline_template('<% warn "last words"; exit!(3) %>') }
+node 'raises' { inline_template('<% raise Exception, "the cause" %>') }
 node 'hangs' { inline_template('<% sleep %>') }
 node 'clash' { include clash::part }
 node 'defines' { echo { 'again': } }
@@ -88,6 +89,8 @@ fn compiles_node_after_node_and_replaces_a_dead_worker() {
 
     let death = compile(&engine, "exits").unwrap_err().to_string();
     assert!(death.contains("exit status: 3") && death.ends_with("last words"), "{death}");
+    let death = compile(&engine, "raises").unwrap_err().to_string();
+    assert!(death.ends_with("the cause (Exception)"), "{death}");
     assert_eq!(notifications(compile(&engine, "lax").unwrap()), ["ab"]);
 }
 
