@@ -139,9 +139,9 @@ fn mask_catalogs(paths: &[PathBuf; 2], secrets: &Secrets) -> io::Result<()> {
     }
     let catalogs =
         texts.iter().map(|text| Catalog::read(text)).collect::<Result<Vec<_>, _>>().map_err(io::Error::other)?;
-    let pairs = catalogs.iter().zip(catalogs.iter().rev());
-    let masked =
-        pairs.map(|(own, other)| pack(&secrets.mask_catalog(own, Some(other)))).collect::<io::Result<Vec<_>>>()?;
+    let others = catalogs.iter().rev().map(|other| Some(other).filter(|_| paths.len() == 2));
+    let masked = catalogs.iter().zip(others).map(|(own, other)| pack(&secrets.mask_catalog(own, other)));
+    let masked = masked.collect::<io::Result<Vec<_>>>()?;
     paths.iter().zip(masked.iter().cycle()).try_for_each(|(path, masked)| fs::write(path, masked))
 }
 

@@ -173,6 +173,15 @@ fn a_long_secret_is_masked_on_a_node_that_shows_only_some_of_its_lines() {
 }
 
 #[test]
+fn another_nodes_secret_is_not_called_unchanged_in_a_catalog_without_a_counterpart() {
+    let server = catalog(json!({"Class[Db]": {"password": sensitive("canary-1")}}));
+    let client = catalog(json!({"File[/dsn]": {"content": "password=canary-1"}}));
+    let old = Side { outcome: Outcome::Failed("broken"), provenance: None, log: &[], root: None };
+    let (_, outputs) = outputs(&[Node { old, ..node("app", &client, &client) }, node("db", &server, &server)]);
+    assert!(outputs["app/change.app.pson.gz"].contains("password=[masked: changed]"), "{outputs:?}");
+}
+
+#[test]
 fn a_secret_that_holds_a_nodes_name_is_masked_in_a_group() {
     let server = catalog(json!({"Class[Db]": {"passwords": sensitive(json!(["canary-a", "canary-b"]))}}));
     let old = catalog(json!({"File[/dsn]": {}}));
