@@ -79,6 +79,11 @@ impl Resource {
         self.get("recurse").is_some() && self.flag("recurse") != Some(false)
     }
 
+    /// Whether a `File` takes the owner, group and mode that it does not give from its source.
+    pub fn copies_permissions(&self) -> bool {
+        self.text("source_permissions").is_some_and(|permissions| permissions != "ignore")
+    }
+
     /// The provider that it asks for, unless that is one of Puppet's own. Of a list, only the first counts.
     pub fn foreign_provider(&self) -> Option<&str> {
         let name = self.get("provider")?.flattened().next()?.as_str()?;

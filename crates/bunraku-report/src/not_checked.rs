@@ -14,7 +14,7 @@ pub(crate) fn on_server(catalog: &Catalog, provenance: Option<&Provenance>) -> B
 
 fn copies_owner(file: &Resource) -> bool {
     file.type_name == "File"
-        && file.text("source_permissions").is_some_and(|permissions| permissions != "ignore")
+        && file.copies_permissions()
         && file.get("source").is_some_and(|urls| urls.strings().any(|url| url.starts_with("puppet://")))
         && (file.get("owner").is_none() || file.get("group").is_none())
 }

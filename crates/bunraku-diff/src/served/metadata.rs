@@ -25,7 +25,7 @@ pub(super) fn changes<'s>(sides: &Sides<'s>, old_id: usize, new_id: usize) -> Ve
     }
     // Where only one side asks for an attribute, the parameters tell of the change.
     let mut attributes = vec!["mode", "owner", "group"];
-    attributes.retain(|name| resources.iter().all(|file| takes_permissions(file) && file.get(name).is_none()));
+    attributes.retain(|name| resources.iter().all(|file| file.copies_permissions() && file.get(name).is_none()));
     let both = [(sides.old, old_id), (sides.new, new_id)];
     let copied = match both.map(|(plan, id)| plan.fetched(id)) {
         [Fetched::Files(_), Fetched::Files(_)] => both.map(|(plan, id)| served(plan, id, attributes.contains(&"mode"))),
@@ -40,11 +40,7 @@ pub(super) fn changes<'s>(sides: &Sides<'s>, old_id: usize, new_id: usize) -> Ve
 /// Whether content is all that the resource takes from its source, and that source is certain.
 pub(super) fn is_plain(plan: &Plan, id: usize) -> bool {
     let file = plan.resource(id);
-    plan.unseen_sources(id).is_empty() && !takes_permissions(file) && served(plan, id, false).is_empty()
-}
-
-fn takes_permissions(file: &Resource) -> bool {
-    file.text("source_permissions").is_some_and(|permissions| permissions != "ignore")
+    plan.unseen_sources(id).is_empty() && !file.copies_permissions() && served(plan, id, false).is_empty()
 }
 
 /// From the first source that exists, or with `sourceselect => all` from each in turn.
