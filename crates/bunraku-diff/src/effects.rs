@@ -56,7 +56,7 @@ pub(crate) fn find(sides: &Sides, found: &[Found], purgers: &[usize]) -> Vec<Eff
         let stays = before.is_some_and(|old_id| stays_as_folder(sides, old_id));
         effects.extend(stays.then(|| effect(EffectKind::Stays, plan.resource(id), Some(NEEDS_FORCE))));
         let before = before.map(|old_id| sides.old.resource(old_id));
-        events.extend(event(before, plan.resource(id), &applied).map(|event| (id, event)));
+        events.extend(event(before, plan, id, &applied).map(|event| (id, event)));
         if before.is_none() {
             containers.extend(found.change.within.as_ref().map(|within| (id, within)));
         }
@@ -87,7 +87,8 @@ fn guard_remark(exec: &Resource) -> Option<&'static str> {
 }
 
 /// Whether applying the resource changes something, and so sends a refresh.
-fn event(before: Option<&Resource>, after: &Resource, attributes: &[&str]) -> Option<Event> {
+fn event(before: Option<&Resource>, plan: &Plan, id: usize, attributes: &[&str]) -> Option<Event> {
+    let after = plan.resource(id);
     if after.type_name == "Exec" {
         let guard_changes =
             before.is_none() || attributes.iter().any(|name| GUARDS.contains(name) || *name == "refreshonly");
@@ -102,9 +103,10 @@ fn event(before: Option<&Resource>, after: &Resource, attributes: &[&str]) -> Op
     }
     // What is no longer managed stays as it is. A concat file has content without either parameter.
     let has_content = after.type_name != "File" || after.get("content").or(after.get("source")).is_some();
+    let is_managed = |name: &str| after.get(name).is_some() || plan.state(id).get(name).is_some();
     let counts = |name: &&str| match *name {
         "content" | "source" => has_content && after.flag("replace") != Some(false),
-        _ => after.get(name).is_some() && !MANNERS.split_whitespace().any(|manner| manner == *name),
+        _ => is_managed(name) && !MANNERS.split_whitespace().any(|manner| manner == *name),
     };
     attributes.iter().any(counts).then_some(Event::Certain)
 }

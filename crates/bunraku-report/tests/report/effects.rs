@@ -26,6 +26,21 @@ fn a_restart_comes_with_its_chain() {
 }
 
 #[test]
+fn a_change_that_another_attribute_implies_restarts_too() {
+    for (old, new) in [
+        (json!({"ensure": "/a"}), json!({"ensure": "/b"})),
+        (json!({"ensure": "link", "target": "/a"}), json!({"ensure": "/b"})),
+        (json!({"ensure": "absent", "target": "/a"}), json!({"target": "/a"})),
+    ] {
+        let [before, after] = [old.clone(), new].map(|mut file| {
+            file["notify"] = "Service[app]".into();
+            configured(file)
+        });
+        assert_eq!(summary(&diff(before, after))[0], "restarts Service[app] ← File[/app.conf]", "{old}");
+    }
+}
+
+#[test]
 fn what_leaves_the_file_alone_restarts_nothing() {
     for (old, new) in [
         (json!({"backup": false}), json!({"backup": ".old"})),
