@@ -14,6 +14,9 @@ module Bunraku
                  each_with_index empty? fetch first flatten freeze has_key? include? is_a? join key? keys kind_of? last
                  length map nil? size sort split to_i to_s upcase values].freeze
     CONSTANTS = %i[Array Hash].freeze
+    # What Ruby itself calls on values, and whose values those are. A module may have redefined any of it.
+    IMPLIED = %i[== === <=> each inspect to_s].freeze
+    KINDS = [String, Array, Hash, Integer, Float, NilClass, TrueClass, FalseClass].freeze
 
     # Leaves `to_s` to the output.
     module Inserting
@@ -77,18 +80,27 @@ module Bunraku
     class << self
       # Gives the output's parts, or the name of a variable whose strings are needed, or nil if no stencil will do.
       def render(path, variables)
-        template = @compiled.fetch(path) { @compiled[path] = compile(path) }&.new or return
-        catch(:inspected) do
-          holes = []
-          variables.each { |name, value| template.instance_variable_set("@#{name}", with_holes(value, name, holes)) }
-          template.instance_variable_set(:@__output, Output.new)
-          template.__render.__parts
-        end
+        wrapper, methods = @compiled.fetch(path) { @compiled[path] = compile(path) }
+        catch(:inspected) { parts(wrapper.new, variables) } if wrapper && methods.none? { |name| redefined?(name) }
       rescue StandardError, SyntaxError
         nil
       end
 
       private
+
+      def parts(template, variables)
+        holes = []
+        variables.each { |name, value| template.instance_variable_set("@#{name}", with_holes(value, name, holes)) }
+        template.instance_variable_set(:@__output, Output.new)
+        template.__render.__parts
+      end
+
+      def redefined?(name)
+        KINDS.any? do |kind|
+          file, = kind.instance_method(name).source_location if kind.method_defined?(name)
+          file && !file.start_with?('<internal:')
+        end
+      end
 
       def with_holes(value, name, holes)
         case value
@@ -102,10 +114,12 @@ module Bunraku
       def compile(path)
         text = Template.read(path)
         source, encoding = translate(text)
-        return if /@__|__add/.match?(text) || encoding != Encoding::UTF_8
-        return unless plain?(RubyVM::AbstractSyntaxTree.parse(source.force_encoding(encoding)))
+        return if /@__|__add|__[A-Z]+__/.match?(text) || encoding != Encoding::UTF_8
 
-        Class.new { class_eval([Template::OPENING, source, 'end'].join("\n"), path) }
+        methods = []
+        return unless plain?(RubyVM::AbstractSyntaxTree.parse(source.force_encoding(encoding)), methods)
+
+        [Class.new { class_eval([Template::OPENING, source, 'end'].join("\n"), path) }, methods | IMPLIED]
       end
 
       def translate(text)
@@ -116,13 +130,14 @@ module Bunraku
         compiler.compile(text)
       end
 
-      def plain?(node)
+      # Adds the methods that the code calls to `called`.
+      def plain?(node, called)
         allowed = case node.type
-                  when *CALLS then METHODS.include?(node.children[1])
+                  when *CALLS then METHODS.include?(called.push(node.children[1]).last)
                   when :CONST then CONSTANTS.include?(node.children.first)
                   else SYNTAX.include?(node.type)
                   end
-        allowed && node.children.grep(node.class).all? { |child| plain?(child) }
+        allowed && node.children.grep(node.class).all? { |child| plain?(child, called) }
       end
     end
   end

@@ -1,4 +1,4 @@
-use crate::host::{Run, Side, file, hash, list};
+use crate::host::{Run, Side, file, hash, list, modern};
 use bunraku_ruby::Settings;
 use bunraku_value::Value;
 
@@ -55,11 +55,26 @@ fn a_template_that_looks_at_its_strings_gets_them() {
         "case @name when String then 1 end",
         "case @name when /2\\d/ then 1 when 'höst12' then 2 when @twin then 3 end",
         "_erbout.length",
+        "__LINE__",
         "@port == @name",
         "@name.length + @sometimes.length",
         "@name[1].bytes.first.chr.force_encoding('UTF-8')",
     ] {
         let text = format!("<%= @name %> <%= {code} %>");
         assert_eq!(renderings(&text, true).0, renderings(&text, false).0, "{code}");
+    }
+}
+
+#[test]
+fn a_modules_change_to_strings_holds_on_every_node() {
+    for (patch, code) in [("def empty?() true end", "@name.empty?"), ("def to_s() 'true' end", "@name")] {
+        let (path, function) = modern("patch", "def patch; end");
+        let library = (path, format!("class ::String\n{patch}\nend\n{function}"));
+        let side = Side::new(&[library, file("t.erb", &format!("<%= {code} %>"))]);
+        for number in 0..NODES {
+            let mut node = side.node().with("name", format!("host{number}"));
+            node.call("m::patch", []).unwrap();
+            assert_eq!(node.template("t.erb").unwrap(), "true", "{patch} on node {number}");
+        }
     }
 }
