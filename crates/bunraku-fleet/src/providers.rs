@@ -1,12 +1,12 @@
 //! Finds the providers that a catalog names and that no agent will have.
 
-use bunraku_catalog::{Catalog, Provenance, TypeSchema};
+use bunraku_catalog::{Catalog, Provenance, ResourceKind, TypeSchema};
 use bunraku_compile::Settings;
 use bunraku_world::World;
 use std::collections::BTreeSet;
 
 pub(crate) fn resolve(catalog: &Catalog, settings: &Settings, world: &dyn World, provenance: &mut Provenance) {
-    let resources = catalog.resources.iter();
+    let resources = catalog.resources.iter().filter(|resource| resource.kind != Some(ResourceKind::DefinedType));
     let named: BTreeSet<_> =
         resources.filter_map(|resource| Some((&resource.type_name, resource.foreign_provider()?))).collect();
     for (type_name, name) in named {

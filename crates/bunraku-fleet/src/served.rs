@@ -33,7 +33,8 @@ impl Modules<'_> {
 
 /// Leaves out a URL that is served from elsewhere, or whose files cannot be read.
 pub(crate) fn resolve(catalog: &Catalog, modules: Modules, provenance: &mut Provenance) {
-    let copying_modes = catalog.resources.iter().filter(|resource| resource.get("source_permissions").is_some());
+    let files = catalog.resources.iter().filter(|resource| resource.type_name == "File");
+    let copying_modes = files.filter(|file| file.get("source_permissions").is_some());
     let with_modes: FxHashSet<&str> =
         copying_modes.filter_map(|resource| resource.get("source")).flat_map(|urls| urls.strings()).collect();
     for source in catalog.sources() {

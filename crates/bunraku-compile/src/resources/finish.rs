@@ -24,18 +24,15 @@ impl Vm<'_> {
             return Err(self.at_position(error, overrides.first().map(|first| first.position)));
         }
         self.reject_unrealized()?;
+        let mut aliased = Vec::new();
         for id in self.resources.ids() {
             if !self.resources[id].is_virtual {
                 self.check_relationships(id).map_err(|error| self.blame(error, id))?;
+                aliased.extend(self.resources[id].parameter("alias").map(|_| id));
             }
         }
         // An alias that came by override or from a container must be unique too, though nothing can refer to it.
-        for id in self.resources.ids() {
-            if !self.resources[id].is_virtual {
-                self.add_explicit_aliases(id)?;
-            }
-        }
-        Ok(())
+        aliased.into_iter().try_for_each(|id| self.add_explicit_aliases(id))
     }
 
     /// Adds the resource's place, and the chain of classes that led to it.
@@ -85,7 +82,7 @@ impl Vm<'_> {
         let mut seen = vec![false; self.resources.len()];
         let mut queue = VecDeque::from([ResourceId::MAIN_CLASS]);
         while let Some(container) = queue.pop_front() {
-            if std::mem::replace(&mut seen[container.index()], true) {
+            if self.resources[container].contained.is_empty() || std::mem::replace(&mut seen[container.index()], true) {
                 continue;
             }
             let is_inherited = |parameter: &&Rc<Parameter>| {

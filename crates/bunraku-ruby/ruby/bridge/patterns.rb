@@ -12,8 +12,9 @@ module Bunraku
     PREPARING = %i[chomp delete downcase strip tr upcase].freeze
     REPLACING = %i[gsub sub].freeze
     LITERALS = %i[STR LIT].freeze
-
-    @places = []
+    VARIABLES = %i[LVAR DVAR IVAR].freeze
+    # For each place in the code, its patterns by their texts.
+    KNOWN = [] # rubocop:disable Style/MutableConstant
 
     class << self
       # The same program, line for line.
@@ -31,7 +32,7 @@ module Bunraku
       def fetch(place, part)
         return yield(part) unless String === part # rubocop:disable Style/CaseEquality
 
-        known = @places[place]
+        known = KNOWN[place]
         known[part] || (known.size < MOST_PER_PLACE ? known[part] = yield(part) : yield(part))
       end
 
@@ -57,7 +58,7 @@ module Bunraku
 
       # The variable that alone decides the value of `text.downcase` or `Regexp.escape(text)`.
       def subject(code, methods)
-        return code if %i[LVAR DVAR IVAR].include?(code.type)
+        return code if VARIABLES.include?(code.type)
 
         receiver, method, list = code.children
         arguments = (listed(list) if code.type == :CALL) or return
@@ -89,15 +90,22 @@ module Bunraku
         code = interpolation[/\A\#\{(.+)\}\z/, 1]
         return unless code && before.start_with?('/', '%r') && !/\#[{@$]/.match?(before + after)
 
-        key, interpolation = split(line, inner, methods) || ["Bunraku::Patterns.text((#{code}))", "\#{__part}"]
-        place = (@places << {}).size - 1
-        line[span] = " Bunraku::Patterns.fetch(#{place}, #{key}) { |__part| #{before}#{interpolation}#{after} }"
+        variable, interpolation = split(line, inner, methods) || [nil, "\#{__part}"]
+        line[span] = " #{fetching(variable, code, before + interpolation + after)}"
+      end
+
+      # A variable can be read twice, which saves the call.
+      def fetching(variable, code, literal)
+        place = (KNOWN << {}).size - 1
+        key = variable || "#{name}.text((#{code}))"
+        call = "#{name}.fetch(#{place}, #{key}) { |__part| #{literal} }"
+        variable ? "(#{name}::KNOWN[#{place}][#{key}] || #{call})" : call
       end
 
       # The subject, and the interpolation with a parameter in its place.
       def split(line, inner, methods)
         code = inner.children.first
-        variable = (subject(code, methods) if code&.type == :CALL) or return
+        variable = (subject(code, methods) if code&.type == :CALL || VARIABLES.include?(code&.type)) or return
         head, key, tail = cut(line, inner.first_column, variable.first_column, variable.last_column, inner.last_column)
         [key, "#{head}__part#{tail}"]
       end
