@@ -5,16 +5,21 @@
 
 use rustix::process::Pid;
 use rustix::thread::{CpuSet, sched_getaffinity, sched_getcpu, sched_setaffinity};
+use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::process::Child;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 static TAKEN: Mutex<BTreeSet<usize>> = Mutex::new(BTreeSet::new());
 
-/// While this lasts, the thread that made it stays where it is, and so do the programs that it starts.
+thread_local! {
+    /// Where this thread may run, while it is kept to one core.
+    static ALLOWED: Cell<Option<CpuSet>> = const { Cell::new(None) };
+}
+
+/// While this lasts, the thread that made it stays where it is.
 pub struct Core {
     number: usize,
-    allowed: CpuSet,
     worker: Pid,
 }
 
@@ -23,7 +28,8 @@ impl Core {
     pub fn share_with(worker: &Child) -> Option<Core> {
         let (number, allowed) = (sched_getcpu(), sched_getaffinity(None).ok()?);
         let worker = Pid::from_child(worker);
-        let core = taken().insert(number).then(|| Core { number, allowed, worker })?;
+        let core = taken().insert(number).then(|| Core { number, worker })?;
+        ALLOWED.set(Some(allowed));
         let mut only = CpuSet::new();
         only.set(number);
         core.allow(&only);
@@ -38,9 +44,20 @@ impl Core {
 
 impl Drop for Core {
     fn drop(&mut self) {
-        self.allow(&self.allowed);
+        ALLOWED.take().inspect(|allowed| self.allow(allowed));
         taken().remove(&self.number);
     }
+}
+
+/// Programs inherit their cores, and some print how many they have.
+pub(crate) fn unpinned<T>(start: impl FnOnce() -> T) -> T {
+    let Some((allowed, only)) = ALLOWED.get().and_then(|allowed| Some((allowed, sched_getaffinity(None).ok()?))) else {
+        return start();
+    };
+    _ = sched_setaffinity(None, &allowed);
+    let started = start();
+    _ = sched_setaffinity(None, &only);
+    started
 }
 
 fn taken() -> MutexGuard<'static, BTreeSet<usize>> {

@@ -14,6 +14,10 @@ pub(crate) fn restrict_thread(policy: &Policy, _: &[&Path]) -> Result<Option<&'s
 
 pub(crate) fn cap_sizes(_: &Child) {}
 
+pub(crate) fn unpinned<T>(start: impl FnOnce() -> T) -> T {
+    start()
+}
+
 /// Threads run wherever the system puts them.
 pub enum Core {}
 

@@ -7,10 +7,9 @@ mod kernel;
 mod watch;
 mod will;
 
-#[cfg(target_os = "linux")]
 pub use affinity::Core;
 #[cfg(not(target_os = "linux"))]
-pub use kernel::Core;
+use kernel as affinity;
 pub use watch::{Bounds, watch};
 pub use will::Scratch;
 
@@ -66,6 +65,10 @@ impl Confinement {
 
     /// Starts a program that may also write below `writable`. It gets the private `TMPDIR` unless it was given one.
     pub fn spawn(&self, command: &mut Command, writable: &[PathBuf]) -> io::Result<Child> {
+        affinity::unpinned(|| self.spawn_here(command, writable))
+    }
+
+    fn spawn_here(&self, command: &mut Command, writable: &[PathBuf]) -> io::Result<Child> {
         let Some(shared) = &self.0 else { return command.spawn() };
         let (group, folder) = shared.quarters()?;
         if command.get_envs().all(|(name, _)| name != "TMPDIR") {

@@ -65,6 +65,11 @@ fn a_thread_and_its_worker_share_one_core_and_then_get_all_back() {
     let (before, core) = (both(), Core::share_with(&worker));
     let [ours, theirs] = both();
     assert!(ours == theirs && ours.parse::<usize>().is_ok(), "{ours} and {theirs}");
+    for confinement in [Confinement::default(), confinement(|_| {})] {
+        let said = output(&confinement, "grep Cpus_allowed_list /proc/self/status");
+        assert_eq!(said, format!("Cpus_allowed_list:\t{}\n", before[0]));
+    }
+    assert_eq!(both(), [ours, theirs]);
     drop(core);
     assert_eq!(both(), before);
     worker.wait().unwrap();

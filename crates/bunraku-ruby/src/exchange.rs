@@ -299,6 +299,10 @@ impl Exchange<'_> {
         let known_changes = self.session.changes.borrow().len();
         let result = changed.and_then(|()| match (verb, &arguments[..]) {
             ("library", [Value::Str(path)]) => Ok(questions::texts(&self.session.library(host.world(), path).paths)),
+            ("unpin", []) => {
+                self.session.core.take();
+                Ok(Value::Undef)
+            }
             ("identity", []) => {
                 host.identity_seen(self.repeatable.then_some(&self.request.given.repeated));
                 Ok(Value::Undef)

@@ -25,7 +25,7 @@ use std::sync::Arc;
 pub struct Session {
     pub(crate) pool: Arc<Pool>,
     link: RefCell<Link>,
-    core: Cell<Option<Core>>,
+    pub(crate) core: Cell<Option<Core>>,
     /// The worker has yet to be told to forget its last node.
     is_fresh: Cell<bool>,
     /// How many requests the worker has not finished.

@@ -22,7 +22,7 @@ module Bunraku
       'Addrinfo' => [NETWORK, %i[getaddrinfo ip tcp udp]],
       'Resolv' => [NETWORK, %i[new getaddress getaddresses getname getnames each_address each_name]],
       'Etc' => ["the system's accounts", %i[getlogin getpwnam getpwuid getgrnam getgrgid passwd group uname
-                                            getpwent getgrent nprocessors]],
+                                            getpwent getgrent]],
       'SecureRandom' => [RANDOM, %i[bytes gen_random]],
       'OpenSSL::Random' => [RANDOM, %i[random_bytes pseudo_bytes]]
     }.freeze
@@ -53,6 +53,13 @@ module Bunraku
           watch_volatile(target.singleton_class, cause, methods) if target
         end
         watch_yaml unless @registrar
+        watch_etc unless @etc
+      end
+
+      # The worker keeps to one core, which neither its count of cores nor a subprocess's may show.
+      def unpin(cause)
+        Bunraku.volatile(cause)
+        Worker.session[:unpinned] ||= [Call.current.ask_aside(:unpin)] if Call.current
       end
 
       def read(question, path)
@@ -95,6 +102,11 @@ module Bunraku
         watch(@registrar, %i[id_for]) { Bunraku.ask(:identity) } if @registrar
       end
 
+      def watch_etc
+        @etc = loaded_constant('Etc')
+        watch(@etc.singleton_class, %i[nprocessors]) { unpin('the number of cores') } if @etc
+      end
+
       def define_spy(spy, name, observer)
         spy.define_method(name) do |*arguments, &block|
           observer.call(arguments)
@@ -129,7 +141,7 @@ module Bunraku
     watch(File, %i[initialize]) { |arguments| opened(*arguments) }
     watch(IO.singleton_class, %i[read binread readlines foreach copy_stream]) { |(path)| read(:content, path) }
     watch_volatile IO.singleton_class, WRITING, %i[write binwrite sysopen copy_stream]
-    watch_volatile IO.singleton_class, PROCESS, %i[popen]
+    watch(IO.singleton_class, %i[popen]) { unpin(PROCESS) }
 
     watch(Dir.singleton_class, %i[exist? exists?]) { |(path)| read(:kind, path) }
     watch(Dir.singleton_class, %i[entries children each_child foreach empty? open new]) { |(path)| listed(path) }
@@ -148,7 +160,8 @@ module Bunraku
     watch_volatile Time.singleton_class, CLOCK, %i[now]
     watch(Time, %i[initialize]) { |(year)| Bunraku.volatile(CLOCK) if year.nil? || year.is_a?(Hash) }
     watch_volatile Process.singleton_class, CLOCK, %i[clock_gettime times]
-    watch_volatile Process.singleton_class, PROCESS, %i[spawn fork exec pid ppid uid euid gid egid]
+    watch(Process.singleton_class, %i[spawn fork exec]) { unpin(PROCESS) }
+    watch_volatile Process.singleton_class, PROCESS, %i[pid ppid uid euid gid egid]
 
     # `rand` is repeatable between a call's own `srand(seed)` and its restoring of the earlier seed.
     module Seeding
@@ -166,8 +179,8 @@ module Bunraku
     [Kernel, Random].each { |owner| owner.singleton_class.prepend(Seeding) }
     [Object, Kernel.singleton_class].each do |kernel|
       watch(kernel, %i[rand], &unseeded)
-      watch_volatile kernel, PROCESS, %i[` system spawn fork exec]
-      watch(kernel, %i[open]) { |all| all.first.to_s.start_with?('|') ? Bunraku.volatile(PROCESS) : opened(*all) }
+      watch(kernel, %i[` system spawn fork exec]) { unpin(PROCESS) }
+      watch(kernel, %i[open]) { |all| all.first.to_s.start_with?('|') ? unpin(PROCESS) : opened(*all) }
     end
     watch(Random.singleton_class, %i[rand bytes random_number], &unseeded)
     watch_volatile Random.singleton_class, RANDOM, %i[new_seed urandom seed]

@@ -127,3 +127,11 @@ fn an_error_names_the_template_and_its_line() {
         "Failed to parse inline template: Undefined variable 'x'; "
     );
 }
+
+#[test]
+fn ruby_and_its_subprocesses_count_all_cores() {
+    let cores = String::from_utf8(std::process::Command::new("nproc").output().unwrap().stdout).unwrap();
+    for code in ["require 'etc'; Etc.nprocessors", "`nproc`.to_i", "IO.popen('nproc', &:read).to_i"] {
+        assert_eq!(Side::new(&[]).node().inline(&format!("<%= {code} %>")).unwrap(), cores.trim(), "{code}");
+    }
+}
