@@ -1,6 +1,7 @@
 //! Masked values as text, in Puppet's syntax.
 
-use crate::masking::{lossless, masks_in};
+use crate::masking::lossless;
+use bunraku_catalog::masks_in;
 use bunraku_catalog::{Data, Map};
 use sha2::{Digest, Sha256};
 

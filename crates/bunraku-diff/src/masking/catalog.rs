@@ -1,6 +1,5 @@
 //! A whole catalog, fit to publish.
 
-use super::values::holds_mask;
 use super::{Secrets, is_withheld, whole, withholds_source};
 use crate::pairing::by_title;
 use bunraku_catalog::{Catalog, Data, Map, Resource};
@@ -78,7 +77,8 @@ pub fn masked_resources(catalog: &Catalog) -> impl Iterator<Item = usize> {
         let resource = &catalog.resources[*id];
         let metadata =
             [&catalog.metadata, &catalog.recursive_metadata].into_iter().filter_map(|map| map.get(&resource.title));
-        resource.parameters.values().chain(metadata).any(holds_mask) || holds_mask(&Data::Str(resource.title.clone()))
+        resource.parameters.values().chain(metadata).any(Data::holds_mask)
+            || Data::Str(resource.title.clone()).holds_mask()
     };
     (0..catalog.resources.len()).filter(is_masked)
 }

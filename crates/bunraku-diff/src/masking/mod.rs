@@ -15,12 +15,13 @@ mod skeleton;
 mod values;
 mod withheld;
 
+pub use bunraku_catalog::{MASK_CHANGED, MASK_UNCHANGED};
 pub use catalog::masked_resources;
 pub(crate) use credentials::is_credential_name;
 pub use excerpts::Excerpted;
 pub use gather::RawSecrets;
-pub use secrets::{MASK_CHANGED, MASK_UNCHANGED, SHORTEST_SECRET, Secrets};
-pub(crate) use secrets::{masks_in, replace};
+pub(crate) use secrets::replace;
+pub use secrets::{SHORTEST_SECRET, Secrets};
 pub(crate) use values::{is_kept, is_sensitive, whole};
 pub use withheld::withheld_sources;
 pub(crate) use withheld::{is_withheld, withholds_source};

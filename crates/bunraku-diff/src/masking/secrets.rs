@@ -2,14 +2,12 @@
 
 use super::dictionary::Dictionary;
 use super::{NEW, OLD, RawSecrets, Sides, forms, password_hashes, skeleton};
+use bunraku_catalog::{MASK_CHANGED, MASK_UNCHANGED, masks_in};
 use std::borrow::Cow;
 use std::ops::Range;
 
 /// The shortest secret, in bytes, that is masked inside other text. A shorter one is masked where it is a whole value.
 pub const SHORTEST_SECRET: usize = 4;
-
-pub const MASK_CHANGED: &str = "[masked: changed]";
-pub const MASK_UNCHANGED: &str = "[masked: unchanged]";
 
 /// The shortest line of a key or certificate that is a secret on its own.
 const SHORTEST_KEY_LINE: usize = 16;
@@ -179,15 +177,6 @@ pub(crate) fn replace(text: &[u8], spans: &[Range<usize>], unchanged: impl Fn(us
     }
     masked.extend_from_slice(&text[done..]);
     masked
-}
-
-/// Where a text already holds a mask.
-pub(crate) fn masks_in(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
-    memchr::memchr_iter(b'[', text).filter_map(|start| {
-        let mask =
-            [MASK_CHANGED, MASK_UNCHANGED].into_iter().find(|mask| text[start..].starts_with(mask.as_bytes()))?;
-        Some(start..start + mask.len())
-    })
 }
 
 pub(super) fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {

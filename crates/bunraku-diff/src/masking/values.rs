@@ -71,14 +71,3 @@ impl Secrets {
 pub(crate) fn is_kept(at: usize, secret: &[u8], count: usize, others: &[&[u8]]) -> bool {
     if count == others.len() { others[at] == secret } else { others.contains(&secret) }
 }
-
-/// Whether a value was read back from a masked catalog.
-pub(super) fn holds_mask(value: &Data) -> bool {
-    match value {
-        Data::Str(text) => super::masks_in(text.as_bytes()).next().is_some(),
-        Data::Bytes(bytes) => super::masks_in(bytes).next().is_some(),
-        Data::Array(items) => items.iter().any(holds_mask),
-        Data::Map(entries) => entries.iter().any(|(key, item)| holds_mask(&Data::Str(key.clone())) || holds_mask(item)),
-        _ => false,
-    }
-}

@@ -23,6 +23,7 @@ pub(crate) fn validate(plan: &Plan, failures: &mut Vec<Failure>) {
             if let Some(rule) = values::rule(&resource.type_name, attribute)
                 && !value.is_deferred()
                 && let Some(expected) = rule.expected(value)
+                && !value.holds_mask()
             {
                 reject(
                     attribute,

@@ -46,6 +46,8 @@ impl NodeCheck {
                 let mut checked = bunraku_check::check(bunraku_check::Side { plan: &plan, root: side.root }, settings);
                 checked.findings.iter_mut().for_each(|finding| finding.each_text(&mut |text| secrets.mask_text(text)));
                 gaps.extend(plan.unchecked().into_iter().filter_map(describe_gap));
+                let is_masked = side.provenance.is_none() && bunraku_diff::masked_resources(catalog).next().is_some();
+                gaps.extend(is_masked.then(|| "the values that a report has masked".to_owned()));
                 gaps.extend(bunraku_check::unverified_mounts(&plan, settings).iter().map(|mount| {
                     format!("whether the server has the mount point `{mount}`; name those that it has with --mount")
                 }));

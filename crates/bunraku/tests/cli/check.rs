@@ -282,3 +282,11 @@ fn a_source_needs_a_mount_point_that_the_server_has() {
     assert_eq!(flagged(&site, "--mount web"), "/climbs /typo");
     site.run("check web").never_says("whether the server has the mount point");
 }
+
+#[test]
+fn a_reports_mask_is_no_invalid_value() {
+    let site = Site::new();
+    site.class("web", "user { 'app': password => 'hunter2secret' }").commit();
+    site.run("diff HEAD --no-cache --out ../report").exits(0);
+    site.run("check --catalog ../report/web/change.web.pson.gz").exits(0).prints("values that a report has masked");
+}
