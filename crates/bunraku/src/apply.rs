@@ -157,8 +157,9 @@ impl Arguments {
         let folders =
             |path: &str| path.split(':').filter(|part| !part.is_empty()).map(folder).collect::<Result<Vec<_>>>();
         let default_hiera = || Some(Path::new(&settings.confdir).join("hiera.yaml")).filter(|path| path.is_file());
+        let no_code = self.catalog.as_ref().map(|_| String::new());
         Ok(Options {
-            code: input.context("cannot read standard input")?.or(self.execute.clone()),
+            code: input.context("cannot read standard input")?.or(self.execute.clone()).or(no_code),
             manifest: self.manifest.as_ref().map(absolute).transpose()?,
             modulepath: self.modulepath.as_deref().map(folders).transpose()?.map(|folders| folders.join(":")),
             basemodulepath: Some(SYSTEM_MODULES.into()),

@@ -174,6 +174,7 @@ fn a_compiled_catalog_is_applied_with_its_deferred_values_and_secrets() {
     let ran = site.apply(&["--catalog", "web.json"]).exits(2).prints("/Stage[main]/Web/File[");
     ran.prints("Triggered 'refresh'").never_says("hunter").never_says("HUNTER");
     assert_eq!([site.read("motd"), site.read("late"), site.read("secret")], ["Hello", "HUNTER2", "hunter3"]);
+    site.remove("manifests/site.pp");
     let mut from_input = site.bunraku("apply", &["--detailed-exitcodes", "--catalog", "-"]);
     Ran::from(from_input.stdin(std::fs::File::open(site.path("web.json")).unwrap()).output().unwrap()).exits(0);
     site.write("masked.json", site.read("web.json").replace("hunter3", "[masked: changed]"));
