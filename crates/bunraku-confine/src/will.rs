@@ -70,6 +70,9 @@ impl Scratch {
 
     /// Where to prepare files for `folder`, which is made if it is missing.
     pub fn for_delivery_to(folder: &Path) -> io::Result<Scratch> {
+        if folder.is_file() {
+            return Err(io::Error::new(io::ErrorKind::NotADirectory, "it is a file, and a folder is needed"));
+        }
         fs::create_dir_all(folder)?;
         Scratch::new_in(folder, ".unfinished-")
     }

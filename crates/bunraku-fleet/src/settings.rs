@@ -78,7 +78,7 @@ pub(crate) fn settle(options: &Options, files: &Files, world: &dyn World) -> Res
     settings.code = options.code.as_deref().map(Into::into);
     ensure!(
         settings.code.is_some() || holds_manifest(world, &settings.manifest),
-        "found no manifest at `{manifest}`; run bunraku in a Puppet environment, or give --repo or --manifest"
+        "found no manifest at `{manifest}`; name the main manifest, or give --repo the top of a Puppet environment"
     );
     settings.modulepath = paths.modulepath()?;
     settings.vendormoduledir =

@@ -55,7 +55,8 @@ struct Mishap {
 impl Server {
     fn new(url: &str) -> anyhow::Result<Server> {
         let base = url.trim_end_matches('/').trim_end_matches(QUERY_PATH);
-        let endpoint: Uri = format!("{base}{QUERY_PATH}").parse().context("PuppetDB's URL is not valid")?;
+        let endpoint = format!("{base}{QUERY_PATH}").parse::<Uri>();
+        let endpoint = endpoint.context("PuppetDB's URL is not of the form https://HOST:PORT")?;
         let scheme = endpoint.scheme_str().filter(|scheme| matches!(*scheme, "http" | "https"));
         let place = endpoint.authority().and_then(|authority| authority.as_str().rsplit('@').next());
         let (scheme, place) = scheme.zip(place).context("PuppetDB's URL must start with http:// or https://")?;

@@ -1,6 +1,6 @@
 //! `bunraku.toml`. Its keys are the long options, so the command line's definition is its schema too.
 
-use crate::trust;
+use crate::{terminal, trust};
 use anyhow::{Context, Result, anyhow, bail};
 use bunraku_fleet::{Code, Review};
 use clap::parser::ValueSource;
@@ -38,6 +38,14 @@ fn parse(content: Option<Vec<u8>>) -> Result<Table> {
     parse().with_context(|| format!("cannot read {FILE_NAME}"))
 }
 
+fn common(one: Table, other: &Table) -> Table {
+    let shared = |(key, value): (String, Value)| match (value, other.get(&key)?) {
+        (Value::Table(inner), Value::Table(other)) => Some((key, common(inner, other).into())),
+        (value, other) => (value == *other).then_some((key, value)),
+    };
+    one.into_iter().filter_map(shared).collect()
+}
+
 impl<'a> Invocation<'a> {
     pub fn new(definition: Command, matches: &'a ArgMatches) -> Self {
         Invocation { definition, matches }
@@ -45,8 +53,22 @@ impl<'a> Invocation<'a> {
 
     /// The command's arguments, with what they leave open filled in from the file in `code`.
     pub fn configured<A: FromArgMatches>(&self, code: &Code) -> Result<A> {
-        let table = read(code)?;
-        let configure = || self.apply(self.open_settings(&table)?, &code.user_folder());
+        self.configured_by(&read(code)?, code)
+    }
+
+    /// The same for the old side of a change. One that mends the file is reviewed with the settings that it keeps.
+    pub fn configured_before<A: FromArgMatches>(&self, old: &Code, new: &Code) -> Result<A> {
+        self.configured(old).context("on the old side").or_else(|error| {
+            if self.configured::<A>(new).is_err() {
+                return Err(error);
+            }
+            terminal::warn(&format!("{error:#}\nOnly the settings that both sides have are used."));
+            self.configured_by(&common(read(old).unwrap_or_default(), &read(new)?), old)
+        })
+    }
+
+    fn configured_by<A: FromArgMatches>(&self, table: &Table, code: &Code) -> Result<A> {
+        let configure = || self.apply(self.open_settings(table)?, &code.user_folder());
         configure().with_context(|| format!("cannot use {FILE_NAME}"))
     }
 
@@ -103,8 +125,12 @@ impl<'a> Invocation<'a> {
     /// The settings that concern a command. Those of a table named after it win over those at the top.
     fn settings_for<'s>(&'s self, command: &str, settings: &'s Table) -> Result<Vec<Setting<'s>>> {
         let at_top = settings.iter().filter(|(_, value)| !value.is_table()).map(|(key, value)| (None, key, value));
-        let tables = settings.iter().filter_map(|(name, table)| Some((name.as_str(), table.as_table()?)));
-        let in_tables = tables.flat_map(|(name, table)| table.iter().map(move |(key, value)| (Some(name), key, value)));
+        let tables = || settings.iter().filter_map(|(name, table)| Some((name.as_str(), table.as_table()?)));
+        if let Some((name, _)) = tables().find(|(name, _)| self.definition.find_subcommand(name).is_none()) {
+            bail!("[{name}] is not a command; a table holds the options of the command that it is named after");
+        }
+        let in_tables =
+            tables().flat_map(|(name, table)| table.iter().map(move |(key, value)| (Some(name), key, value)));
         let mut options: Vec<Setting> = Vec::new();
         for (table, key, value) in at_top.chain(in_tables) {
             let owners = self.definition.get_subcommands();
@@ -116,6 +142,10 @@ impl<'a> Invocation<'a> {
             if found.is_empty() {
                 let place = table.map(|table| format!(" in [{table}]")).unwrap_or_default();
                 bail!("`{key}`{place} is not an option; the keys are the long options that --help lists");
+            }
+            // Reports are published, and catalogs hold secrets in clear.
+            if (table, command, key.as_str()) == (None, "compile", "out") {
+                continue;
             }
             if let Some((_, option)) = found.into_iter().find(|(owner, _)| *owner == command) {
                 let id = option.get_id();

@@ -5,7 +5,8 @@ use crate::options::{Selection, Shared};
 use crate::{terminal, trust};
 use anyhow::{Context, Result, bail};
 use bunraku_confine::Scratch;
-use bunraku_fleet::{Code, Selector};
+use bunraku_fleet::{Code, Member, Selector};
+use bunraku_value::PuppetVersion;
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -35,6 +36,15 @@ pub struct Arguments {
 enum Action {
     /// Save the facts of PuppetDB's active nodes
     Pull,
+}
+
+/// What to tell the user if code that reads legacy facts would quietly take another branch than on the server.
+pub fn missing_legacy(members: &[Member], version: &PuppetVersion) -> Option<String> {
+    let name = &members.iter().find(|member| version.major() < 8 && member.load().lacks_legacy_facts())?.name;
+    Some(format!(
+        "The facts of {name} lack the legacy ones, such as osfamily: code that depends on them is not checked. \
+         Save facts with `puppet facts find`."
+    ))
 }
 
 pub fn run(arguments: Arguments, invocation: &Invocation) -> Result<ExitCode> {

@@ -81,6 +81,9 @@ impl Repository {
     /// The first of the usual default branches that exists.
     pub fn default_branch(&self) -> Result<&'static str> {
         DEFAULT_BRANCHES.into_iter().find(|branch| self.find_commit(branch).is_some()).with_context(|| {
+            if self.find_commit("HEAD").is_none() && !self.is_bare {
+                return "found no default branch, and the checked-out one has no commit yet".to_owned();
+            }
             format!(
                 "found no default branch (tried {}); name the revision to compare with{}",
                 DEFAULT_BRANCHES.join(", "),

@@ -66,6 +66,13 @@ impl Node<'_> {
         facts.with_context(|| format!("Could not read the facts in {}", self.member.path.display()))
     }
 
+    /// Whether Facter was run by hand: it then leaves out legacy facts, which an agent of Puppet 7 sends.
+    pub fn lacks_legacy_facts(&self) -> bool {
+        // Most files have them, and a search spares parsing those.
+        self.facts.as_ref().is_ok_and(|bytes| memchr::memmem::find(bytes, b"osfamily").is_none())
+            && self.facts().is_ok_and(|facts| facts.dig("facterversion").is_some() && facts.dig("osfamily").is_none())
+    }
+
     /// Covers all that a compile is told of the node. `None` when its facts cannot be read.
     pub(crate) fn digest(&self) -> Option<Digest> {
         Some(Digest::of_parts([self.name().as_bytes(), &[self.member.format as u8], self.facts.as_ref().ok()?]))

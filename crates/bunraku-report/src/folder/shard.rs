@@ -28,6 +28,9 @@ pub(crate) struct Shard {
 impl Shard {
     pub fn open(folder: &Path) -> Result<Self, Error> {
         let path = folder.join(BUILD);
+        if folder.is_dir() && !path.exists() {
+            return Err(Error::NotAReport { path: folder.to_owned(), cause: format!("it has no {BUILD}") });
+        }
         let build: Build = read(&path)?;
         if build.schema_version != SCHEMA_VERSION {
             return Err(Error::NotAReport { path, cause: format!("its schema is version {}", build.schema_version) });

@@ -4,7 +4,8 @@ use super::operands::Version;
 use super::turns::Turn;
 use super::{Arguments, log_line, others};
 use crate::compile::EMPTY_CATALOG;
-use crate::{config, diagnostic, terminal};
+use crate::config::{self, Invocation};
+use crate::{diagnostic, facts, terminal};
 use anyhow::{Context, Result};
 use bunraku_fleet::{Exchange, Member, Node, Outcome, Pair, Side, Verdict};
 use bunraku_report::{Engine, Reviewer, Run};
@@ -20,7 +21,12 @@ struct Comparer<'a, 'run> {
     misses_storage: AtomicBool,
 }
 
-pub fn review([old, new]: &[Version; 2], arguments: &Arguments, reviewer: &Reviewer) -> Result<Run> {
+pub fn review(
+    [old, new]: &[Version; 2],
+    arguments: &Arguments,
+    invocation: &Invocation,
+    reviewer: &Reviewer,
+) -> Result<Run> {
     let shared = &arguments.shared;
     let access = shared.puppetdb(&old.code);
     let (mut old_options, mut new_options) = arguments.sides.options(shared);
@@ -47,7 +53,7 @@ pub fn review([old, new]: &[Version; 2], arguments: &Arguments, reviewer: &Revie
             terminal::warn(&format!("{name}: {EMPTY_CATALOG}"));
         }
 
-        let mut notices = Vec::from_iter(config_edit(old, new));
+        let mut notices = Vec::from_iter(config_edit(old, new, invocation));
         if shared.facts.is_none() && pair.differ_below("facts") {
             notices.push("The change edits facts/. Both sides were compiled with the same facts.".to_owned());
         }
@@ -56,6 +62,8 @@ pub fn review([old, new]: &[Version; 2], arguments: &Arguments, reviewer: &Revie
             let name = &member.name;
             notices.push(format!("Hiera uses the fact clientcert, which {name} lacks: its own data is not checked."));
         }
+        let versions = [&old_options.puppet_version, &new_options.puppet_version];
+        notices.extend(versions.into_iter().find_map(|version| facts::missing_legacy(&members, version)));
         notices.extend(others::without_catalog([&before, &after]));
         notices.extend(others::affected(&before, &pair.new, &members));
         // Last, since only some shards may say it, and merging appends.
@@ -142,9 +150,12 @@ impl<'a> Rendered<'a> {
 }
 
 /// What the change does to the settings, if anything.
-fn config_edit(old: &Version, new: &Version) -> Option<String> {
+fn config_edit(old: &Version, new: &Version, invocation: &Invocation) -> Option<String> {
     let edit = match (config::read(&old.code).unwrap_or_default(), config::read(&new.code)) {
         (old, Ok(new)) if old == new => return None,
+        (_, Ok(_)) if let Err(error) = invocation.configured::<Arguments>(&new.code) => {
+            format!("once it is merged, bunraku will stop with this error: {}", error.root_cause())
+        }
         (old, Ok(new)) => {
             let keys: BTreeSet<_> = old.keys().chain(new.keys()).filter(|key| old.get(*key) != new.get(*key)).collect();
             let describe =

@@ -96,9 +96,9 @@ pub fn run(arguments: Arguments, invocation: &Invocation) -> Result<ExitCode> {
     };
     // The old side's settings count, so that a change cannot hide itself.
     let arguments: Arguments = match &operands {
-        Operands::Code(versions) => invocation.configured(&versions[0].code)?,
+        Operands::Code(versions) => invocation.configured_before(&versions[0].code, &versions[1].code)?,
         Operands::Stored(versions) if versions[0].code.commit().is_some() => {
-            invocation.configured(&versions[0].code)?
+            invocation.configured_before(&versions[0].code, &versions[1].code)?
         }
         _ => invocation.configured_in(&arguments.shared.repo)?,
     };
@@ -110,7 +110,7 @@ pub fn run(arguments: Arguments, invocation: &Invocation) -> Result<ExitCode> {
         node_views: arguments.format == Format::Json,
     })?;
     let run = match &operands {
-        Operands::Code(versions) => code::review(versions, &arguments, &reviewer)?,
+        Operands::Code(versions) => code::review(versions, &arguments, invocation, &reviewer)?,
         Operands::Stored(versions) => stored::review(versions, &arguments, &reviewer)?,
         Operands::CatalogFiles(_) if arguments.turns.shard.is_some() => {
             bail!("two catalog files are one node, and have no shards")

@@ -2,7 +2,7 @@
 
 use super::catalogs;
 use crate::options::Shared;
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use bunraku_fleet::{Code, Repository};
 use std::path::{Path, PathBuf};
 
@@ -36,7 +36,7 @@ impl Operands {
         let repository = Repository::open(&shared.repo).map_err(|error| {
             match [from, to].into_iter().flatten().find(|operand| !Path::new(operand).exists()) {
                 Some(operand) => error.context(format!("`{operand}` is not a file or a folder")),
-                None => error.context("outside a git repository, name two folders or two catalog files"),
+                None => anyhow!("{error:#}; outside a git repository, name two folders or two catalog files"),
             }
         })?;
         let working_tree =
@@ -108,7 +108,7 @@ impl Version {
             Err(error) if Path::new(name).exists() => {
                 Err(error).context("a catalog file needs another to compare with")
             }
-            Err(error) => Err(error).with_context(|| format!("`{name}` is not a file or a folder")),
+            Err(error) => bail!("{error:#}; nor is it a file or a folder. Nodes are chosen with --nodes"),
         }
     }
 

@@ -13,6 +13,7 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::str::FromStr;
 
 #[derive(Args, Clone)]
 pub struct Shared {
@@ -81,8 +82,8 @@ pub struct Shared {
     pub engine: Engine,
 
     /// How many nodes to compile at once [default: all cores]
-    #[arg(long, short, value_name = "N", help_heading = "Running")]
-    jobs: Option<NonZeroUsize>,
+    #[arg(long, short, value_name = "N", value_parser = positive::<usize>, help_heading = "Running")]
+    jobs: Option<usize>,
 
     /// The Ruby that runs modules' code [default: Puppet's own, or ruby from PATH]
     #[arg(long, value_name = "PROGRAM", help_heading = "Running")]
@@ -112,6 +113,10 @@ pub struct Shared {
 
 pub fn version(text: &str) -> Result<PuppetVersion, String> {
     text.parse().map_err(|error: bunraku_value::Error| error.to_string())
+}
+
+pub fn positive<T: FromStr + Default + PartialEq>(text: &str) -> Result<T, &'static str> {
+    text.parse().ok().filter(|number| *number != T::default()).ok_or("give a whole number from 1 up, without a unit")
 }
 
 fn fact_in(hash: &'static str) -> impl Fn(&str) -> Result<FactOverride> + Clone {
@@ -162,6 +167,6 @@ impl Shared {
     }
 
     pub fn jobs(&self) -> usize {
-        self.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
+        self.jobs.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, NonZeroUsize::get))
     }
 }

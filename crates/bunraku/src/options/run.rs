@@ -33,7 +33,9 @@ impl Shared {
             let fleet = self.members(&[], &access, selection)?;
             let exchange = self.exchange(&side, &fleet, &Exchange::default())?;
             crate::diff::without_catalog([&exchange]).inspect(|notice| terminal::warn(notice));
-            work(&side, selection.choose(fleet, &[&side], self.jobs())?)
+            let members = selection.choose(fleet, &[&side], self.jobs())?;
+            crate::facts::missing_legacy(&members, &options.puppet_version).inspect(|notice| terminal::warn(notice));
+            work(&side, members)
         })
     }
 

@@ -37,9 +37,10 @@ fn the_file_reads_alike_however_it_is_saved() {
 #[test]
 fn a_fault_in_the_file_is_named() {
     let site = Site::new();
-    let faults: [(&[u8], &str); 8] = [
+    let faults: [(&[u8], &str); 9] = [
         (b"modulpath = 'x'", "`modulpath` is not an option"),
         (b"[compile]\nview = 'core'", "`view` in [compile] is not an option"),
+        (b"[dif]\nignore = 'File'", "[dif] is not a command"),
         (b"repo = 'x'", "`repo` is not an option"),
         (b"jobs = 'many'", "invalid value 'many' for '--jobs"),
         (b"puppet-version = 7.23", "`puppet-version` takes text in quotes"),
@@ -63,4 +64,42 @@ fn environment_conf_gives_the_manifest_and_the_modulepath() {
     assert_eq!(site.compiled("web --manifest manifests --modulepath modules", "/etc/web.conf", "content"), "port 80\n");
     site.write("environment.conf", "modulepath = $vardir/x").run("compile web").exits(1).tells("$vardir is not known");
     site.write("environment.conf", "\nmodules").run("compile web").exits(1).tells("line 2 is not `name = value`");
+}
+
+#[test]
+fn a_change_that_breaks_the_file_is_told_so_and_one_that_mends_it_is_reviewed() {
+    let site = Site::new();
+    let kept = "[diff]\nignore = ['File[/etc/db.conf]']\n";
+    site.write("bunraku.toml", kept).commit().write("bunraku.toml", format!("modulpath = 'x'\n{kept}"));
+    site.run("diff HEAD").prints("will stop with this error: `modulpath` is not an option");
+    site.commit().run("diff HEAD").exits(1).tells("on the old side: cannot use bunraku.toml");
+    site.write("bunraku.toml", format!("nodes = 'db'\n{kept}")).write("data/common.yaml", "web::port: 1\ndb::port: 2");
+    site.run("diff HEAD").exits(2).tells("`modulpath` is not an option").prints("port 1").never_says("port 2");
+}
+
+#[test]
+fn catalogs_stay_out_of_the_reports_folder() {
+    let site = Site::new();
+    site.write("bunraku.toml", "out = 'report'").run("compile web").exits(0).prints("/etc/web.conf");
+    assert!(!site.path("report").exists());
+    site.commit().run("diff HEAD").exits(0);
+    site.write("bunraku.toml", "[compile]\nout = 'catalogs'").run("compile web").exits(0);
+    assert!(site.path("report/build.json").exists() && site.path("catalogs/web.json").exists());
+}
+
+#[test]
+fn an_option_that_cannot_be_used_says_what_it_needs() {
+    let site = Site::new();
+    site.git(&["init", "--quiet"]);
+    site.run("diff").exits(1).tells("has no commit yet");
+    for (line, cause) in [
+        ("diff -j 0", "a whole number from 1 up"),
+        ("diff --memory-limit 1G", "without a unit"),
+        ("diff --out hiera.yaml", "a folder is needed"),
+        ("diff web", "--nodes"),
+        ("diff --puppetdb localhost:8081", "https://"),
+        ("merge data", "it has no build.json"),
+    ] {
+        site.commit().run(line).exits(1).tells(cause);
+    }
 }

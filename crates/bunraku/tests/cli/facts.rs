@@ -135,3 +135,14 @@ fn a_fact_that_only_the_agent_adds_is_named() {
     site.run("diff --fact clientcert=db").exits(0).never_says("lacks");
     site.class("web", "notice($::clientversion)").run("compile web").exits(1).tells("the agent adds the fact");
 }
+
+#[test]
+fn facts_without_the_legacy_ones_are_named_under_puppet_7() {
+    let site = Site::new();
+    site.write("facts/web.json", r#"{"role": "web", "facterversion": "4.3.0"}"#).commit();
+    site.run("diff --puppet-version 7").prints("The facts of web lack the legacy ones");
+    site.run("check --puppet-version 7").tells("The facts of web lack the legacy ones");
+    site.run("diff").exits(0).never_says("legacy");
+    site.write("facts/web.json", r#"{"role": "web", "facterversion": "4.3.0", "osfamily": "Debian"}"#);
+    site.run("diff --puppet-version 7").exits(0).never_says("legacy");
+}
