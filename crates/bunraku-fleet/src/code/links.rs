@@ -1,8 +1,12 @@
 //! Paths and symbolic links that must keep their meaning in a copy of a tree.
 
+use crate::schedule::map_in_parallel;
 use std::fs::DirEntry;
 use std::io;
 use std::path::{Component, Path, PathBuf};
+
+/// Listing folders mostly waits for the disk.
+const LISTERS: usize = 4;
 
 /// Resolves `.` and `..` without asking the disk. A relative path keeps the `..` with which it climbs out.
 pub(crate) fn normalize(path: &Path) -> PathBuf {
@@ -35,12 +39,28 @@ pub(super) fn moved_target(link: &Path, target: &Path, original: &Path, copy: &P
 
 /// The symbolic links at any depth below `top/folder`, relative to `top`.
 pub(super) fn find(top: &Path, folder: &Path) -> io::Result<Vec<PathBuf>> {
-    let mut links = Vec::new();
-    walk(top, folder, &mut |folder, entry| {
-        links.extend(entry.file_type()?.is_symlink().then(|| folder.join(entry.file_name())));
-        Ok(())
-    })?;
+    let (mut links, mut folders) = (Vec::new(), vec![folder.to_owned()]);
+    while !folders.is_empty() {
+        for found in map_in_parallel(&std::mem::take(&mut folders), LISTERS, |folder| links_and_folders(top, folder)) {
+            let [more_links, more_folders] = found?;
+            links.extend(more_links);
+            folders.extend(more_folders);
+        }
+    }
     Ok(links)
+}
+
+fn links_and_folders(top: &Path, folder: &Path) -> io::Result<[Vec<PathBuf>; 2]> {
+    let [mut links, mut folders] = [Vec::new(), Vec::new()];
+    for entry in entries(top, folder) {
+        let entry = entry?;
+        if entry.file_type()?.is_symlink() {
+            links.push(folder.join(entry.file_name()));
+        } else if is_entered(&entry)? {
+            folders.push(folder.join(entry.file_name()));
+        }
+    }
+    Ok([links, folders])
 }
 
 /// Visits all that lies below `top/folder`, each entry with its own folder. Follows no link.
@@ -49,13 +69,21 @@ pub(super) fn walk(
     folder: &Path,
     visit: &mut dyn FnMut(&Path, &DirEntry) -> io::Result<()>,
 ) -> io::Result<()> {
-    // No compile can read through a folder that we may not list.
-    for entry in top.join(folder).read_dir().into_iter().flatten() {
+    for entry in entries(top, folder) {
         let entry = entry?;
         visit(folder, &entry)?;
-        if entry.file_type()?.is_dir() && entry.file_name() != ".git" {
+        if is_entered(&entry)? {
             walk(top, &folder.join(entry.file_name()), visit)?;
         }
     }
     Ok(())
+}
+
+/// No compile can read through a folder that we may not list.
+fn entries(top: &Path, folder: &Path) -> impl Iterator<Item = io::Result<DirEntry>> + use<> {
+    top.join(folder).read_dir().into_iter().flatten()
+}
+
+fn is_entered(entry: &DirEntry) -> io::Result<bool> {
+    Ok(entry.file_type()?.is_dir() && entry.file_name() != ".git")
 }
