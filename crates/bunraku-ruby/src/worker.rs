@@ -16,7 +16,7 @@ macro_rules! sources {
 }
 
 /// In the order in which they load.
-const SOURCES: [(&str, &str); 25] = sources![
+const SOURCES: [(&str, &str); 26] = sources![
     "bridge/channel.rb",
     "bridge/given.rb",
     "bridge/call.rb",
@@ -42,6 +42,7 @@ const SOURCES: [(&str, &str); 25] = sources![
     "puppet/code_context.rb",
     "bridge/preloaded.rb",
     "bridge/inputs.rb",
+    "bridge/core_inputs.rb",
 ];
 
 const BOOT: &str = "Marshal.load(STDIN.binmode.sysread(4).unpack1('V').then { |size| ''.b.tap { |all| \

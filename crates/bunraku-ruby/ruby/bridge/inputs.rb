@@ -9,6 +9,8 @@ module Bunraku
     NETWORK = 'the network'
     CLOCK = 'the clock'
     WRITING = 'a change to files'
+    METADATA = "a file's metadata"
+    OPENING = 'a file that a library opens'
 
     # Volatile class methods of the standard library, watched once their class is loaded.
     LIBRARY = {
@@ -23,6 +25,10 @@ module Bunraku
       'Resolv' => [NETWORK, %i[new getaddress getaddresses getname getnames each_address each_name]],
       'Etc' => ["the system's accounts", %i[getlogin getpwnam getpwuid getgrnam getgrgid passwd group uname
                                             getpwent getgrent]],
+      'Zlib::GzipReader' => [OPENING, %i[open]],
+      'Zlib::GzipWriter' => [WRITING, %i[open]],
+      'OpenSSL::Config' => [OPENING, %i[new load]],
+      'OpenSSL::X509::Store' => [OPENING, %i[new]],
       'SecureRandom' => [RANDOM, %i[bytes gen_random]],
       'OpenSSL::Random' => [RANDOM, %i[random_bytes pseudo_bytes]]
     }.freeze
@@ -127,64 +133,5 @@ module Bunraku
         end
       end
     end
-
-    [File.singleton_class, FileTest.singleton_class].each do |tests|
-      watch(tests, %i[exist? exists? file? directory? realpath]) { |(path)| read(:kind, path) }
-      watch(tests, %i[size size? zero? empty? readable? readable_real?]) { |(path)| read(:content, path) }
-      watch_volatile tests, "a file's metadata",
-                     %i[stat lstat mtime atime ctime birthtime ftype symlink? readlink executable? writable? owned?
-                        executable_real? writable_real? world_readable? world_writable? identical? socket? pipe?]
-    end
-    watch_volatile File, "a file's metadata", %i[stat lstat mtime atime ctime birthtime]
-    watch_volatile File::Stat, "a file's metadata", %i[initialize]
-    watch_volatile File.singleton_class, WRITING, %i[delete unlink rename symlink link chmod chown truncate utime]
-    watch(File, %i[initialize]) { |arguments| opened(*arguments) }
-    watch(IO.singleton_class, %i[read binread readlines foreach copy_stream]) { |(path)| read(:content, path) }
-    watch_volatile IO.singleton_class, WRITING, %i[write binwrite sysopen copy_stream]
-    watch(IO.singleton_class, %i[popen]) { unpin(PROCESS) }
-
-    watch(Dir.singleton_class, %i[exist? exists?]) { |(path)| read(:kind, path) }
-    watch(Dir.singleton_class, %i[entries children each_child foreach empty? open new]) { |(path)| listed(path) }
-    watch(Dir.singleton_class, %i[glob []]) do |arguments|
-      base = arguments.grep(Hash).first&.fetch(:base, nil)
-      Bunraku.volatile('a glob with flags') if arguments.grep(Integer).any?(&:positive?)
-      arguments.flatten.grep_v(Hash).grep_v(Integer).each { |pattern| globbed(File.join(*base&.to_s, pattern)) }
-    end
-    watch_volatile Dir.singleton_class, WRITING, %i[mkdir rmdir delete unlink]
-    watch_volatile Dir.singleton_class, 'the working folder', %i[pwd getwd chdir home]
-
-    by_name = %i[[] fetch key? has_key? include? member?]
-    watch(ENV.singleton_class, by_name) { |(name)| Bunraku.observe(:environment, name.to_s) }
-    watch_volatile ENV.singleton_class, 'the environment', ENV.singleton_methods(false) - by_name
-
-    watch_volatile Time.singleton_class, CLOCK, %i[now]
-    watch(Time, %i[initialize]) { |(year)| Bunraku.volatile(CLOCK) if year.nil? || year.is_a?(Hash) }
-    watch_volatile Process.singleton_class, CLOCK, %i[clock_gettime times]
-    watch(Process.singleton_class, %i[spawn fork exec]) { unpin(PROCESS) }
-    watch_volatile Process.singleton_class, PROCESS, %i[pid ppid uid euid gid egid]
-
-    # `rand` is repeatable between a call's own `srand(seed)` and its restoring of the earlier seed.
-    module Seeding
-      def srand(*seed)
-        call = Call.current
-        earlier = super
-        restores = seed.empty? || seed.first == call&.seeded
-        call&.seeded = restores ? nil : call.seeded || earlier
-        earlier
-      end
-    end
-
-    unseeded = proc { Bunraku.volatile(RANDOM) unless Call.current&.seeded }
-    Object.prepend(Seeding.dup.tap { |copy| copy.send(:private, :srand) })
-    [Kernel, Random].each { |owner| owner.singleton_class.prepend(Seeding) }
-    [Object, Kernel.singleton_class].each do |kernel|
-      watch(kernel, %i[rand], &unseeded)
-      watch(kernel, %i[` system spawn fork exec]) { unpin(PROCESS) }
-      watch(kernel, %i[open]) { |all| all.first.to_s.start_with?('|') ? unpin(PROCESS) : opened(*all) }
-    end
-    watch(Random.singleton_class, %i[rand bytes random_number], &unseeded)
-    watch_volatile Random.singleton_class, RANDOM, %i[new_seed urandom seed]
-    watch(Random, %i[initialize]) { |seed| Bunraku.volatile(RANDOM) if seed.empty? }
-    watch(Array, %i[shuffle shuffle! sample]) { |all| unseeded.call unless all.last.is_a?(Hash) }
   end
 end
