@@ -16,6 +16,10 @@ pub struct Source {
 }
 
 impl Source {
+    pub fn is_url(text: &str) -> bool {
+        text.starts_with("puppet:/")
+    }
+
     /// The module, and the path below its `files` folder, which may be empty. `None` for any other mount point or
     /// server, and for a path that climbs out.
     pub fn module_path(&self) -> Option<(String, String)> {
@@ -43,11 +47,12 @@ impl Source {
     }
 
     pub fn names_server(&self) -> bool {
-        !self.url.starts_with("puppet:///")
+        self.url.starts_with("puppet://") && !self.url.starts_with("puppet:///")
     }
 
     fn parts(&self) -> impl Iterator<Item = &str> + Clone {
-        let after_server = self.url.strip_prefix("puppet://").unwrap_or_default().split('/').skip(1);
+        let rest = self.url.strip_prefix("puppet://").or(self.url.strip_prefix("puppet:")).unwrap_or_default();
+        let after_server = rest.split('/').skip(1);
         after_server.filter(|part| !part.is_empty() && *part != ".")
     }
 }
@@ -82,6 +87,11 @@ pub struct ServedEntry {
 impl Catalog {
     /// Every `puppet://` URL that a resource fetches, once each, sorted.
     pub fn sources(&self) -> Vec<Source> {
+        self.sources_where(Source::is_url)
+    }
+
+    /// The same for any other kind of `source`.
+    pub fn sources_where(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<Source> {
         let mut recursive_by_url = BTreeMap::<&str, bool>::new();
         for resource in &self.resources {
             if (resource.exported && self.from_puppetdb)
@@ -91,7 +101,7 @@ impl Catalog {
                 continue;
             }
             for url in resource.get("source").into_iter().flat_map(|source| source.strings()) {
-                if url.starts_with("puppet://") {
+                if is_wanted(url) {
                     *recursive_by_url.entry(url).or_default() |= resource.recurses();
                 }
             }

@@ -59,7 +59,7 @@ pub fn compare(
     let mut found = changes::find(&sides, &relations);
     causes::attach(&sides, &mut found);
     let leftovers = leftovers::find(&sides, &found);
-    let mut effects = effects::find(&sides, &found, &leftovers.purgers);
+    let mut effects = effects::find(&sides, &found, &leftovers);
     effects.extend(leftovers.effects);
     effects.extend(
         relations.effects.into_iter().chain(order::compare(&sides)).filter(|effect| !hiding.hides_effect(effect)),

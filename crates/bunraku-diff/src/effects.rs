@@ -2,6 +2,7 @@
 
 use crate::changes::Found;
 use crate::compare::Sides;
+use crate::leftovers::Leftovers;
 use crate::{Effect, EffectKind, NEEDS_FORCE, served};
 use bunraku_catalog::Resource;
 use bunraku_plan::{Plan, Reaction, Reason, Role, is_absent};
@@ -13,6 +14,11 @@ const MANNERS: &str = "allow_virtual audit backup binary checksum control force 
     staging_location start status stop system timeout tries try_sleep uninstall_options validate_cmd validate_replacement";
 
 const GUARDS: [&str; 3] = ["creates", "onlyif", "unless"];
+/// What `onlyif` and `unless` run with.
+const SURROUNDINGS: [&str; 6] = ["cwd", "environment", "group", "path", "provider", "user"];
+
+/// Their attributes say where and how to edit, so without one they edit something else.
+const EDITORS: [&str; 4] = ["Augeas", "File_line", "Ini_setting", "Ini_subsetting"];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Event {
@@ -34,11 +40,11 @@ pub(crate) fn stays_as_folder(sides: &Sides, old_id: usize) -> bool {
     sides.old.is_folder(old_id) && sides.old.path(old_id).is_some_and(|path| sides.new.fails_to_remove(&path).is_some())
 }
 
-/// The `purgers` remove something that the old catalog left.
-pub(crate) fn find(sides: &Sides, found: &[Found], purgers: &[usize]) -> Vec<Effect> {
+pub(crate) fn find(sides: &Sides, found: &[Found], leftovers: &Leftovers) -> Vec<Effect> {
     let plan = sides.new;
     let mut effects = Vec::new();
-    let mut events: Vec<_> = purgers.iter().map(|id| (*id, Event::Certain)).collect();
+    let mut events: Vec<_> = leftovers.purgers.iter().map(|id| (*id, Event::Certain)).collect();
+    events.extend(leftovers.heirs.iter().map(|id| (*id, Event::Possible)));
     let mut starting = FxHashSet::default();
     let mut containers = FxHashMap::default();
     for found in found {
@@ -90,8 +96,9 @@ fn guard_remark(exec: &Resource) -> Option<&'static str> {
 fn event(before: Option<&Resource>, plan: &Plan, id: usize, attributes: &[&str]) -> Option<Event> {
     let after = plan.resource(id);
     if after.type_name == "Exec" {
-        let guard_changes =
-            before.is_none() || attributes.iter().any(|name| GUARDS.contains(name) || *name == "refreshonly");
+        let runs_a_guard = after.get("onlyif").or(after.get("unless")).is_some();
+        let decides = |name: &&str| GUARDS.contains(name) || (runs_a_guard && SURROUNDINGS.contains(name));
+        let guard_changes = before.is_none() || attributes.contains(&"refreshonly") || attributes.iter().any(decides);
         return match guard_remark(after) {
             _ if after.flag("refreshonly") == Some(true) => None,
             Some(_) => guard_changes.then_some(Event::Possible),
@@ -104,11 +111,17 @@ fn event(before: Option<&Resource>, plan: &Plan, id: usize, attributes: &[&str])
     // What is no longer managed stays as it is. A concat file has content without either parameter.
     let has_content = after.type_name != "File" || after.get("content").or(after.get("source")).is_some();
     let is_managed = |name: &str| after.get(name).is_some() || plan.state(id).get(name).is_some();
+    let is_manner = |name: &str| MANNERS.split_whitespace().any(|manner| manner == name);
     let counts = |name: &&str| match *name {
         "content" | "source" => has_content && after.flag("replace") != Some(false),
-        _ => is_managed(name) && !MANNERS.split_whitespace().any(|manner| manner == *name),
+        _ => is_managed(name) && !is_manner(name),
     };
-    attributes.iter().any(counts).then_some(Event::Certain)
+    let has_default = |name: &&str| match *name {
+        "mode" | "owner" | "group" if after.copies_permissions() => true,
+        _ => EDITORS.contains(&after.type_name.as_str()) && !is_manner(name),
+    };
+    let possible = || attributes.iter().any(has_default).then_some(Event::Possible);
+    attributes.iter().any(counts).then_some(Event::Certain).or_else(possible)
 }
 
 fn comes_or_goes(before: Option<&Resource>, after: &Resource, attributes: &[&str], stays: bool) -> Option<Effect> {

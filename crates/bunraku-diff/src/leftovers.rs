@@ -18,6 +18,8 @@ pub(crate) struct Leftovers {
     pub effects: Vec<Effect>,
     /// The new side's resources that remove some of them or try to, and so send a refresh.
     pub purgers: Vec<usize>,
+    /// The new side's folders that now manage some of them, perhaps otherwise.
+    pub heirs: Vec<usize>,
 }
 
 pub(crate) fn find(sides: &Sides, found: &[Found]) -> Leftovers {
@@ -27,6 +29,16 @@ pub(crate) fn find(sides: &Sides, found: &[Found]) -> Leftovers {
         let purger = path
             .as_ref()
             .map_or_else(|| sides.new.type_purged_by(&resource.type_name), |path| sides.new.purged_by(path));
+        if let Some((heir, is_supplied)) = path.as_ref().and_then(|path| sides.new.covered_by(path)) {
+            let folder = sides.new.resource(heir);
+            let differs = |name| folder.get(name).is_some_and(|value| Some(value) != resource.get(name));
+            leftovers
+                .heirs
+                .extend((is_supplied || ["mode", "owner", "group"].into_iter().any(differs)).then_some(heir));
+            if is_supplied {
+                continue;
+            }
+        }
         // The title may now belong to another thing.
         let name = format!("{}[{}]", sides.old.identity(id).type_name, path.as_deref().unwrap_or(sides.old.name(id)));
         if stays_as_folder(sides, id) {

@@ -112,6 +112,10 @@ impl Outcome {
         for secret in &mut self.provenance.secrets {
             found |= roots.replace_in_text(secret, new);
         }
+        if found {
+            roots.replace_in_keys(&mut self.provenance.served, new);
+            roots.replace_in_keys(&mut self.provenance.served_entries, new);
+        }
         found
     }
 }

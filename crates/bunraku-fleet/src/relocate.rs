@@ -4,6 +4,7 @@ use bunraku_catalog::{Data, Map, Resource};
 use bunraku_value::EcoString;
 use memchr::memmem::Finder;
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 pub(crate) struct Roots(Vec<Finder<'static>>);
@@ -40,6 +41,13 @@ impl Roots {
         self.replaced(text.as_bytes(), new)
             .map(|bytes| *text = String::from_utf8_lossy(&bytes).as_ref().into())
             .is_some()
+    }
+
+    pub(crate) fn replace_in_keys<T>(&self, map: &mut BTreeMap<EcoString, T>, new: &str) {
+        for (mut key, value) in std::mem::take(map) {
+            self.replace_in_text(&mut key, new);
+            map.insert(key, value);
+        }
     }
 
     fn replace_in_map(&self, map: &mut Map, new: &str) -> bool {

@@ -1,7 +1,8 @@
-//! Finds the files behind a catalog's `puppet://` URLs, as the file server would.
+//! Finds the files behind a catalog's sources: `puppet://` URLs as the file server would, and paths into modules.
 
 use crate::code::normalize;
-use bunraku_catalog::{Catalog, InputSource, Provenance, Served, ServedEntry, ServedFile};
+use crate::relocate::Roots;
+use bunraku_catalog::{Catalog, InputSource, Provenance, Served, ServedEntry, ServedFile, Source};
 use bunraku_value::EcoString;
 use bunraku_world::{Kind, Link, World};
 use rustc_hash::FxHashSet;
@@ -26,28 +27,37 @@ impl Modules<'_> {
         candidates.find(|module| self.world.kind(module) == Some(Kind::Folder))
     }
 
+    /// Where on this side a source leads that is a path into a module, as `find_file` gives.
+    fn local(self, source: &str, roots: &Roots) -> Option<String> {
+        let path = Some(source.strip_prefix("file://").unwrap_or(source)).filter(|path| path.starts_with('/'))?;
+        let path = normalize(&Path::new(self.world.tree().root()).join(roots.strip(path)));
+        self.modulepath.iter().any(|folder| path.starts_with(folder.as_str())).then(|| path.to_string_lossy().into())
+    }
+
     pub fn file(self, path: &str) -> Option<ServedFile> {
         Some(ServedFile { digest: self.world.digest(path).ok()??, path: self.world.tree().portable(path).into() })
     }
 }
 
 /// Leaves out a URL that is served from elsewhere, or whose files cannot be read.
-pub(crate) fn resolve(catalog: &Catalog, modules: Modules, provenance: &mut Provenance) {
+pub(crate) fn resolve(catalog: &Catalog, modules: Modules, roots: &Roots, provenance: &mut Provenance) {
     let files = catalog.resources.iter().filter(|resource| resource.type_name == "File");
     let copying_modes = files.filter(|file| file.get("source_permissions").is_some());
     let with_modes: FxHashSet<&str> =
         copying_modes.filter_map(|resource| resource.get("source")).flat_map(|urls| urls.strings()).collect();
-    for source in catalog.sources() {
+    for source in catalog.sources_where(|text| Source::is_url(text) || modules.local(text, roots).is_some()) {
         let mount = source.custom_mount();
         provenance.custom_mounts.extend(mount.map(|mount| (mount.into(), modules.folder(mount).is_some())));
-        let Some((within, module, path)) = source.in_module() else { continue };
-        let path = modules.folder(&module).map(|module| format!("{module}/{within}/{path}"));
+        let path = match source.in_module() {
+            Some((within, module, path)) => modules.folder(&module).map(|module| format!("{module}/{within}/{path}")),
+            None if Source::is_url(&source.url) => continue,
+            None => modules.local(&source.url, roots),
+        };
         let path = path.as_deref().map(|path| path.trim_end_matches('/'));
         let served = path.map_or(Some(Served::Missing), |path| content(modules, path, source.recursive));
-        // Another server may have what this code lacks.
-        let Some(served) = served.filter(|served| *served != Served::Missing || !source.names_server()) else {
-            continue;
-        };
+        // Another server, or the host, may have what this code lacks.
+        let is_decided_here = Source::is_url(&source.url) && !source.names_server();
+        let Some(served) = served.filter(|served| *served != Served::Missing || is_decided_here) else { continue };
         if let Some(path) = path.filter(|_| served != Served::Missing) {
             let mut survey =
                 Survey { world: modules.world, with_modes: with_modes.contains(&*source.url), entries: Entries::new() };

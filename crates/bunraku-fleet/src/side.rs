@@ -68,7 +68,9 @@ impl<'run> Side<'run> {
             confinement: run.confinement.clone(),
             ..Default::default()
         };
-        let ruby = Arc::new(Pool::new(ruby, run.replays.clone()));
+        // Without a cache nothing passes between sides, so that such a run can check one with it.
+        let replays = if run.cache.is_some() { run.replays.clone() } else { Arc::default() };
+        let ruby = Arc::new(Pool::new(ruby, replays));
         let puppet = Puppet::new(&settings, options.ruby.clone(), &run.confinement);
         if options.engine == Engine::Puppet {
             puppet.version().map_err(|error| anyhow::anyhow!("{error}"))?;
@@ -257,7 +259,7 @@ impl<'run> Side<'run> {
         let Compilation { mut catalog, log, mut provenance } = compilation;
         if let Ok(catalog) = &mut catalog {
             let modules = crate::served::Modules { modulepath: &self.settings().modulepath, world };
-            crate::served::resolve(catalog, modules, &mut provenance);
+            crate::served::resolve(catalog, modules, &self.roots, &mut provenance);
             crate::deferred::resolve(catalog, modules, &mut provenance);
             crate::providers::resolve(catalog, self.settings(), world, &mut provenance);
             let resources = catalog.resources.iter_mut().chain(&mut provenance.storage.exports);

@@ -1,7 +1,7 @@
 //! What a resource's `source` brings to the host.
 
 use crate::{Failure, FailureKind, Plan, Role, path};
-use bunraku_catalog::{Catalog, Data, Resource, Served, ServedFile};
+use bunraku_catalog::{Catalog, Data, Resource, Served, ServedFile, Source};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
@@ -13,7 +13,7 @@ pub enum Fetched<'a> {
     Unknown,
     /// Every source is known not to exist.
     Missing,
-    /// By their path below the resource's: `""` for a single file. For a concat file, by its fragments' URLs.
+    /// By their path below the resource's: `""` for a single file. For a concat file, by URL or title.
     Files(BTreeMap<&'a str, &'a ServedFile>),
     /// A static catalog's checksum, or a link's destination, for each path.
     Checksums(BTreeMap<&'a str, &'a Data>),
@@ -47,7 +47,7 @@ impl<'a> Plan<'a> {
                 self.static_checksums(id).unwrap_or_else(|| self.served(resource, source))
             }
             // In other types `source` can be anything, such as a network.
-            Some(source) if source.strings().any(|url| url.starts_with("puppet://")) => self.served(resource, source),
+            Some(source) if source.strings().any(Source::is_url) => self.served(resource, source),
             _ => Fetched::Nothing,
         }
     }
@@ -118,11 +118,18 @@ impl<'a> Plan<'a> {
         let mut files = BTreeMap::new();
         let mut all_known = true;
         for id in fragments {
-            let url = self.resource(*id).get("source").and_then(|source| source.strings().next()).unwrap_or_default();
+            let fragment = self.resource(*id);
+            let url = fragment.get("source").and_then(|source| source.strings().next()).unwrap_or_default();
             match self.fetched(*id) {
                 Fetched::Nothing => {}
                 Fetched::Missing => return Fetched::Missing,
-                Fetched::Files(found) => files.extend(found.into_values().map(|file| (url, file))),
+                Fetched::Files(found) => {
+                    for file in found.into_values() {
+                        // Lists that start alike can end in different files.
+                        let is_taken = files.get(url).is_some_and(|earlier| *earlier != file);
+                        files.insert(if is_taken { fragment.title.as_str() } else { url }, file);
+                    }
+                }
                 Fetched::Unknown | Fetched::Checksums(_) => all_known = false,
             }
         }

@@ -21,6 +21,15 @@ impl Plan<'_> {
         (removes && self.may_remove(id)).then_some(id)
     }
 
+    /// The recursive `File` that manages a path which has no `File` of its own, and whether its source has that file.
+    pub fn covered_by(&self, file: &str) -> Option<(usize, bool)> {
+        let (folder_path, id) = path::ancestors(file).find_map(|folder| Some((folder, self.declared_file(folder)?)))?;
+        let (folder, relative) = (self.resource(id), path::below(folder_path, file)?);
+        let reaches = folder.recurses() && is_within_recursion(folder, relative) && !self.is_noop(id);
+        let is_supplied = self.supplied(id).contains(&relative);
+        (reaches && (is_supplied || folder.flag("recurse") == Some(true))).then_some((id, is_supplied))
+    }
+
     /// The paths below a `File` that its source is known to bring.
     pub fn supplied(&self, id: usize) -> Vec<&str> {
         match self.fetched(id) {

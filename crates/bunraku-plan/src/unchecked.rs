@@ -1,6 +1,7 @@
 //! What a plan cannot know.
 
 use crate::{Fetched, Plan, Role, automatic};
+use bunraku_catalog::Source;
 use ecow::EcoString;
 use rustc_hash::FxHashSet;
 use std::fmt;
@@ -36,8 +37,7 @@ impl Plan<'_> {
             {
                 types.push(resource.type_name.clone());
             }
-            let is_served =
-                resource.get("source").is_some_and(|urls| urls.strings().any(|url| url.starts_with("puppet://")));
+            let is_served = resource.get("source").is_some_and(|urls| urls.strings().any(Source::is_url));
             if is_served && matches!(self.fetched(id), Fetched::Unknown) {
                 sources.push(id);
             }

@@ -15,7 +15,7 @@ pub(crate) fn on_server(catalog: &Catalog, provenance: Option<&Provenance>) -> B
 fn copies_owner(file: &Resource) -> bool {
     file.type_name == "File"
         && file.copies_permissions()
-        && file.get("source").is_some_and(|urls| urls.strings().any(|url| url.starts_with("puppet://")))
+        && file.get("source").is_some_and(|urls| urls.strings().any(bunraku_catalog::Source::is_url))
         && (file.get("owner").is_none() || file.get("group").is_none())
 }
 

@@ -25,9 +25,9 @@ pub fn is_absent(resource: &Resource) -> bool {
     resource.get("ensure").and_then(Data::scalar_text).is_some_and(|ensure| ensure == "absent" || ensure == synonym)
 }
 
-/// Any `ensure` that is not a keyword is a link's target.
+/// Any `ensure` that is not a keyword is a link's target, unless `target` gives another.
 pub(crate) fn link_target(file: &Resource) -> Option<&str> {
-    file.text("ensure").filter(|ensure| !is_ensure_keyword(ensure)).or_else(|| file.text("target"))
+    file.text("target").or_else(|| file.text("ensure").filter(|ensure| !is_ensure_keyword(ensure)))
 }
 
 pub(crate) fn is_ensure_keyword(ensure: &str) -> bool {
@@ -71,7 +71,11 @@ fn file(resource: &Resource, state: &mut State) {
 
     state.respell(&["ensure"], |ensure| (boolean(ensure) == Some(Data::Bool(false))).then(|| "absent".into()));
     match link_target(resource) {
-        Some(target) if state.get("ensure").is_none_or(|ensure| ensure.as_str() == Some(target)) => {
+        Some(target)
+            if state
+                .get("ensure")
+                .is_none_or(|ensure| ensure.as_str().is_some_and(|word| !is_ensure_keyword(word))) =>
+        {
             state.set("ensure", "link");
             state.set("target", target);
         }

@@ -95,7 +95,14 @@ impl Plan<'_> {
     /// `source`, or a concat file's `content`, differs when the files behind it do, whether or not its URL does.
     pub fn differences<'s>(&'s self, id: usize, other: &'s Plan, other_id: usize) -> Vec<&'s str> {
         let (ours, theirs) = (self.resource(id), other.resource(other_id));
-        let same_fetched = self.fetched(id).same_content(&other.fetched(other_id));
+        let are_compiled = self.provenance.is_some() && other.provenance.is_some();
+        let same_fetched = match (self.fetched(id), other.fetched(other_id)) {
+            // The code gains or loses the file.
+            (Fetched::Files(_), Fetched::Unknown) | (Fetched::Unknown, Fetched::Files(_)) if are_compiled => {
+                Some(false)
+            }
+            (ours, theirs) => ours.same_content(&theirs),
+        };
         let is_written_alike = ours.title == theirs.title
             && ours.type_name == theirs.type_name
             && self.role(id) == other.role(other_id)

@@ -41,6 +41,23 @@ fn a_change_that_another_attribute_implies_restarts_too() {
 }
 
 #[test]
+fn what_may_make_a_resource_act_may_restart() {
+    let copied = |mode: Value| json!({"source": "/srv/a", "source_permissions": "use", "mode": mode});
+    for (reference, old, new) in [
+        ("Exec[/bin/x]", json!({"unless": "/bin/y", "cwd": "/a"}), json!({"unless": "/bin/y", "cwd": "/b"})),
+        ("Ini_setting[i]", json!({"path": "/i", "section": "s"}), json!({"path": "/i"})),
+        ("File[/f]", copied("0600".into()), copied(Value::Null)),
+    ] {
+        let [before, after] = [old, new].map(|mut resource| {
+            resource["notify"] = "Service[app]".into();
+            json!({reference: resource, "Service[app]": {"ensure": "running"}})
+        });
+        let first = summary(&diff(before, after)).remove(0);
+        assert!(first.starts_with("restarts Service[app]") && first.contains("if the chain's first"), "{first}");
+    }
+}
+
+#[test]
 fn what_leaves_the_file_alone_restarts_nothing() {
     for (old, new) in [
         (json!({"backup": false}), json!({"backup": ".old"})),

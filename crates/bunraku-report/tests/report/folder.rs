@@ -94,5 +94,5 @@ fn merged_shards_equal_one_run() {
     assert_eq!(merge(&[&second, &first], into(&merged)).unwrap().exit_code, 2);
     assert_eq!(files(&merged), files(&whole));
     assert!(matches!(merge(&[&first, &whole], into(&merged)), Err(Error::NodeTwice(_))));
-    assert!(matches!(merge(&[parent.path()], into(&merged)), Err(Error::Io { .. })));
+    assert!(matches!(merge(&[parent.path()], into(&merged)), Err(Error::NotAReport { .. })));
 }

@@ -17,11 +17,69 @@ fn an_edit_to_a_served_file_shows_however_its_url_is_written() {
         ("['puppet:///private/motd', 'puppet:///modules/web/motd']", "files"),
         ("\"puppet://${servername}/modules/web/motd\"", "files"),
         ("'puppet:///scripts/web/motd'", "scripts"),
+        ("'puppet:/modules/web/motd'", "files"),
+        ("find_file('web/motd')", "files"),
+        ("\"file://${find_file('web/motd')}\"", "files"),
     ];
     for (source, folder) in cases {
         let (site, path) = (Site::new(), format!("modules/web/{folder}/motd"));
         site.class("web", &format!("file {{ '/etc/motd': source => {source} }}")).write(&path, "hello\n").commit();
+        site.run("diff HEAD --no-cache").exits(0);
         site.write(&path, "goodbye\n").run("diff HEAD").exits(2).prints("goodbye");
+    }
+}
+
+#[test]
+fn a_source_that_leaves_the_code_is_a_change_even_if_the_host_may_have_it() {
+    let site = Site::new();
+    site.class("web", "file { '/etc/motd': source => \"${module_directory('web')}/files/motd\" }");
+    site.write("modules/web/files/motd", "hello\n").commit().copy(site.path(""), "../old");
+    site.run("diff ../old .").exits(0);
+    site.remove("modules/web/files/motd").run("diff ../old .").exits(2).prints("File[/etc/motd]");
+}
+
+#[test]
+fn fragments_whose_sources_start_alike_are_told_apart() {
+    let fragment = |name| {
+        let sources = format!("['puppet:///modules/web/none', 'puppet:///modules/web/{name}']");
+        format!("concat_fragment {{ '{name}': target => '/etc/all', source => {sources} }}\n")
+    };
+    for edited in ["a", "b"] {
+        let site = Site::new();
+        site.class("web", &format!("concat_file {{ '/etc/all': }}\n{}{}", fragment("a"), fragment("b")));
+        site.copy("/usr/share/puppet/modules/concat", "modules/concat");
+        site.write("modules/web/files/a", "a\n").write("modules/web/files/b", "b\n").commit();
+        site.write(&format!("modules/web/files/{edited}"), "edited\n").run("diff HEAD").exits(2).prints("edited");
+    }
+}
+
+#[test]
+fn a_links_target_wins_over_its_ensure() {
+    diff_edit("file { '/l': ensure => '/same', target => '/<>' }").exits(2);
+    diff_edit("file { '/l': ensure => '/<>', target => '/same' }").exits(0);
+}
+
+#[test]
+fn ruby_that_follows_a_link_or_globs_from_a_base_sees_the_edit() {
+    for code in ["File.read(File.realpath(d + '/current'))", "Dir.glob(d + '/*', base: '/tmp').size"] {
+        let site = Site::new();
+        site.class("web", "$d = find_file('web/d') file { '/a': content => template('web/t.erb') }");
+        site.write("modules/web/templates/t.erb", format!("<% d = @d %><%= {code} %>"));
+        site.write("modules/web/files/d/one", "1").link("modules/web/files/d/current", "one").commit();
+        site.write("modules/web/files/d/two", "2").link("modules/web/files/d/current", "two");
+        assert_eq!(site.states("HEAD").split(' ').next_back(), Some("web:core_diff"), "{code}");
+    }
+}
+
+#[test]
+fn a_file_that_leaves_the_catalog_falls_to_its_recursive_folder() {
+    for (parameter, stays) in [("source => 'puppet:///modules/web/d'", false), ("mode => '0600'", true)] {
+        let site = Site::new();
+        let folder = format!("file {{ '/d': recurse => true, {parameter} }} ~> service {{ 'app': ensure => running }}");
+        site.class("web", &format!("{folder} file {{ '/d/t': content => 'own' }}"));
+        site.write("modules/web/files/d/t", "served").commit().class("web", &folder);
+        let ran = site.run("diff HEAD").exits(2).prints("Service[app] ← File[/d]");
+        assert_eq!(ran.stdout.contains("stays"), stays, "{}", ran.stdout);
     }
 }
 

@@ -58,7 +58,7 @@ pub(super) fn validate_shared(resource: &Resource, complaints: &mut Vec<String>)
 fn link_target(resource: &Resource) -> Option<String> {
     let is_keyword = |word: &String| matches!(&**word, "absent" | "false" | "file" | "present" | "directory" | "link");
     let in_ensure = resource.word("ensure").filter(|word| !is_keyword(word));
-    in_ensure.or_else(|| resource.word("target").filter(|target| target != "notlink" && target != "false"))
+    resource.word("target").filter(|target| target != "notlink" && target != "false").or(in_ensure)
 }
 
 fn apply(step: &mut Step) -> Result<()> {
