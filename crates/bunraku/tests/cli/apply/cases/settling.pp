@@ -17,6 +17,7 @@ file {
   "${d}/link":           ensure => link, target => 'nowhere', owner => 'daemon';
   "${d}/short-link":     ensure => '/nowhere';
   "${d}/retargeted":     ensure => link, target => 'kept';
+  "${d}/twice-aimed":    ensure => '/nowhere', target => 'kept';
   "${d}/file-to-link":   ensure => link, target => 'kept';
   "${d}/link-to-file":   content => 'own';
   "${d}/file-to-folder": ensure => directory;
