@@ -110,8 +110,8 @@ impl Worker {
         let mut command = Command::new(program);
         command
             .args(["--disable=gems,rubyopt", "-W0", "-e", BOOT])
-            // Room for the worker's own code and the usual libraries, so that starting needs few collections.
-            .env("RUBY_GC_HEAP_INIT_SLOTS", "140000")
+            // Room for the usual libraries and data, so that the first node needs few collections.
+            .env("RUBY_GC_HEAP_INIT_SLOTS", "400000")
             // Ruby frees objects by the thousand, and glibc by default keeps only seven of a size at hand.
             .env("GLIBC_TUNABLES", "glibc.malloc.tcache_count=4096")
             .stdin(OwnedFd::from(stdin))
