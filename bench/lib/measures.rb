@@ -42,14 +42,14 @@ module Bench
     end
 
     def jobs
-      row('Wall time with two jobs, against one', median { compile(jobs: 2).wall }, median { compile(jobs: 1).wall })
+      row('Wall time with two jobs, against one', *in_turns { [2, 1].map { |jobs| compile(jobs: jobs).wall } })
     end
 
     def cold
       node = @fleet.names.first
       command = ColdPuppet.new(@options, @fleet, @scratch).command(node)
-      ours = median { with_empty_cache { bunraku('compile', node).wall } }
-      row("Wall time for #{node}, against `puppet catalog compile`", ours, median { cold_puppet(command) })
+      times = in_turns { [with_empty_cache { bunraku('compile', node).wall }, cold_puppet(command)] }
+      row("Wall time for #{node}, against `puppet catalog compile`", *times)
     end
 
     def diff
@@ -108,6 +108,11 @@ module Bench
 
     def median(&run)
       middle(Array.new(@options[:runs], &run))
+    end
+
+    # The block times both, so that a machine whose speed drifts treats them alike.
+    def in_turns(&run)
+      Array.new(@options[:runs], &run).transpose.map { |times| middle(times) }
     end
 
     def middle(numbers)
