@@ -3,6 +3,7 @@
 use super::values::is_sensitive;
 use bunraku_catalog::{Catalog, Data, Resource};
 use rustc_hash::FxHashSet;
+use std::path::Path;
 
 /// Whether Puppet itself would keep the parameter's value out of its logs.
 pub(crate) fn is_withheld(resource: &Resource, parameter: &str) -> bool {
@@ -33,13 +34,15 @@ pub fn withheld_sources(catalog: &Catalog) -> Vec<&str> {
     withheld.flat_map(|(_, urls)| urls.strings()).collect()
 }
 
-/// The names of the concat files that withhold their content.
+/// The names of the concat files that withhold their content, or write through a `File` that does.
 struct HiddenConcats<'c>(FxHashSet<&'c str>);
 
 impl<'c> HiddenConcats<'c> {
     fn of(catalog: &'c Catalog) -> Self {
-        let is_hidden = |resource: &&Resource| resource.type_name == "Concat_file" && is_withheld(resource, "content");
-        let files = catalog.resources.iter().filter(is_hidden);
+        let of_type = |name| catalog.resources.iter().filter(move |resource| resource.type_name == name);
+        let path = |file: &'c Resource| Path::new(file.text("path").unwrap_or(&file.title));
+        let quiet: FxHashSet<_> = of_type("File").filter(|file| is_withheld(file, "content")).map(path).collect();
+        let files = of_type("Concat_file").filter(|file| is_withheld(file, "content") || quiet.contains(path(file)));
         HiddenConcats(files.flat_map(|file| Self::names(file).chain([file.title.as_str()])).collect())
     }
 

@@ -242,3 +242,15 @@ fn an_error_quotes_neither_a_templates_text_nor_a_password() {
     site.write("modules/web/templates/a.epp", "first\nbind canary <%= $nope %> canary\n");
     site.run("diff HEAD").exits(1).prints("2 |             <%= $nope %>\n").never_says("canary");
 }
+
+#[test]
+fn a_concat_is_masked_if_the_file_that_it_writes_through_shows_no_diff() {
+    for piece in ["source => 'puppet:///modules/web/t'", "content => file('web/t')"] {
+        let site = Site::new();
+        let files = "file { '/f': ensure => file, show_diff => false } concat_file { '/f': }";
+        site.class("web", &format!("{files} concat_fragment {{ 'a': target => '/f', {piece} }}"));
+        site.copy("/usr/share/puppet/modules/concat", "modules/concat");
+        site.write("modules/web/files/t", "canary-old\n").commit().write("modules/web/files/t", "canary-new\n");
+        assert_nowhere(&site, "canary");
+    }
+}
