@@ -56,14 +56,15 @@ impl<'a> Invocation<'a> {
         self.configured_by(&read(code)?, code)
     }
 
-    /// The same for the old side of a change. One that mends the file is reviewed with the settings that it keeps.
+    /// The same for the old side of a change. One that mends a setting is reviewed with the settings that it keeps.
     pub fn configured_before<A: FromArgMatches>(&self, old: &Code, new: &Code) -> Result<A> {
-        self.configured(old).context("on the old side").or_else(|error| {
+        let table = read(old).context("on the old side")?;
+        self.configured_by(&table, old).context("on the old side").or_else(|error| {
             if self.configured::<A>(new).is_err() {
                 return Err(error);
             }
             terminal::warn(&format!("{error:#}\nOnly the settings that both sides have are used."));
-            self.configured_by(&common(read(old).unwrap_or_default(), &read(new)?), old)
+            self.configured_by(&common(table, &read(new)?), old)
         })
     }
 

@@ -75,6 +75,9 @@ fn a_change_that_breaks_the_file_is_told_so_and_one_that_mends_it_is_reviewed() 
     site.commit().run("diff HEAD").exits(1).tells("on the old side: cannot use bunraku.toml");
     site.write("bunraku.toml", format!("nodes = 'db'\n{kept}")).write("data/common.yaml", "web::port: 1\ndb::port: 2");
     site.run("diff HEAD").exits(2).tells("`modulpath` is not an option").prints("port 1").never_says("port 2");
+    // What an unreadable file meant cannot be known.
+    site.write("bunraku.toml", "[").commit().write("bunraku.toml", kept);
+    site.run("diff HEAD").exits(1).tells("on the old side: cannot read bunraku.toml");
 }
 
 #[test]
