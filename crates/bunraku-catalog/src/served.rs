@@ -17,7 +17,7 @@ pub struct Source {
 
 impl Source {
     pub fn is_url(text: &str) -> bool {
-        text.starts_with("puppet:/")
+        after_scheme(text).is_some()
     }
 
     /// The module, and the path below its `files` folder, which may be empty. `None` for any other mount point or
@@ -47,14 +47,19 @@ impl Source {
     }
 
     pub fn names_server(&self) -> bool {
-        self.url.starts_with("puppet://") && !self.url.starts_with("puppet:///")
+        after_scheme(&self.url).is_some_and(|rest| rest.starts_with("//") && !rest.starts_with("///"))
     }
 
     fn parts(&self) -> impl Iterator<Item = &str> + Clone {
-        let rest = self.url.strip_prefix("puppet://").or(self.url.strip_prefix("puppet:")).unwrap_or_default();
-        let after_server = rest.split('/').skip(1);
+        let rest = after_scheme(&self.url).unwrap_or_default();
+        let after_server = rest.strip_prefix("//").unwrap_or(rest).split('/').skip(1);
         after_server.filter(|part| !part.is_empty() && *part != ".")
     }
+}
+
+fn after_scheme(url: &str) -> Option<&str> {
+    let (scheme, rest) = url.split_at_checked("puppet:".len())?;
+    (scheme.eq_ignore_ascii_case("puppet:") && rest.starts_with('/')).then_some(rest)
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

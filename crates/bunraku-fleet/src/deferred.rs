@@ -26,7 +26,10 @@ fn visit_calls(value: &Data, modules: Modules, files: &mut BTreeMap<EcoString, S
         Data::Map(entries) => {
             let function = value.get("name").and_then(Data::as_str).filter(|_| value.rich_type() == Some("Deferred"));
             if function.is_some_and(|function| READERS.contains(&function)) {
-                follow(value.get("arguments").into_iter().flat_map(Data::strings), modules, files);
+                let arguments = || value.get("arguments").into_iter().flat_map(Data::strings);
+                let by_path = arguments().filter_map(|path| modules.file(&modules.local(path)?));
+                files.extend(by_path.map(|file| (file.path.clone(), file)));
+                follow(arguments(), modules, files);
             } else if let Some((module, name)) = function.and_then(|function| function.split_once("::")) {
                 let path =
                     modules.folder(module).map(|folder| format!("{folder}/functions/{}.pp", name.replace("::", "/")));

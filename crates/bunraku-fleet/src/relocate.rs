@@ -100,5 +100,6 @@ fn is_whole_path(before: &[u8], after: &[u8]) -> bool {
     let in_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-.".contains(byte) || !byte.is_ascii();
     let word_before = before.rsplit(|byte| !in_name(byte)).next().unwrap_or_default();
     let word_after = after.split(|byte| !in_name(byte)).next().unwrap_or_default();
-    (word_before.is_empty() || word_before.starts_with(b"-")) && word_after.iter().all(|byte| *byte == b'.')
+    let starts = word_before.is_empty() || word_before.starts_with(b"-") || before.ends_with(b"file://localhost");
+    starts && word_after.iter().all(|byte| *byte == b'.')
 }

@@ -19,6 +19,7 @@ type Entries = BTreeMap<EcoString, ServedEntry>;
 pub(crate) struct Modules<'a> {
     pub modulepath: &'a [EcoString],
     pub world: &'a dyn World,
+    pub roots: &'a Roots,
 }
 
 impl Modules<'_> {
@@ -28,9 +29,10 @@ impl Modules<'_> {
     }
 
     /// Where on this side a source leads that is a path into a module, as `find_file` gives.
-    fn local(self, source: &str, roots: &Roots) -> Option<String> {
-        let path = Some(source.strip_prefix("file://").unwrap_or(source)).filter(|path| path.starts_with('/'))?;
-        let path = normalize(&Path::new(self.world.tree().root()).join(roots.strip(path)));
+    pub fn local(self, source: &str) -> Option<String> {
+        let path = ["file://localhost", "file://", "file:", ""].iter().find_map(|start| source.strip_prefix(start));
+        let path = self.roots.strip(path.filter(|path| path.starts_with('/'))?);
+        let path = Path::new(self.world.tree().root()).join(path);
         self.modulepath.iter().any(|folder| path.starts_with(folder.as_str())).then(|| path.to_string_lossy().into())
     }
 
@@ -40,18 +42,18 @@ impl Modules<'_> {
 }
 
 /// Leaves out a URL that is served from elsewhere, or whose files cannot be read.
-pub(crate) fn resolve(catalog: &Catalog, modules: Modules, roots: &Roots, provenance: &mut Provenance) {
+pub(crate) fn resolve(catalog: &Catalog, modules: Modules, provenance: &mut Provenance) {
     let files = catalog.resources.iter().filter(|resource| resource.type_name == "File");
     let copying_modes = files.filter(|file| file.get("source_permissions").is_some());
     let with_modes: FxHashSet<&str> =
         copying_modes.filter_map(|resource| resource.get("source")).flat_map(|urls| urls.strings()).collect();
-    for source in catalog.sources_where(|text| Source::is_url(text) || modules.local(text, roots).is_some()) {
+    for source in catalog.sources_where(|text| Source::is_url(text) || modules.local(text).is_some()) {
         let mount = source.custom_mount();
         provenance.custom_mounts.extend(mount.map(|mount| (mount.into(), modules.folder(mount).is_some())));
         let path = match source.in_module() {
             Some((within, module, path)) => modules.folder(&module).map(|module| format!("{module}/{within}/{path}")),
             None if Source::is_url(&source.url) => continue,
-            None => modules.local(&source.url, roots),
+            None => modules.local(&source.url),
         };
         let path = path.as_deref().map(|path| path.trim_end_matches('/'));
         let served = path.map_or(Some(Served::Missing), |path| content(modules, path, source.recursive));

@@ -258,8 +258,8 @@ impl<'run> Side<'run> {
     fn adopt(&self, compilation: Compilation, world: &dyn World) -> Outcome {
         let Compilation { mut catalog, log, mut provenance } = compilation;
         if let Ok(catalog) = &mut catalog {
-            let modules = crate::served::Modules { modulepath: &self.settings().modulepath, world };
-            crate::served::resolve(catalog, modules, &self.roots, &mut provenance);
+            let modules = crate::served::Modules { modulepath: &self.settings().modulepath, world, roots: &self.roots };
+            crate::served::resolve(catalog, modules, &mut provenance);
             crate::deferred::resolve(catalog, modules, &mut provenance);
             crate::providers::resolve(catalog, self.settings(), world, &mut provenance);
             let resources = catalog.resources.iter_mut().chain(&mut provenance.storage.exports);

@@ -13,7 +13,7 @@ pub enum Fetched<'a> {
     Unknown,
     /// Every source is known not to exist.
     Missing,
-    /// By their path below the resource's: `""` for a single file. For a concat file, by URL or title.
+    /// By their path below the resource's: `""` for a single file. For a concat file, by URL or path.
     Files(BTreeMap<&'a str, &'a ServedFile>),
     /// A static catalog's checksum, or a link's destination, for each path.
     Checksums(BTreeMap<&'a str, &'a Data>),
@@ -41,13 +41,15 @@ impl<'a> Plan<'a> {
         if let Some(assembly) = self.assembly(id) {
             return self.fetched_fragments(&assembly.fragments);
         }
+        let is_served =
+            |url| Source::is_url(url) || self.provenance.is_some_and(|known| known.served.contains_key(url));
         match resource.get("source") {
             Some(_) if !matches!(self.role(id), Role::Managed | Role::Fragment) => Fetched::Nothing,
             Some(source) if matches!(resource.type_name.as_str(), "File" | "Concat_fragment") => {
                 self.static_checksums(id).unwrap_or_else(|| self.served(resource, source))
             }
             // In other types `source` can be anything, such as a network.
-            Some(source) if source.strings().any(Source::is_url) => self.served(resource, source),
+            Some(source) if source.strings().any(is_served) => self.served(resource, source),
             _ => Fetched::Nothing,
         }
     }
@@ -118,8 +120,7 @@ impl<'a> Plan<'a> {
         let mut files = BTreeMap::new();
         let mut all_known = true;
         for id in fragments {
-            let fragment = self.resource(*id);
-            let url = fragment.get("source").and_then(|source| source.strings().next()).unwrap_or_default();
+            let url = self.resource(*id).get("source").and_then(|source| source.strings().next()).unwrap_or_default();
             match self.fetched(*id) {
                 Fetched::Nothing => {}
                 Fetched::Missing => return Fetched::Missing,
@@ -127,7 +128,7 @@ impl<'a> Plan<'a> {
                     for file in found.into_values() {
                         // Lists that start alike can end in different files.
                         let is_taken = files.get(url).is_some_and(|earlier| *earlier != file);
-                        files.insert(if is_taken { fragment.title.as_str() } else { url }, file);
+                        files.insert(if is_taken { file.path.as_str() } else { url }, file);
                     }
                 }
                 Fetched::Unknown | Fetched::Checksums(_) => all_known = false,

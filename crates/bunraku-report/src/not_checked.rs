@@ -9,7 +9,13 @@ pub(crate) fn on_server(catalog: &Catalog, provenance: Option<&Provenance>) -> B
     let mounts = provenance.custom_mounts.keys();
     let mounts = mounts.map(|mount| format!("puppet:///{mount}/ (mount point outside the modules)"));
     let owners = "puppet:// sources' owner and group (copied by source_permissions)";
-    mounts.chain(catalog.resources.iter().any(copies_owner).then(|| owners.to_owned())).collect()
+    let computed = "puppet:// sources that a Deferred call names";
+    let if_any = |test: fn(&Resource) -> bool, line: &str| catalog.resources.iter().any(test).then(|| line.to_owned());
+    mounts.chain(if_any(copies_owner, owners)).chain(if_any(defers_source, computed)).collect()
+}
+
+fn defers_source(file: &Resource) -> bool {
+    matches!(file.type_name.as_str(), "File" | "Concat_fragment") && file.get("source").is_some_and(Data::is_deferred)
 }
 
 fn copies_owner(file: &Resource) -> bool {

@@ -27,7 +27,8 @@ pub fn is_absent(resource: &Resource) -> bool {
 
 /// Any `ensure` that is not a keyword is a link's target, unless `target` gives another.
 pub(crate) fn link_target(file: &Resource) -> Option<&str> {
-    file.text("target").or_else(|| file.text("ensure").filter(|ensure| !is_ensure_keyword(ensure)))
+    let target = file.get("target").and_then(|targets| targets.strings().next());
+    target.or_else(|| file.text("ensure").filter(|ensure| !is_ensure_keyword(ensure)))
 }
 
 pub(crate) fn is_ensure_keyword(ensure: &str) -> bool {
@@ -57,7 +58,7 @@ fn file(resource: &Resource, state: &mut State) {
     state.respell(&["content"], |content| {
         content.rich_value("Binary").and_then(|_| content.as_bytes()).map(|bytes| Data::from_bytes(bytes.into_owned()))
     });
-    state.respell(&["owner", "group", "mode", "source", "ignore"], only_item);
+    state.respell(&["owner", "group", "mode", "source", "ignore", "target"], only_item);
     state.respell(&["owner", "group", "recurselimit"], integer);
     state.respell(&["replace", "force", "purge", "recurse", "show_diff", "backup"], boolean);
     for (attribute, default) in
@@ -77,7 +78,9 @@ fn file(resource: &Resource, state: &mut State) {
                 .is_none_or(|ensure| ensure.as_str().is_some_and(|word| !is_ensure_keyword(word))) =>
         {
             state.set("ensure", "link");
-            state.set("target", target);
+            if state.get("target").is_none() {
+                state.set("target", target);
+            }
         }
         None if state.get("ensure").is_none() && state.get("content").is_some() => state.set("ensure", "file"),
         _ => {}

@@ -18,7 +18,11 @@ fn an_edit_to_a_served_file_shows_however_its_url_is_written() {
         ("\"puppet://${servername}/modules/web/motd\"", "files"),
         ("'puppet:///scripts/web/motd'", "scripts"),
         ("'puppet:/modules/web/motd'", "files"),
+        ("'Puppet:///modules/web/motd'", "files"),
         ("find_file('web/motd')", "files"),
+        ("\"file:${find_file('web/motd')}\"", "files"),
+        ("\"file://localhost${find_file('web/motd')}\"", "files"),
+        ("\"${module_directory('web')}/../../top/motd\"", "../../top"),
         ("\"file://${find_file('web/motd')}\"", "files"),
     ];
     for (source, folder) in cases {
@@ -50,12 +54,25 @@ fn fragments_whose_sources_start_alike_are_told_apart() {
         site.copy("/usr/share/puppet/modules/concat", "modules/concat");
         site.write("modules/web/files/a", "a\n").write("modules/web/files/b", "b\n").commit();
         site.write(&format!("modules/web/files/{edited}"), "edited\n").run("diff HEAD").exits(2).prints("edited");
+        let renamed = site.commit().read("modules/web/manifests/init.pp").replace("{ 'b'", "{ 'c'");
+        site.write("modules/web/manifests/init.pp", renamed).run("diff HEAD").exits(0);
     }
+}
+
+#[test]
+fn a_deferred_read_by_path_counts_and_a_deferred_source_is_listed_as_not_checked() {
+    let site = Site::new();
+    site.class("web", "file { '/a': content => Deferred('file', [find_file('web/t')]) }");
+    site.class("db", "file { '/a': source => Deferred('sprintf', ['puppet:///modules/web/%s', 't']) }");
+    site.write("modules/web/files/t", "hello\n").commit().run("diff HEAD --no-cache").exits(0);
+    let ran = site.write("modules/web/files/t", "goodbye\n").run("diff HEAD");
+    ran.exits(2).prints("goodbye").prints("sources that a Deferred call names");
 }
 
 #[test]
 fn a_links_target_wins_over_its_ensure() {
     diff_edit("file { '/l': ensure => '/same', target => '/<>' }").exits(2);
+    diff_edit("file { '/l': ensure => '/same', target => ['/same', '/<>'] }").exits(2);
     diff_edit("file { '/l': ensure => '/<>', target => '/same' }").exits(0);
 }
 
