@@ -128,7 +128,7 @@ fn both_engines_agree_with_puppets_own_exec_terminus() {
         site.write(&format!("nodes/{name}.yaml"), answer).write(&format!("facts/{name}.json"), r#"{"role": "fact"}"#);
     }
     let mut puppet = site.program("ruby");
-    puppet.args(["-e", include_str!("exec_terminus.rb"), site.top()]).args(&names);
+    puppet.args(["-e", include_str!("exec_terminus.rb"), site.top()]).args(&names).env("LC_ALL", "C.UTF-8");
     let expected = Ran::from(puppet.output().unwrap()).exits(0).stdout;
     assert_eq!(expected.lines().count(), ANSWERS.len());
     for engine in ["native", "puppet"] {
