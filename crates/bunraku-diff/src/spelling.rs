@@ -1,8 +1,7 @@
 //! Masked values as text, in Puppet's syntax.
 
 use crate::masking::lossless;
-use bunraku_catalog::masks_in;
-use bunraku_catalog::{Data, Map};
+use bunraku_catalog::{Data, Map, masks_in};
 use sha2::{Digest, Sha256};
 
 /// How much of its SHA-256 tells binary content.

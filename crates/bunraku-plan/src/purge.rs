@@ -11,8 +11,8 @@ impl Plan<'_> {
         if self.declared_file(file).is_some() {
             return None;
         }
-        let (folder_path, id) = path::ancestors(file).find_map(|folder| Some((folder, self.declared_file(folder)?)))?;
-        let (folder, relative) = (self.resource(id), path::below(folder_path, file)?);
+        let (id, relative) = self.enclosing(file)?;
+        let folder = self.resource(id);
         let is_on = |parameter| folder.flag(parameter) == Some(true);
         let is_supplied =
             || self.supplied(id).into_iter().any(|file| file == relative || path::below(relative, file).is_some());
@@ -23,11 +23,17 @@ impl Plan<'_> {
 
     /// The recursive `File` that manages a path which has no `File` of its own, and whether its source has that file.
     pub fn covered_by(&self, file: &str) -> Option<(usize, bool)> {
-        let (folder_path, id) = path::ancestors(file).find_map(|folder| Some((folder, self.declared_file(folder)?)))?;
-        let (folder, relative) = (self.resource(id), path::below(folder_path, file)?);
+        let (id, relative) = self.enclosing(file)?;
+        let folder = self.resource(id);
         let reaches = folder.recurses() && is_within_recursion(folder, relative) && !self.is_noop(id);
         let is_supplied = self.supplied(id).contains(&relative);
         (reaches && (is_supplied || folder.flag("recurse") == Some(true))).then_some((id, is_supplied))
+    }
+
+    /// The nearest `File` above a path, and the way down from it.
+    fn enclosing<'p>(&self, file: &'p str) -> Option<(usize, &'p str)> {
+        let (folder, id) = path::ancestors(file).find_map(|folder| Some((folder, self.declared_file(folder)?)))?;
+        Some((id, path::below(folder, file)?))
     }
 
     /// The paths below a `File` that its source is known to bring.

@@ -71,12 +71,9 @@ fn file(resource: &Resource, state: &mut State) {
     }
 
     state.respell(&["ensure"], |ensure| (boolean(ensure) == Some(Data::Bool(false))).then(|| "absent".into()));
+    let is_path = |ensure: &Data| ensure.as_str().is_some_and(|word| !is_ensure_keyword(word));
     match link_target(resource) {
-        Some(target)
-            if state
-                .get("ensure")
-                .is_none_or(|ensure| ensure.as_str().is_some_and(|word| !is_ensure_keyword(word))) =>
-        {
+        Some(target) if state.get("ensure").is_none_or(is_path) => {
             state.set("ensure", "link");
             if state.get("target").is_none() {
                 state.set("target", target);

@@ -9,6 +9,7 @@ use crate::{diagnostic, facts, terminal};
 use anyhow::{Context, Result};
 use bunraku_fleet::{Exchange, Member, Node, Outcome, Pair, Side, Verdict};
 use bunraku_report::{Engine, Reviewer, Run};
+use std::cmp;
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
@@ -62,8 +63,8 @@ pub fn review(
             let name = &member.name;
             notices.push(format!("Hiera uses the fact clientcert, which {name} lacks: its own data is not checked."));
         }
-        let versions = [&old_options.puppet_version, &new_options.puppet_version];
-        notices.extend(versions.into_iter().find_map(|version| facts::missing_legacy(&members, version)));
+        let earlier = cmp::min_by_key(&old_options.puppet_version, &new_options.puppet_version, |it| it.major());
+        notices.extend(facts::missing_legacy(&members, earlier));
         notices.extend(others::without_catalog([&before, &after]));
         notices.extend(others::affected(&before, &pair.new, &members));
         // Last, since only some shards may say it, and merging appends.
