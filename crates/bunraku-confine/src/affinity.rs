@@ -60,6 +60,13 @@ pub(crate) fn unpinned<T>(start: impl FnOnce() -> T) -> T {
     started
 }
 
+/// Gives a program that was started on this thread's one core all the others.
+pub(crate) fn release(program: &Child) {
+    if let Some(allowed) = ALLOWED.get() {
+        _ = sched_setaffinity(Some(Pid::from_child(program)), &allowed);
+    }
+}
+
 fn taken() -> MutexGuard<'static, BTreeSet<usize>> {
     TAKEN.lock().unwrap_or_else(PoisonError::into_inner)
 }

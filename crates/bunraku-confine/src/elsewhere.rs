@@ -18,6 +18,8 @@ pub(crate) fn unpinned<T>(start: impl FnOnce() -> T) -> T {
     start()
 }
 
+pub(crate) fn release(_: &Child) {}
+
 /// Threads run wherever the system puts them.
 pub enum Core {}
 

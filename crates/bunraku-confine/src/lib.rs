@@ -68,6 +68,11 @@ impl Confinement {
         affinity::unpinned(|| self.spawn_here(command, writable))
     }
 
+    /// Starts a program more cheaply, for one whose output nothing reads: at first it may see only this thread's core.
+    pub fn spawn_on_this_core(&self, command: &mut Command) -> io::Result<Child> {
+        self.spawn_here(command, &[]).inspect(affinity::release)
+    }
+
     fn spawn_here(&self, command: &mut Command, writable: &[PathBuf]) -> io::Result<Child> {
         let Some(shared) = &self.0 else { return command.spawn() };
         let (group, folder) = shared.quarters()?;

@@ -40,6 +40,8 @@ fn wait(child: &mut Child, mut pipe: impl Read + AsFd, bounds: Bounds) -> io::Re
             return Err(io::Error::other(format!("it printed more than {} MiB", bounds.output >> 20)));
         }
     }
+    // A program that has closed its output is about to end, and may be waiting for this very core.
+    thread::yield_now();
     let mut pause = Duration::from_micros(50);
     while started.elapsed() < bounds.time {
         if let Some(status) = child.try_wait()? {

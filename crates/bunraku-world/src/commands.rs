@@ -16,12 +16,14 @@ const ROOT_MARK: &str = "\0";
 const BOUNDS: Bounds = Bounds { time: Duration::from_secs(30), output: 256 << 20 };
 
 type Answer = io::Result<Arc<Output>>;
+/// A command line, and whether its output is used.
+type Use = (Vec<EcoString>, bool);
 
 /// What the trees of one run share. A command line that names a tree's root differs from tree to tree, so each runs
 /// its own: nobody can tell which of the tree's files it reads.
 pub struct Commands {
     started: SystemTime,
-    answers: Mutex<FxHashMap<Vec<EcoString>, Arc<OnceLock<Answer>>>>,
+    answers: Mutex<FxHashMap<Use, Arc<OnceLock<Answer>>>>,
     memory: Option<Arc<dyn Memory>>,
     confinement: Confinement,
 }
@@ -54,9 +56,9 @@ impl Commands {
         let portable: Vec<_> = line.iter().map(marked).collect();
         let memory = self.memory().filter(|_| !output_used && portable == line);
         let answer = match memory.map(|memory| (memory, success_key(tree, &line))) {
-            None => self.once(line),
+            None => self.once(line, output_used),
             Some((memory, key)) if memory.recall(key).is_some() => Ok(Arc::new(Output { status: 0, text: Vec::new() })),
-            Some((memory, key)) => self.once(line).inspect(|output| {
+            Some((memory, key)) => self.once(line, output_used).inspect(|output| {
                 if output.status == 0 {
                     memory.remember(key, Vec::new());
                 }
@@ -70,9 +72,10 @@ impl Commands {
         (answer, Command { line: portable, output_used, answer: digest })
     }
 
-    fn once(&self, line: Vec<EcoString>) -> Answer {
-        let slot = self.answers.lock().unwrap_or_else(PoisonError::into_inner).entry(line.clone()).or_default().clone();
-        copy_of(slot.get_or_init(|| execute(&line, &self.confinement)))
+    fn once(&self, line: Vec<EcoString>, output_used: bool) -> Answer {
+        let key = (line.clone(), output_used);
+        let slot = self.answers.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
+        copy_of(slot.get_or_init(|| execute(&line, output_used, &self.confinement)))
     }
 }
 
@@ -84,7 +87,7 @@ fn success_key(tree: &Tree, line: &[EcoString]) -> Digest {
 }
 
 /// Runs a program in its own folder and in the C locale.
-fn execute(line: &[EcoString], confinement: &Confinement) -> Answer {
+fn execute(line: &[EcoString], output_used: bool, confinement: &Confinement) -> Answer {
     let [program, arguments @ ..] = line else { return Err(io::ErrorKind::InvalidInput.into()) };
     let (reader, writer) = io::pipe()?;
     let mut command = std::process::Command::new(program.as_str());
@@ -95,7 +98,8 @@ fn execute(line: &[EcoString], confinement: &Confinement) -> Answer {
         .stdin(Stdio::null())
         .stdout(writer.try_clone()?)
         .stderr(writer);
-    let mut child = confinement.spawn(&mut command, &[])?;
+    let mut child =
+        if output_used { confinement.spawn(&mut command, &[]) } else { confinement.spawn_on_this_core(&mut command) }?;
     // It holds the pipe open.
     drop(command);
     let (status, text) = bunraku_confine::watch(&mut child, reader, BOUNDS)?;
