@@ -14,11 +14,11 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError};
 
 /// A request's tag is this plus its context's number.
 pub const FIRST_TAG: u32 = 2;
-/// A survey pays only where many keys are sought.
+/// A survey that fails pays only where many keys are sought.
 const CALLS_BEFORE_SURVEY: usize = 4;
 
 /// What stands behind a backend's `Puppet::LookupContext`.
@@ -160,11 +160,16 @@ impl Session {
         let query = Query { key: key.as_ref(), choice, survey: false, explaining: host.is_explaining() };
         let name = key.as_ref().and_then(Value::as_str).filter(|_| self.pool.settings.replay && !query.explaining);
         if let Some(name) = name {
-            if context.calls.replace(context.calls.get() + 1) == CALLS_BEFORE_SURVEY {
+            let surveyable = || self.pool.surveyable.lock().unwrap_or_else(PoisonError::into_inner);
+            let calls = context.calls.replace(context.calls.get() + 1);
+            let is_due = calls == CALLS_BEFORE_SURVEY || calls == 0 && surveyable().contains(&function.digest);
+            if is_due && context.survey.get().is_none() {
                 let survey = Query { key: None, survey: true, ..query };
                 let keys = self.query(host, function, &context, survey, context.record_key(self, survey))?;
                 let keys = keys.filter(Value::is_truthy).map(|keys| (choice, strings(&keys).into_iter().collect()));
-                context.survey.get_or_init(|| keys);
+                if context.survey.get_or_init(|| keys).is_some() {
+                    surveyable().insert(function.digest);
+                }
             }
             if context.rules_out(name, choice) {
                 return Ok(None);

@@ -78,12 +78,14 @@ pub struct Pool {
     messages: Mutex<Vec<Messages>>,
     idle: Mutex<Vec<Lease>>,
     requests: AtomicU64,
+    /// The backends of which a survey has succeeded.
+    pub(crate) surveyable: Mutex<FxHashSet<Digest>>,
 }
 
 impl Pool {
     pub fn new(settings: Settings, replays: Arc<Replays>) -> Self {
-        let (messages, idle, requests) = Default::default();
-        Pool { settings, mark: replays.new_mark(), replays, messages, idle, requests }
+        let (messages, idle, requests, surveyable) = Default::default();
+        Pool { settings, mark: replays.new_mark(), replays, messages, idle, requests, surveyable }
     }
 
     /// How many calls Ruby has had to run.

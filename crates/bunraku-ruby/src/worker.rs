@@ -16,7 +16,7 @@ macro_rules! sources {
 }
 
 /// In the order in which they load.
-const SOURCES: [(&str, &str); 26] = sources![
+const SOURCES: [(&str, &str); 27] = sources![
     "bridge/channel.rb",
     "bridge/given.rb",
     "bridge/call.rb",
@@ -26,6 +26,7 @@ const SOURCES: [(&str, &str); 26] = sources![
     "bridge/loader.rb",
     "bridge/patterns.rb",
     "bridge/survey.rb",
+    "bridge/guarded.rb",
     "bridge/worker.rb",
     "puppet/core.rb",
     "puppet/util.rb",
@@ -49,6 +50,12 @@ const BOOT: &str = "Marshal.load(STDIN.binmode.sysread(4).unpack1('V').then { |s
                     all << STDIN.sysread(size - all.size) while all.size < size } }).then { |sources, *settings| \
                     sources.each { |path, text| RubyVM::InstructionSequence.compile(text, path).eval }; \
                     Bunraku::Worker.new(*settings).await }";
+
+/// The number of the system call by which a worker gets huge pages back, which Ruby turns off as it starts.
+const PRCTL: Option<usize> = cfg_select! {
+    target_os = "linux" => Some(libc::SYS_prctl as usize),
+    _ => None,
+};
 
 const BUNDLED: &str = "/opt/puppetlabs/puppet/bin/ruby";
 
@@ -93,9 +100,9 @@ impl Worker {
             .map_err(|error| format!("{} did not start: {error}", program.display()))?;
         let mut given = Given::default();
         let mut boot = Writer::new(&mut given);
-        boot.array(4).array(SOURCES.len());
+        boot.array(5).array(SOURCES.len());
         SOURCES.iter().for_each(|(path, text)| _ = boot.array(2).text(path).text(text));
-        boot.text(root).text(&settings.puppet_version).count(Some(settings.memory_limit as usize));
+        boot.text(root).text(&settings.puppet_version).count(Some(settings.memory_limit as usize)).count(PRCTL);
         let boot = boot.into_bytes();
         let sent = worker.requests.write_all(&[&(boot.len() as u32).to_le_bytes(), &boot[..]].concat());
         sent.map_err(|error| worker.cause(&error, settings))?;
@@ -112,8 +119,9 @@ impl Worker {
             .args(["--disable=gems,rubyopt", "-W0", "-e", BOOT])
             // Room for the usual libraries and data, so that the first node needs few collections.
             .env("RUBY_GC_HEAP_INIT_SLOTS", "400000")
-            // Ruby frees objects by the thousand, and glibc by default keeps only seven of a size at hand.
-            .env("GLIBC_TUNABLES", "glibc.malloc.tcache_count=4096")
+            // Ruby frees objects by the thousand, and glibc by default keeps only seven of a size at hand. Huge pages
+            // spare it much waiting for memory, above all in a virtual machine.
+            .env("GLIBC_TUNABLES", "glibc.malloc.tcache_count=4096:glibc.malloc.hugetlb=1:glibc.malloc.top_pad=4194304")
             .stdin(OwnedFd::from(stdin))
             .stdout(OwnedFd::from(stdout))
             .stderr(stderr.try_clone()?);

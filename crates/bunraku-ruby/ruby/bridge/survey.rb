@@ -3,59 +3,45 @@
 module Bunraku
   # Finds out in one call which keys a `lookup_key` backend may have.
   #
-  # The backend runs with a key that cannot be looked at. If all it does with the key is to ask hashes whether they
-  # hold it, and it then says "not found", it says the same for every key that those hashes lack.
+  # A guarded copy of the backend runs with a key that it cannot look at. If all it does with the key is to ask hashes
+  # whether they hold it, and it then says "not found", it says the same for every key that those hashes lack.
   class Survey
+    KEY = Object.new.freeze
     MEMBERSHIP = %i[include? key? has_key? member?].freeze
-    # Methods written in C that can tell nothing of an argument without calling one of its methods.
-    BLIND = {
-      Array => %i[each each_with_index reverse_each map empty? length size first last],
-      Hash => %i[each each_pair each_key each_value keys values empty? length size []],
-      Regexp => %i[match match? =~ to_s source inspect],
-      String => %i[match match? =~ to_s empty?],
-      Symbol => %i[to_s], Integer => %i[to_s], NilClass => %i[nil? to_s], Kernel => %i[nil? throw],
-      File.singleton_class => %i[exist? exists? file?]
-    }.compare_by_identity.freeze
+    CACHE = %i[cache_has_key cached_value].freeze
 
-    # Any use but as a hash's key ends the survey.
-    class Key < BasicObject
-      (instance_methods - %i[__send__ __id__]).each { |name| undef_method(name) }
+    # Stands in front of what is asked about a value that may be the key.
+    Asked = Struct.new(:receiver) do
+      (MEMBERSHIP + CACHE).each do |name|
+        define_method(name) do |value|
+          Call.current.survey.seek(receiver, name) if KEY.equal?(value)
+          receiver.public_send(name, value)
+        end
+      end
+    end
 
-      def initialize(survey)
-        @survey = survey
+    class << self
+      # A parameter's value, unless that is the key.
+      def used(value)
+        KEY.equal?(value) ? Call.current.survey.give_up : value
       end
 
-      def hash
-        @survey.sought
-        0
-      end
-
-      def eql?(_other)
-        @survey.sought
-        false
-      end
-
-      def method_missing(*)
-        @survey.give_up
-      end
-
-      def respond_to_missing?(*)
-        @survey.give_up
+      # A part of a message that nobody sees. A pattern takes long to turn into text.
+      def unseen(value)
+        value unless KEY.equal?(value) || (value.is_a?(Regexp) && value.source.ascii_only?)
       end
     end
 
     def initialize
-      @key = Key.new(self)
       @keys = []
-      @asked = @spoiled = @paused = nil
+      @spoiled = false
     end
 
     # The keys for which the backend must be called, or nil if that may be any.
     def run(context)
       context.survey = Call.current.survey = self
-      trace = TracePoint.new(:c_call, :c_return) { |event| watch(event) }
       missing = catch(self) do
-        catch(:no_such_key) { trace.enable { yield @key }.then { throw self, false } }
+        catch(:no_such_key) { yield(KEY).then { throw self, false } }
         true
       end
       @keys.grep(String).uniq.sort if missing && !@spoiled
@@ -70,37 +56,16 @@ module Bunraku
       throw self, false
     end
 
-    def sought
-      @asked ? @keys.concat(paused { @asked.keys }) : give_up
-    end
+    def seek(receiver, name)
+      return if CACHE.include?(name) && receiver.instance_of?(Puppet::Pops::Lookup::Context)
 
-    def key?(value)
-      @key.__id__ == value.__id__
+      give_up unless MEMBERSHIP.include?(name) && receiver.instance_of?(Hash) && !receiver.method(name).source_location
+      @keys.concat(receiver.keys)
     end
 
     # The compiler checks, key by key, that the cache lacks it.
     def cached?(key)
-      key?(key) ? false : give_up
-    end
-
-    def paused
-      paused = @paused
-      @paused = true
-      yield
-    ensure
-      @paused = paused
-    end
-
-    private
-
-    def watch(event)
-      return if @paused || event.path.start_with?(OWN_PREFIX)
-
-      if event.defined_class.equal?(Hash) && MEMBERSHIP.include?(event.callee_id)
-        @asked = event.event == :c_call ? event.self : nil
-      elsif !@asked && !BLIND[event.defined_class]&.include?(event.callee_id)
-        @spoiled = true
-      end
+      KEY.equal?(key) ? false : give_up
     end
   end
 end

@@ -5,13 +5,15 @@ module Bunraku
   class Worker
     ANSWER = 0
     PLAIN_REQUEST = 1
+    PR_SET_THP_DISABLE = 41
 
     class << self
       # State that lasts for one node's compile.
       attr_accessor :session
     end
 
-    def initialize(root, puppet_version, memory_limit)
+    def initialize(root, puppet_version, memory_limit, prctl)
+      allow_huge_pages(prctl) if prctl
       @channel = Channel.new
       Loader.root = root
       Puppet.const_set(:PUPPETVERSION, puppet_version.freeze)
@@ -37,6 +39,12 @@ module Bunraku
     end
 
     private
+
+    def allow_huge_pages(prctl)
+      syscall(prctl, PR_SET_THP_DISABLE, 0, 0, 0, 0)
+    rescue NotImplementedError, SystemCallError
+      nil
+    end
 
     # A worker that waits sees its channel close; this is for one that is caught in a loop.
     def end_with_parent(parent)

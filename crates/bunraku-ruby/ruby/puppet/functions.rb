@@ -72,14 +72,28 @@ module Bunraku
 
       attr_accessor :marks
 
-      def initialize(function)
+      def initialize(function, marks = nil)
         @function = function
+        @marks = marks
         @dispatcher = function.class.dispatcher
       end
 
       def description
         dispatches_itself = @function.method(:call).owner != Puppet::Functions::Function
         [@function.class.aliases, @dispatcher.dispatchers.map(&:description), dispatches_itself]
+      end
+
+      # The name of the method behind a signature.
+      def entry(choice)
+        @dispatcher.dispatchers[choice].description.first.to_sym if choice
+      end
+
+      # The names of the parameters of each method that this file gives it, where those take one argument each.
+      def plain_methods(path)
+        names = @function.class.instance_methods(false) + @function.class.private_instance_methods(false)
+        methods = names.map { |name| @function.method(name) }.select { |method| method.source_location&.first == path }
+        plain = methods.select { |method| method.parameters.all? { |kind, name| name && %i[req opt].include?(kind) } }
+        plain.to_h { |method| [method.name, method.parameters.map(&:last)] }
       end
 
       # `choice` is the position of the signature that the compiler chose, unless the function overrides `call`.

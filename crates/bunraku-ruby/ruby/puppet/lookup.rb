@@ -39,35 +39,32 @@ module Puppet
             fills.each { |key, bytes| cache(number)[Marshal.load(key)] = Dumped.new(bytes) }
           end
 
-          def backend(number, key, *function)
-            with(cache(number), *function) { |context, call| context.answer { call.call(key) } }
+          def backend(number, key, function, settings, explaining)
+            backend = Bunraku::Backend.new(function, settings)
+            with(cache(number), backend, explaining) { |context| context.answer { backend.call(key, context) } }
           end
 
-          def survey(number, _key, *function)
-            with(cache(number), *function) do |context, call, stateless|
-              [:return, (Bunraku::Survey.new.run(context) { |key| call.call([key]) } if stateless)]
+          def survey(number, _key, function, settings, _explaining)
+            backend = Bunraku::Backend.new(function, settings)
+            with(cache(number), backend) do |context|
+              [:return, (Bunraku::Survey.new.run(context) { |key| backend.call([key], context) } if backend.guard)]
             end
           end
 
           # Each key gets options and a cache of its own, as if it were the first.
-          # The function is loaded beforehand, which no rehearsal may do.
-          def rehearse(_number, keys, *function)
-            bytes = Marshal.dump(function)
-            with({}, *function) { nil }
+          def rehearse(_number, keys, function, settings, _explaining)
+            backend = Bunraku::Backend.new(function, settings)
             frames = keys.map do |key|
-              Bunraku::Rehearsal.of { with({}, *Marshal.load(bytes)) { |own, call| own.answer { call.call([key]) } } }
+              Bunraku::Rehearsal.of { with({}, backend) { |own| own.answer { backend.call([key], own) } } }
             end
             [:return, frames]
           end
 
           private
 
-          def with(cache, (name, path, choice), (options, rooted, module_name), explaining)
+          def with(cache, backend, explaining = nil)
             outer = @current
-            context = @current = new(cache, module_name, explaining)
-            function = Bunraku::Modern.fetch(name, Bunraku::Loader.absolute(path))
-            rooted.each { |option| options[option] = Bunraku::Loader.absolute(options[option]) }
-            yield context, ->(key) { function.invoke(choice, [*key, options, context], nil) }, function.marks.empty?
+            yield(@current = new(cache, backend.module_name, explaining))
           ensure
             @current = outer
           end
@@ -180,6 +177,31 @@ module Puppet
 end
 
 module Bunraku
+  # A backend's function, loaded, with the options of one place in the hierarchy.
+  class Backend
+    attr_reader :module_name
+
+    def initialize((name, path, choice), (options, rooted, module_name))
+      @path = Loader.absolute(path)
+      @function = Modern.fetch(name, @path)
+      @choice = choice
+      @options = options
+      @module_name = module_name
+      rooted.each { |option| options[option] = Loader.absolute(options[option]) }
+    end
+
+    # Changes to the function's guarded copy. Nil if it has none.
+    def guard
+      @function = (Guarded.copy(@function, @choice, @path) if @function.marks.empty?)
+    end
+
+    # The function may change its options, so each call gets new ones.
+    def call(key, context)
+      options = @options.transform_values { |item| item.is_a?(String) ? item.dup : Marshal.load(Marshal.dump(item)) }
+      @function.invoke(@choice, [*key, options, context], nil)
+    end
+  end
+
   # What backends made of files, for as long as the worker lives.
   module FileData
     PLAIN = [String, Symbol, Numeric, Array, Hash, true, false, nil].freeze
@@ -193,9 +215,7 @@ module Bunraku
         key = [path.to_s, reader&.source_location, reader && surroundings(reader, survey)]
         data, observations = @data[key] ||= Call.current.once do
           text = File.read(path, encoding: Encoding::UTF_8)
-          next text unless reader
-
-          survey ? survey.paused { reader.call(text) } : reader.call(text)
+          reader ? reader.call(text) : text
         end
         Call.current.observe_all(observations)
         data
@@ -205,7 +225,7 @@ module Bunraku
 
       def surroundings(reader, survey)
         values = captured(reader).map { |name| reader.binding.local_variable_get(name) }
-        survey.give_up if survey && values.any? { |value| survey.key?(value) }
+        survey.give_up if survey && values.any? { |value| Survey::KEY.equal?(value) }
         values.select { |value| PLAIN.any? { |kind| kind === value } } # rubocop:disable Style/CaseEquality
       end
 

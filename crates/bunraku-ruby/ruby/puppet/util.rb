@@ -35,8 +35,9 @@ module Puppet
       @answers = {}
 
       def self.versioncmp(*versions)
-        @answers[Marshal.dump(versions)] ||=
-          Bunraku::Call.current.ask_aside(:function, :top, 'versioncmp', versions, nil).first
+        @answers[versions] ||
+          (@answers[versions.map(&:dup)] =
+             Bunraku::Call.current.ask_aside(:function, :top, 'versioncmp', versions, nil).first)
       end
     end
 

@@ -62,6 +62,21 @@ fn keys_that_a_backend_only_seeks_in_hashes_need_no_call_each() {
 }
 
 #[test]
+fn a_key_may_pass_through_a_backend_s_own_methods_and_its_debug_messages() {
+    let body = "def b(key, options, context)
+                  Puppet.debug(\"seeking #{key} for #{options['path']}\")
+                  [{ 'k1' => 'one' }, { 'k40' => 'forty' }].each { |data| return data[key] if holds?(data, key) }
+                  context.not_found
+                end
+                def holds?(data, name); (data || {}).key?(name); end";
+    let side = Side::new(&[modern("b", body), file("data", "")]);
+    let mut node = side.node();
+    let answers: Vec<_> = (0..50).filter_map(|number| node.look_up("m::b", &format!("k{number}")).unwrap()).collect();
+    assert_eq!(answers, ["one".into(), "forty".into()]);
+    assert!(side.pool.requests() < 10);
+}
+
+#[test]
 fn keys_that_come_together_take_one_request_and_cause_no_effect_before_they_are_sought() {
     let body = "def b(key, options, context)
                   File.write(options['path'] + '.written', '') if key == 'writes'
@@ -101,8 +116,25 @@ fn a_backend_that_looks_at_its_key_is_asked_for_each() {
         "(key.end_with?('9') rescue false)",
         "Set['k9'].include?(key)",
         "call_function('m::is', key)",
+        "copy = key; copy == 'k9'",
+        "passed_on(key)",
+        "gathered(key)",
+        "binding.local_variable_get(:key) == 'k9'",
+        "-> { key }.call == 'k9'",
+        "send(:passed_on, key)",
+        "{ key: }.value?('k9')",
+        "key ||= 'x'; key == 'k9'",
+        "('k9'..'k9').include?(key)",
+        "Class.new(Hash) { def key?(it) = it == 'k9' }.new.key?(key)",
+        "{}.tap { |it| it.define_singleton_method(:key?) { |name| name == 'k9' } }.key?(key)",
+        "Puppet.debug(\"#{found = key}\"); found == 'k9'",
+        "Puppet.debug(\"#{context.not_found unless key == 'k9'}\"); true",
     ] {
-        let body = format!("def b(key, _, context); ({test}) ? 'found' : context.not_found; end");
+        let body = format!(
+            "def b(key, _, context); ({test}) ? 'found' : context.not_found; end
+             def passed_on(name); name == 'k9'; end
+             def gathered(*names); names == ['k9']; end"
+        );
         let side = Side::new(&[modern("b", &body), modern("is", "def is(key); key == 'k9'; end")]);
         let mut node = side.node();
         let answers: Vec<_> =
