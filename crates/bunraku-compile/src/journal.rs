@@ -206,7 +206,7 @@ impl Vm<'_> {
         let resources = self.resources.iter().take_while(|_| has_failed).map(|(_, resource)| resource);
         for resource in resources.filter(|resource| matches!(resource.of, ResourceType::Defined(_))) {
             let owner = if resource.is_class() { &resource.title } else { &resource.type_name }.to_lowercase();
-            for parameter in &resource.parameters {
+            for parameter in resource.parameters.iter() {
                 name_strings(&eco_format!("{owner}::{}", parameter.name), &parameter.value.borrow(), &mut named);
             }
         }

@@ -3,6 +3,7 @@
 use crate::IndexMap;
 use crate::loader::{Definition, DefinitionKind};
 use crate::resources::{Parameter, ResourceId};
+use crate::vm::USUAL_RESOURCE_COUNT;
 use bunraku_value::{EcoString, Result, Value, bail};
 use indexmap::map::Entry;
 use std::ops::{Index, IndexMut};
@@ -125,7 +126,7 @@ pub struct Scopes {
 
 impl Scopes {
     pub fn new(main: Rc<Definition>) -> Self {
-        let mut scopes = Scopes::default();
+        let mut scopes = Scopes { all: Vec::with_capacity(USUAL_RESOURCE_COUNT), ..Scopes::default() };
         scopes.add(main, ResourceId::MAIN_CLASS, None, None);
         scopes
     }

@@ -46,6 +46,8 @@ impl<T> Parses<T> {
 /// A file that this compile has read code from.
 pub struct Source {
     pub path: EcoString,
+    /// Relative to the root, if it lies there.
+    pub portable_path: EcoString,
     /// `None` outside modules.
     pub module: Option<EcoString>,
     file: Arc<File>,
@@ -66,7 +68,8 @@ pub fn file_from_text(text: &str) -> Arc<File> {
 
 impl Vm<'_> {
     pub fn add_source(&mut self, path: EcoString, module: Option<EcoString>, file: Arc<File>) -> SourceId {
-        self.sources.push(Source { path, module, file });
+        let portable_path = self.world.tree().portable(&path).into();
+        self.sources.push(Source { path, portable_path, module, file });
         SourceId(self.sources.len() as u32 - 1)
     }
 

@@ -20,6 +20,8 @@ use std::rc::Rc;
 const MAX_DEPTH: usize = 1000;
 /// How often lambdas, and all of those, may be entered.
 const MAX_ENTRIES: u32 = 20_000_000;
+/// Room for these costs nothing until it is used, and spares most compiles the copying as they grow.
+pub const USUAL_RESOURCE_COUNT: usize = 4096;
 const STACK_RESERVE: usize = 2 << 20;
 const STACK_SEGMENT: usize = 16 << 20;
 
@@ -73,7 +75,7 @@ impl<'a> Vm<'a> {
             sources: Vec::new(),
             scopes: Scopes::new(loaded.main.clone()),
             loaded,
-            resources: Resources::default(),
+            resources: Resources::with_capacity(USUAL_RESOURCE_COUNT),
             deferrals: Deferrals::default(),
             backends: Backends::default(),
             journal: Journal::default(),

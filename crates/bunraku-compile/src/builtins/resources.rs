@@ -2,11 +2,10 @@
 
 use super::{Overloads, flatten};
 use crate::hosts::Host;
-use crate::resources::{Declaration, Parameter};
+use crate::resources::{Declaration, Parameters};
 use bunraku_functions::builtin;
 use bunraku_syntax::ast::ResourceForm;
 use bunraku_value::{Hash, Map, Result, Value, bail, ops};
-use std::rc::Rc;
 
 pub const OVERLOADS: Overloads = &[CREATE_RESOURCES, REALIZE, TAG, TAGGED];
 
@@ -19,7 +18,8 @@ fn create_resources(host: &mut Host, type_name: &str, instances: &Hash, defaults
         (None, None) => (ResourceForm::Regular, type_name),
     };
     let (type_name, position) = (type_name.to_lowercase(), host.vm.calls.last().copied());
-    let defaults = defaults.map_or(Ok(Vec::new()), |defaults| as_parameters(host, defaults))?;
+    let defaults =
+        defaults.map_or(Ok(Vec::new()), |defaults| as_parameters(host, defaults).map(Parameters::into_shared))?;
     for (titles, given) in instances.iter() {
         let Value::Hash(given) = given else {
             bail!("create_resources(): the parameters of '{titles}' must be a Hash, got {}", ops::label(given));
@@ -28,13 +28,13 @@ fn create_resources(host: &mut Host, type_name: &str, instances: &Hash, defaults
         if !titles.iter().all(Value::is_truthy) {
             bail!("create_resources(): no title provided");
         }
-        let parameters = Parameter::overlay(&defaults, &as_parameters(host, given)?);
+        let parameters = as_parameters(host, given)?.over(&defaults);
         host.vm.declare(Declaration { type_name: &type_name, titles: &titles, parameters, form, position })?;
     }
     Ok(Value::Undef)
 }
 
-fn as_parameters(host: &mut Host, given: &Map) -> Result<Vec<Rc<Parameter>>> {
+fn as_parameters(host: &mut Host, given: &Map) -> Result<Parameters> {
     let parameter = |(name, value): (&Value, &Value)| match name {
         Value::Str(name) | Value::Symbol(name) => host.vm.new_parameter(name.clone(), value.clone(), None, false),
         other => bail!("create_resources(): a parameter's name must be a String, got {}", ops::label(other)),

@@ -1,18 +1,17 @@
 //! The expressions that make or amend resources: declarations, defaults, overrides, collectors and arrows.
 
 use super::Use;
-use crate::resources::{Declaration, Override, Parameter, Query};
+use crate::resources::{Declaration, Override, Parameters, Query};
 use crate::vm::Vm;
 use bunraku_catalog::capitalize;
 use bunraku_syntax::ast::{Arrow, Attribute, BinaryOp, Collect, Expr, ExprKind, ResourceExpr, ResourceForm, Span};
 use bunraku_value::types::ResourceName;
 use bunraku_value::{EcoString, Error, Kind, Result, Value, bail, ops};
 use rustc_hash::FxHashSet;
-use std::rc::Rc;
 
 struct EvaluatedBody {
     titles: Vec<Value>,
-    parameters: Vec<Rc<Parameter>>,
+    parameters: Parameters,
 }
 
 impl Vm<'_> {
@@ -24,17 +23,18 @@ impl Vm<'_> {
         }
 
         let mut bodies = Vec::with_capacity(expr.bodies.len());
-        let mut defaults = None;
+        let mut defaults: Option<Vec<_>> = None;
         for body in &expr.bodies {
             let (titles, has_default) = self.eval_titles(&body.title)?;
-            let parameters = self.eval_attributes(&body.attributes)?;
-            if let Some((_, repeated)) =
-                parameters.iter().enumerate().find(|(index, p)| parameters[..*index].iter().any(|q| q.name == p.name))
-            {
+            let mut parameters = self.eval_attributes(&body.attributes)?;
+            if let Some(repeated) = parameters.first_repeated() {
                 bail!("The attribute '{}' has already been set", repeated.name);
             }
-            if has_default && defaults.replace(parameters.clone()).is_some() {
-                bail!("The title 'default' has already been used in this resource expression");
+            if has_default {
+                if defaults.is_some() {
+                    bail!("The title 'default' has already been used in this resource expression");
+                }
+                parameters = defaults.insert(parameters.into_shared())[..].into();
             }
             bodies.push(EvaluatedBody { titles, parameters });
         }
@@ -42,10 +42,7 @@ impl Vm<'_> {
 
         let mut references = Vec::new();
         for body in bodies {
-            let parameters = match &defaults {
-                Some(defaults) => Parameter::overlay(defaults, &body.parameters),
-                None => body.parameters,
-            };
+            let parameters = body.parameters.over(defaults.as_deref().unwrap_or_default());
             let position = Some(self.position(span));
             let declared = self.declare(Declaration {
                 type_name: &type_name,
@@ -112,8 +109,8 @@ impl Vm<'_> {
         Ok((values.into_iter().enumerate().filter_map(title).collect::<Result<_>>()?, has_default))
     }
 
-    fn eval_attributes(&mut self, attributes: &[Attribute]) -> Result<Vec<Rc<Parameter>>> {
-        let mut parameters = Vec::with_capacity(attributes.len());
+    fn eval_attributes(&mut self, attributes: &[Attribute]) -> Result<Parameters> {
+        let mut parameters = Parameters::with_capacity(attributes.len());
         for attribute in attributes {
             let value = self.eval(&attribute.value)?;
             let mut add = |vm: &mut Self, name, value| {
@@ -147,7 +144,7 @@ impl Vm<'_> {
     pub(super) fn eval_defaults(&mut self, of: &Expr, attributes: &[Attribute]) -> Result<Value> {
         let value = self.eval(of)?;
         let type_name = capitalize(&self.untitled_type_name(&value, of.span)?);
-        for parameter in self.eval_attributes(attributes)? {
+        for parameter in self.eval_attributes(attributes)?.into_shared() {
             let defaults = &mut self.scopes[self.scope].defaults;
             if defaults.iter().any(|(for_type, default)| *for_type == type_name && default.name == parameter.name) {
                 let message =
@@ -180,7 +177,7 @@ impl Vm<'_> {
     }
 
     fn eval_amendment(&mut self, attributes: &[Attribute], span: Span) -> Result<Override> {
-        let parameters = self.eval_attributes(attributes)?;
+        let parameters = self.eval_attributes(attributes)?.into_shared();
         Ok(Override { parameters, author: self.scopes[self.scope].definition.clone(), position: self.position(span) })
     }
 

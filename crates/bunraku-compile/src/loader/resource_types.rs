@@ -2,8 +2,9 @@
 
 use super::{Definition, DefinitionKind, canonical, is_qualifiable};
 use crate::vm::Vm;
-use bunraku_catalog::{TitleRule, TypeSchema, capitalize};
+use bunraku_catalog::{METAPARAMETERS, TitleRule, TypeSchema, capitalize};
 use bunraku_value::{EcoString, Error, Regexp, Result, Value};
+use rustc_hash::FxHashSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -20,6 +21,15 @@ pub struct NativeType {
     name: EcoString,
     /// `None` for a built-in type.
     pub path: Option<EcoString>,
+    accepted: FxHashSet<EcoString>,
+}
+
+impl NativeType {
+    fn new(name: &str, schema: Arc<TypeSchema>, path: Option<EcoString>) -> Self {
+        let common = METAPARAMETERS.into_iter().chain(["name"]).map(EcoString::from);
+        let accepted = schema.attributes.iter().cloned().chain(common).collect();
+        NativeType { schema, name: capitalize(name), path, accepted }
+    }
 }
 
 impl ResourceType {
@@ -33,7 +43,7 @@ impl ResourceType {
 
     pub fn accepts(&self, attribute: &str) -> bool {
         match self {
-            ResourceType::Native(native) => native.schema.accepts(attribute),
+            ResourceType::Native(native) => native.accepted.contains(attribute),
             ResourceType::Defined(definition) => definition.accepts(attribute),
         }
     }
@@ -43,7 +53,7 @@ impl ResourceType {
             ResourceType::Native(native) => native.schema.attributes.iter().map(EcoString::as_str).collect(),
             ResourceType::Defined(definition) => definition.parameters().iter().map(|p| p.name.as_str()).collect(),
         };
-        [own.as_slice(), &bunraku_catalog::METAPARAMETERS].concat()
+        [own.as_slice(), &METAPARAMETERS].concat()
     }
 
     /// The attribute that `name` stands for.
@@ -83,7 +93,7 @@ impl Vm<'_> {
 
     fn find_native_type(&mut self, name: &str) -> Result<Option<NativeType>> {
         if let Some(schema) = TypeSchema::builtin(name) {
-            return Ok(Some(NativeType { schema: schema.clone(), name: capitalize(name), path: None }));
+            return Ok(Some(NativeType::new(name, schema.clone(), None)));
         }
         if name.contains(':') || !is_qualifiable(name) {
             return Ok(None);
@@ -94,11 +104,11 @@ impl Vm<'_> {
             && let Some(schema) =
                 self.applier.and_then(|applier| applier.types.iter().find(|schema| schema.name == name))
         {
-            return Ok(Some(NativeType { schema: schema.clone(), name: capitalize(name), path: None }));
+            return Ok(Some(NativeType::new(name, schema.clone(), None)));
         }
         let Some(path) = in_module.or_else(|| self.vendored_file(&relative)) else { return Ok(None) };
         let schema = Arc::new(self.ruby.clone().load_type(&mut self.host(), name, &path)?);
-        Ok(Some(NativeType { schema, name: capitalize(name), path: Some(path) }))
+        Ok(Some(NativeType::new(name, schema, Some(path))))
     }
 
     /// The attributes that a title sets.

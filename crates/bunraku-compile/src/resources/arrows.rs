@@ -138,7 +138,7 @@ impl Vm<'_> {
             return Ok(());
         }
         let targets: Vec<Value> = resource.get(parameter).into_iter().chain([target]).collect();
-        Parameter::put(&mut resource.parameters, Parameter::implied(parameter, targets.into(), &resource.author));
+        resource.parameters.put(Parameter::implied(parameter, targets.into(), &resource.author));
         Ok(())
     }
 

@@ -1,6 +1,6 @@
 //! Collectors and `realize`: they act on resources declared before or after them.
 
-use super::{Override, Resource, ResourceId};
+use super::{Override, Parameters, Resource, ResourceId};
 use crate::IndexSet;
 use crate::loader::ResourceType;
 use crate::scope::ScopeId;
@@ -140,7 +140,7 @@ impl Vm<'_> {
                 let matches =
                     |id: &ResourceId| query.as_ref().is_none_or(|query| self.matches(query, &self.resources[*id]));
                 let mut found: Vec<_> =
-                    candidates.filter(|id| !collector.collected.contains(id)).filter(matches).collect();
+                    candidates.filter(matches).filter(|id| !collector.collected.contains(id)).collect();
                 if *reach == Reach::AllExports {
                     *reach = Reach::OwnExports;
                     found.extend(self.within(self.source, *scope, |vm| vm.import(type_name, query.as_ref()))?);
@@ -155,8 +155,10 @@ impl Vm<'_> {
             && !found.is_empty()
         {
             // Puppet builds each override as a resource of the collector's scope, defaults and all.
-            let mut amendment = amendment.clone();
-            self.add_defaults(*scope, type_name, &mut amendment.parameters);
+            let mut parameters = Parameters::default();
+            amendment.parameters.iter().for_each(|parameter| parameters.push(parameter.clone()));
+            parameters.fill(self.scopes.defaults(*scope, type_name));
+            let amendment = Override { parameters: parameters.into_shared(), ..amendment.clone() };
             amendment.author.overrides_freely.set(true);
             found.iter().try_for_each(|id| self.apply_override(*id, &amendment))?;
         }

@@ -1,7 +1,7 @@
 //! Adding resources and classes to the catalog.
 
 use super::parameter::class_title;
-use super::{Parameter, Resource, ResourceId};
+use super::{Parameter, Parameters, Resource, ResourceId};
 use crate::loader::{Definition, DefinitionKind, MatchedNode, Named, ResourceType};
 use crate::scope::ScopeId;
 use crate::source::Position;
@@ -17,7 +17,7 @@ const MAX_RESOURCES: usize = 1_000_000;
 pub struct Declaration<'d> {
     pub type_name: &'d str,
     pub titles: &'d [Value],
-    pub parameters: Vec<Rc<Parameter>>,
+    pub parameters: Parameters,
     pub form: ResourceForm,
     pub position: Option<Position>,
 }
@@ -33,7 +33,7 @@ impl Vm<'_> {
             (ResourceType::Defined(self.loaded.main.clone()), Value::Symbol("main".into())),
         ];
         for (of, title) in initial {
-            let resource = self.new_resource(of, title, Vec::new())?;
+            let resource = self.new_resource(of, title, Parameters::default())?;
             self.insert_resource(Resource { is_evaluated: true, ..resource })?;
         }
         let scope = self.scopes.add(settings.clone(), ResourceId::SETTINGS_CLASS, Some(ScopeId::TOP), None);
@@ -51,8 +51,10 @@ impl Vm<'_> {
         let shared_type = if is_class { None } else { Some(self.resource_type(type_name)?) };
 
         let mut declared = Vec::with_capacity(titles.len());
-        let copies = std::iter::repeat_n(parameters, titles.len());
-        for (title, parameters) in titles.iter().zip(copies) {
+        let (mut own, shared) =
+            if titles.len() == 1 { (Some(parameters), Vec::new()) } else { (None, parameters.into_shared()) };
+        for title in titles {
+            let parameters = own.take().unwrap_or_else(|| shared[..].into());
             let (of, title) = match &shared_type {
                 Some(of) => (of.clone(), title.clone()),
                 None => {
@@ -106,7 +108,7 @@ impl Vm<'_> {
 
     /// Returns the node's scope.
     pub fn evaluate_node(&mut self, MatchedNode(node): MatchedNode) -> Result<ScopeId> {
-        let id = self.add_class_resource(&node, Vec::new())?;
+        let id = self.add_class_resource(&node, Parameters::default())?;
         self.evaluate_resource(id)?;
         Ok(node.scope.get().unwrap_or(ScopeId::TOP))
     }
@@ -126,10 +128,10 @@ impl Vm<'_> {
     }
 
     fn ensure_class(&mut self, class: &Rc<Definition>) -> Result<ResourceId> {
-        self.class_resource(class).map_or_else(|| self.add_class_resource(class, Vec::new()), Ok)
+        self.class_resource(class).map_or_else(|| self.add_class_resource(class, Parameters::default()), Ok)
     }
 
-    fn add_class_resource(&mut self, class: &Rc<Definition>, parameters: Vec<Rc<Parameter>>) -> Result<ResourceId> {
+    fn add_class_resource(&mut self, class: &Rc<Definition>, parameters: Parameters) -> Result<ResourceId> {
         self.declare_parent(class)?;
         let title = if class.kind == DefinitionKind::Node { class.name.clone() } else { class_title(&class.name) };
         let resource = self.new_resource(ResourceType::Defined(class.clone()), title.into(), parameters)?;
@@ -157,21 +159,16 @@ impl Vm<'_> {
     }
 
     /// A resource in the current scope, with the defaults that apply there.
-    fn new_resource(
-        &mut self,
-        of: ResourceType,
-        given_title: Value,
-        mut parameters: Vec<Rc<Parameter>>,
-    ) -> Result<Resource> {
+    fn new_resource(&mut self, of: ResourceType, given_title: Value, mut parameters: Parameters) -> Result<Resource> {
         let type_name = of.name();
         let (title, odd_title) = match given_title {
             Value::Str(title) => (title, None),
             other => (other.to_string().into(), Some(other)),
         };
-        self.add_defaults(self.scope, &type_name, &mut parameters);
+        parameters.fill(self.scopes.defaults(self.scope, &type_name));
 
         let mut tags = self.resources.tag_names.of_type(&type_name)?;
-        if let Some(given) = parameters.iter().find(|parameter| parameter.name == "tag") {
+        if let Some(given) = parameters.named("tag") {
             self.resources.tag_names.add_parameter(&mut tags, &given.value.borrow())?;
         }
         if odd_title.is_none() {
@@ -183,6 +180,7 @@ impl Vm<'_> {
             ResourceType::Defined(definition) if definition.kind == DefinitionKind::Define => ResourceKind::DefinedType,
             ResourceType::Defined(_) => ResourceKind::Unknown,
         };
+        let is_checked = kind == ResourceKind::CompilableType && parameters.iter().all(|given| of.accepts(&given.name));
         Ok(Resource {
             from_title: self.parse_title(&of, &title)?,
             of,
@@ -201,16 +199,8 @@ impl Vm<'_> {
             is_virtual: false,
             is_exported: false,
             is_evaluated: false,
-            is_checked: false,
+            is_checked,
         })
-    }
-
-    pub(super) fn add_defaults(&self, scope: ScopeId, type_name: &str, parameters: &mut Vec<Rc<Parameter>>) {
-        for default in self.scopes.defaults(scope, type_name) {
-            if !parameters.iter().any(|parameter| parameter.name == default.name) {
-                parameters.push(default.clone());
-            }
-        }
     }
 
     fn add_resource(&mut self, resource: Resource) -> Result<ResourceId> {

@@ -1,10 +1,12 @@
 //! Running the body of a class, a node or an instance of a defined type.
 
 use super::{Parameter, ResourceId};
+use crate::IndexSet;
 use crate::eval::{Mismatches, Use};
 use crate::loader::{Body, Definition, DefinitionKind, ResourceType};
 use crate::scope::{Scope, ScopeId};
 use crate::vm::Vm;
+use bunraku_syntax::ast::{Expr, ExprKind};
 use bunraku_value::text::concat;
 use bunraku_value::{EcoString, ErrorKind, Frame, Result, Value, bail, eco_format};
 use std::rc::Rc;
@@ -114,11 +116,17 @@ impl Vm<'_> {
         if definition.kind == DefinitionKind::Class { self.place_in_stage(id) } else { Ok(()) }
     }
 
-    /// The keys of the current class's parameters that have no value yet.
+    /// The keys of the current class's parameters that have no value yet, and those that their defaults look up.
     pub fn parameter_keys(&self) -> Vec<EcoString> {
         let Scope { definition, resource, .. } = &self.scopes[self.scope];
         let unset = definition.parameters().iter().filter(|it| self.resources[*resource].get(&it.name).is_none());
-        unset.map(|parameter| concat([&definition.name, "::", &parameter.name])).collect()
+        let keys = unset.flat_map(|parameter| {
+            [
+                Some(concat([&definition.name, "::", &parameter.name])),
+                parameter.default.as_ref().and_then(key_looked_up),
+            ]
+        });
+        keys.flatten().collect::<IndexSet<_>>().into_iter().collect()
     }
 
     fn look_up_parameters(&mut self, id: ResourceId, class: &Definition) -> Result<()> {
@@ -139,8 +147,7 @@ impl Vm<'_> {
     fn bind_parameters(&mut self, id: ResourceId, definition: &Definition) -> Result<()> {
         let given = self.resources[id].parameters.iter().filter(|given| given.name != "name" && given.name != "title");
         let given = given.map(|given| (given.name.clone(), given.value())).collect();
-        let parameters = &mut self.resources[id].parameters;
-        parameters.reserve_exact(definition.parameters().len().saturating_sub(parameters.len()));
+        self.resources[id].parameters.make_room_for(definition.parameters().len());
         self.temporaries().locals = std::mem::take(&mut self.scopes.spare_locals);
         let mut bound = self.in_block(|vm| {
             vm.bind_by_name(definition.parameters(), given, |vm, name, default| {
@@ -186,5 +193,14 @@ impl Vm<'_> {
         }
         self.resources.contain(stage, id);
         Ok(())
+    }
+}
+
+/// The key in `lookup('key', ...)`.
+fn key_looked_up(expr: &Expr) -> Option<EcoString> {
+    let ExprKind::Call(call) = &expr.kind else { return None };
+    match (&call.callee.kind, &call.arguments.first()?.kind) {
+        (ExprKind::Name(function), ExprKind::Str(key)) if function == "lookup" => Some(key.clone()),
+        _ => None,
     }
 }

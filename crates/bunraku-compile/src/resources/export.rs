@@ -1,5 +1,6 @@
 //! From the finished resources to a catalog, as Puppet would write it.
 
+use super::parameters::NameFilter;
 use super::{Parameter, Resource, ResourceId};
 use crate::IndexMap;
 use crate::journal::fingerprint;
@@ -74,7 +75,7 @@ impl Vm<'_> {
             type_name: resource.type_name.clone(),
             title: resource.title.clone(),
             tags: self.resources.tag_names.for_catalog(&resource.tags),
-            file: resource.position.map(|position| self.source_of(position.source).path.clone()),
+            file: resource.position.map(|position| self.source_of(position.source).portable_path.clone()),
             line: resource.position.map(|position| position.span.line),
             exported: resource.is_exported,
             kind: Some(resource.kind),
@@ -84,7 +85,7 @@ impl Vm<'_> {
         for (name, value) in &resource.from_title {
             attributes.put(name, value, 0)?;
         }
-        for parameter in &resource.parameters {
+        for parameter in resource.parameters.iter() {
             let value = parameter.value.borrow();
             self.written_bytes += self.scale.measure(&value).bytes();
             if self.written_bytes > LARGEST_CATALOG {
@@ -112,23 +113,28 @@ impl Vm<'_> {
 /// A resource's parameters as they will be written.
 struct Attributes<'r> {
     resource: &'r Resource,
+    namevar: &'r str,
     entries: Vec<(EcoString, Data)>,
     /// For each entry, its line if the resource's own file set it.
     lines: Vec<u32>,
-    /// A bit for each name that was put, which most names have to themselves.
-    seen: u64,
+    seen: NameFilter,
 }
 
 impl<'r> Attributes<'r> {
     fn with_capacity(resource: &'r Resource) -> Self {
         let capacity = resource.parameters.len();
-        Attributes { resource, entries: Vec::with_capacity(capacity), lines: Vec::with_capacity(capacity), seen: 0 }
+        Attributes {
+            resource,
+            namevar: resource.of.namevar(),
+            entries: Vec::with_capacity(capacity),
+            lines: Vec::with_capacity(capacity),
+            seen: NameFilter::default(),
+        }
     }
 
     /// A later value replaces an earlier one. A namevar that equals the title is left out.
     fn put(&mut self, name: &EcoString, value: &Value, line: u32) -> Result<()> {
-        let Resource { of, title, odd_title, .. } = self.resource;
-        let namevar = of.namevar();
+        let (Resource { title, odd_title, .. }, namevar) = (self.resource, self.namevar);
         let name = match name.as_str() {
             "name" if namevar != "name" => namevar.into(),
             mixed if mixed.bytes().any(|byte| byte.is_ascii_uppercase()) => name.to_lowercase(),
@@ -151,10 +157,7 @@ impl<'r> Attributes<'r> {
     }
 
     fn position_of(&mut self, name: &str) -> Option<usize> {
-        let bit = 1 << ((name.len() * 7 + usize::from(name.bytes().next().unwrap_or(0))) % 64);
-        let may_be_there = self.seen & bit != 0;
-        self.seen |= bit;
-        may_be_there.then(|| self.entries.iter().position(|(existing, _)| existing == name))?
+        self.seen.add(name).then(|| self.entries.iter().position(|(existing, _)| existing == name))?
     }
 }
 
@@ -163,8 +166,8 @@ fn flatten_references<'v>(name: &str, value: &'v Value) -> Cow<'v, Value> {
     fn holds_reference(value: &Value) -> bool {
         matches!(value, Value::Reference(_)) || value.as_array().is_some_and(|items| items.iter().any(holds_reference))
     }
-    let is_relationship = Parameter::is_relationship(name);
-    if value.as_array().is_none() || !(is_relationship || holds_reference(value)) {
+    let is_relationship = value.as_array().is_some() && Parameter::RELATIONSHIPS.contains(&name);
+    if !(is_relationship || value.as_array().is_some() && holds_reference(value)) {
         return Cow::Borrowed(value);
     }
     let mut flat = Vec::new();

@@ -7,7 +7,6 @@ use crate::suggest::near_name;
 use crate::vm::Vm;
 use bunraku_value::{Error, Result, Value};
 use std::collections::VecDeque;
-use std::rc::Rc;
 
 /// The metaparameters that a container hands down, if it lies within `Class[main]`.
 const INHERITED: [&str; 7] = ["noop", "schedule", "audit", "loglevel", "alias", "tag", "stage"];
@@ -54,7 +53,7 @@ impl Vm<'_> {
         }
         let resource = &self.resources[id];
         match &resource.of {
-            ResourceType::Defined(_) if resource.is_checked => Ok(()),
+            _ if resource.is_checked => Ok(()),
             ResourceType::Defined(definition) => self.check_definition_parameters(id, &definition.clone()),
             of => match resource.parameters.iter().find(|parameter| !of.accepts(&parameter.name)) {
                 Some(unknown) => Err(Error::failed(format!("{resource} has no parameter named '{}'", unknown.name))
@@ -85,14 +84,12 @@ impl Vm<'_> {
             if self.resources[container].contained.is_empty() || std::mem::replace(&mut seen[container.index()], true) {
                 continue;
             }
-            let is_inherited = |parameter: &&Rc<Parameter>| {
-                INHERITED.contains(&parameter.name.as_str()) && !parameter.value.borrow().is_undef()
-            };
-            let inherited: Vec<_> = self.resources[container].parameters.iter().filter(is_inherited).cloned().collect();
+            let given = self.resources[container].parameters.among(INHERITED);
+            let inherited: Vec<_> = given.map(|(_, it)| (it.name.clone(), it.value())).collect();
             for id in self.resources[container].contained.clone() {
-                for parameter in &inherited {
-                    if self.resources[id].get(&parameter.name).is_none() {
-                        self.resources.set(id, &parameter.name, parameter.value())?;
+                for (name, value) in inherited.iter().filter(|(_, value)| !value.is_undef()) {
+                    if self.resources[id].get(name).is_none() {
+                        self.resources.set(id, name, value.clone())?;
                     }
                 }
                 self.resources.inherit_tags(id, container);
@@ -103,13 +100,9 @@ impl Vm<'_> {
     }
 
     fn check_relationships(&mut self, id: ResourceId) -> Result<()> {
-        for index in 0..self.resources[id].parameters.len() {
-            let parameter = &self.resources[id].parameters[index];
-            if Parameter::is_relationship(&parameter.name) {
-                let parameter = parameter.clone();
-                self.check_targets(&parameter.name, &parameter.value())
-                    .map_err(|error| self.at_position(error, parameter.position))?;
-            }
+        let given = self.resources[id].parameters.among(Parameter::RELATIONSHIPS);
+        for (name, targets, position) in given.map(|(name, it)| (name, it.value(), it.position)).collect::<Vec<_>>() {
+            self.check_targets(name, &targets).map_err(|error| self.at_position(error, position))?;
         }
         Ok(())
     }

@@ -9,6 +9,7 @@ mod exported;
 mod finish;
 mod overrides;
 mod parameter;
+mod parameters;
 mod table;
 mod tags;
 
@@ -17,6 +18,7 @@ pub use declare::Declaration;
 pub use export::to_data;
 pub use overrides::Override;
 pub use parameter::Parameter;
+pub use parameters::Parameters;
 pub use table::{Resource, ResourceId, Resources};
 
 use crate::IndexMap;

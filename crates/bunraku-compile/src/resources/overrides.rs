@@ -61,9 +61,8 @@ impl Vm<'_> {
             return self.resources.set_parameter(id, new.clone());
         }
         let mut joined = Vec::new();
-        [current, new].iter().for_each(|part| part.value.borrow().flatten_into(&mut joined));
+        [current, &**new].iter().for_each(|part| part.value.borrow().flatten_into(&mut joined));
         let (name, author) = (new.name.clone(), new.author.clone());
-        self.resources
-            .set_parameter(id, Rc::new(Parameter { name, value: Value::from(joined).into(), author, ..**new }))
+        self.resources.set_parameter(id, Parameter { name, value: Value::from(joined).into(), author, ..**new })
     }
 }

@@ -21,37 +21,15 @@ pub struct Parameter {
 }
 
 impl Parameter {
+    pub const RELATIONSHIPS: [&str; 4] = ["require", "before", "notify", "subscribe"];
+
     /// One that no attribute in a manifest stands for.
-    pub fn implied(name: impl Into<EcoString>, value: Value, author: &Rc<Definition>) -> Rc<Parameter> {
-        Rc::new(Parameter {
-            name: name.into(),
-            value: value.into(),
-            author: author.clone(),
-            position: None,
-            appends: false,
-        })
+    pub fn implied(name: impl Into<EcoString>, value: Value, author: &Rc<Definition>) -> Parameter {
+        Parameter { name: name.into(), value: value.into(), author: author.clone(), position: None, appends: false }
     }
 
     pub fn value(&self) -> Value {
         self.value.borrow().clone()
-    }
-
-    pub fn is_relationship(name: &str) -> bool {
-        matches!(name, "require" | "before" | "notify" | "subscribe")
-    }
-
-    /// `base`, with `top` replacing and following it.
-    pub fn overlay(base: &[Rc<Parameter>], top: &[Rc<Parameter>]) -> Vec<Rc<Parameter>> {
-        let mut merged = base.to_vec();
-        top.iter().for_each(|parameter| Parameter::put(&mut merged, parameter.clone()));
-        merged
-    }
-
-    pub fn put(parameters: &mut Vec<Rc<Parameter>>, parameter: Rc<Parameter>) {
-        match parameters.iter_mut().find(|existing| existing.name == parameter.name) {
-            Some(existing) => *existing = parameter,
-            None => parameters.push(parameter),
-        }
     }
 }
 
@@ -62,9 +40,9 @@ impl Vm<'_> {
         value: Value,
         position: Option<Position>,
         appends: bool,
-    ) -> Result<Rc<Parameter>> {
+    ) -> Result<Parameter> {
         let value = self.as_parameter_value(value)?.into();
-        Ok(Rc::new(Parameter { name, value, author: self.scopes[self.scope].definition.clone(), position, appends }))
+        Ok(Parameter { name, value, author: self.scopes[self.scope].definition.clone(), position, appends })
     }
 
     /// Resource types become references, at any depth.

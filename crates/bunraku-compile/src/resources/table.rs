@@ -1,8 +1,9 @@
 //! The resources declared so far, and finding one by title or alias.
 
-use super::Parameter;
 use super::parameter::class_title;
+use super::parameters::Held;
 use super::tags::{TagNames, TagSet};
+use super::{Parameter, Parameters};
 use crate::loader::{Definition, ResourceType};
 use crate::scope::ScopeId;
 use crate::source::Position;
@@ -36,7 +37,7 @@ pub struct Resource {
     pub odd_title: Option<Value>,
     /// The attributes that the title sets.
     pub from_title: Vec<(EcoString, Value)>,
-    pub parameters: Vec<Rc<Parameter>>,
+    pub parameters: Parameters,
     pub tags: TagSet,
     /// Whose tags it last took, and how many there were. Tags are never removed.
     pub last_inherited: Option<(ResourceId, usize)>,
@@ -51,16 +52,18 @@ pub struct Resource {
     pub is_virtual: bool,
     pub is_exported: bool,
     pub is_evaluated: bool,
-    /// Whether its parameters, as they are now, have passed the checks of its class or defined type.
+    /// Whether its parameters, as they are now, have passed the checks of its type.
     pub is_checked: bool,
 }
 
 impl Resource {
-    pub fn parameter(&self, name: &str) -> Option<&Rc<Parameter>> {
-        self.parameters.iter().find(|parameter| parameter.name == name)
+    #[inline]
+    pub fn parameter(&self, name: &str) -> Option<&Parameter> {
+        self.parameters.named(name)
     }
 
     /// A parameter's value, unless it is unset or `undef`.
+    #[inline]
     pub fn get(&self, name: &str) -> Option<Value> {
         self.parameter(name).map(|parameter| parameter.value()).filter(|value| !value.is_undef())
     }
@@ -104,6 +107,10 @@ struct OfType {
 }
 
 impl Resources {
+    pub fn with_capacity(capacity: usize) -> Self {
+        Resources { all: Vec::with_capacity(capacity), ..Resources::default() }
+    }
+
     pub fn len(&self) -> usize {
         self.all.len()
     }
@@ -125,12 +132,16 @@ impl Resources {
         self.by_type.get(type_name)?.by_key.get(key).copied()
     }
 
-    pub fn set_parameter(&mut self, id: ResourceId, parameter: Rc<Parameter>) -> Result<()> {
-        self.revision += usize::from(parameter.name == "tag" || matches!(self[id].of, ResourceType::Native(_)));
+    pub fn set_parameter(&mut self, id: ResourceId, parameter: impl Into<Held>) -> Result<()> {
+        let parameter = parameter.into();
+        let resource = &mut self.all[id.index()];
+        let known_tags = resource.tags.len();
         if parameter.name == "tag" {
-            self.tag_names.add_parameter(&mut self.all[id.index()].tags, &parameter.value())?;
+            self.tag_names.add_parameter(&mut resource.tags, &parameter.value())?;
         }
-        Parameter::put(&mut self[id].parameters, parameter);
+        self.revision +=
+            usize::from(resource.tags.len() > known_tags || matches!(resource.of, ResourceType::Native(_)));
+        self[id].parameters.put(parameter);
         Ok(())
     }
 
