@@ -65,19 +65,25 @@ impl Vm<'_> {
         self.resources.revision += 1;
         let targets = changes.iter().filter_map(|(old, new)| Some((old.address()?, new.clone()))).collect();
         let mut rewrite = Rewrite { targets, met_twice: false, rewritten: FxHashMap::default() };
-        self.scopes.values_mut().for_each(|value| _ = rewrite.in_place(value));
+        let mut reaches_any = false;
+        self.scopes.values_mut().for_each(|value| reaches_any |= rewrite.in_place(value));
         let is_shared = rewrite.met_twice;
 
         // A parameter of the class or define being evaluated is the very object that its variable holds.
         let current = self.scopes[self.scope].resource;
         let mut reaches_others = false;
         for (id, resource) in self.resources.iter() {
-            for parameter in &resource.parameters {
-                reaches_others |= rewrite.in_place(&mut parameter.value.borrow_mut()) && id != current;
+            for parameter in resource.parameters.iter() {
+                let is_reached = rewrite.in_place(&mut parameter.value.borrow_mut());
+                reaches_any |= is_reached;
+                reaches_others |= is_reached && id != current;
             }
         }
         if is_shared || reaches_others {
             self.require_exact_identity();
+        } else if reaches_any {
+            // The one holder may have another lookup's result than Ruby had.
+            self.rely_on_identity(Some(&changes.iter().map(|(old, _)| old.clone()).collect::<Vec<_>>()));
         }
     }
 

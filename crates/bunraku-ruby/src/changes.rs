@@ -14,13 +14,18 @@ pub fn is_frozen(variable: &str) -> bool {
     FROZEN.contains(&variable.trim_start_matches("::"))
 }
 
-/// Fails for a frozen value that Ruby reached by another variable's name.
-pub fn report(host: &mut dyn Host, changes: &[Change]) -> Result<()> {
+/// Fails for a frozen value that Ruby reached by another variable's name. `repeated` are the values that
+/// Ruby was given more than once, as one object.
+pub fn report(host: &mut dyn Host, changes: &[Change], repeated: &[Value]) -> Result<()> {
     if changes.is_empty() {
         return Ok(());
     }
     let changed: FxHashSet<_> = changes.iter().filter_map(|(old, _)| old.address()).collect();
     let frozen = FROZEN.iter().find_map(|name| find(&host.variable(Scope::Top, name)?, &changed).cloned());
+    let joined: Vec<_> = repeated.iter().filter(|value| find(value, &changed).is_some()).cloned().collect();
+    if !joined.is_empty() {
+        host.identity_seen(Some(&joined));
+    }
     host.mutated(changes);
     frozen.map_or(Ok(()), |value| {
         let class = if value.as_hash().is_some() { "Hash" } else { "Array" };

@@ -290,7 +290,8 @@ impl Exchange<'_> {
 
     fn report_changes(&mut self, host: &mut dyn Host) -> Result<()> {
         let changes = std::mem::take(&mut self.request.given.changes);
-        changes::report(host, &changes).map(|()| self.session.changes.borrow_mut().extend(changes))
+        changes::report(host, &changes, &self.request.given.repeated)
+            .map(|()| self.session.changes.borrow_mut().extend(changes))
     }
 
     /// Reports the changes that came with a question, and puts it to the host.
