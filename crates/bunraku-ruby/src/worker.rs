@@ -51,6 +51,18 @@ const BOOT: &str = "Marshal.load(STDIN.binmode.sysread(4).unpack1('V').then { |s
                     sources.each { |path, text| RubyVM::InstructionSequence.compile(text, path).eval }; \
                     Bunraku::Worker.new(*settings).await }";
 
+const MEMORY_SETTINGS: [(&str, &str); 2] = [
+    // Room for the usual libraries and data, so that the first node needs few collections.
+    ("RUBY_GC_HEAP_INIT_SLOTS", "400000"),
+    // Ruby frees objects by the thousand, and glibc by default keeps only seven of a size at hand. Huge pages that
+    // are not given back spare it much waiting for memory, above all in a virtual machine.
+    (
+        "GLIBC_TUNABLES",
+        "glibc.malloc.tcache_count=4096:glibc.malloc.hugetlb=1:glibc.malloc.top_pad=0x400000:\
+         glibc.malloc.trim_threshold=0x4000000:glibc.malloc.mmap_threshold=0x2000000",
+    ),
+];
+
 /// The number of the system call by which a worker gets huge pages back, which Ruby turns off as it starts.
 const PRCTL: Option<usize> = cfg_select! {
     target_os = "linux" => Some(libc::SYS_prctl as usize),
@@ -117,11 +129,7 @@ impl Worker {
         let mut command = Command::new(program);
         command
             .args(["--disable=gems,rubyopt", "-W0", "-e", BOOT])
-            // Room for the usual libraries and data, so that the first node needs few collections.
-            .env("RUBY_GC_HEAP_INIT_SLOTS", "400000")
-            // Ruby frees objects by the thousand, and glibc by default keeps only seven of a size at hand. Huge pages
-            // spare it much waiting for memory, above all in a virtual machine.
-            .env("GLIBC_TUNABLES", "glibc.malloc.tcache_count=4096:glibc.malloc.hugetlb=1:glibc.malloc.top_pad=4194304")
+            .envs(MEMORY_SETTINGS)
             .stdin(OwnedFd::from(stdin))
             .stdout(OwnedFd::from(stdout))
             .stderr(stderr.try_clone()?);
