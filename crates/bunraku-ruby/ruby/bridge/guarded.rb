@@ -1,14 +1,17 @@
 # frozen_string_literal: true
 
 module Bunraku
-  # A copy of a function for surveys, which see whatever its methods do with their parameters.
+  # A copy of a function's methods for surveys, which see whatever those do with their parameters.
   #
   # Tracing would tell that too, but Ruby empties all its method caches each time that tracing starts.
   class Guarded
     Node = RubyVM::AbstractSyntaxTree::Node
-    # These reach a variable without naming it, or would change what the first copy has defined.
-    UNSUITED = %i[ALIAS CDECL CLASS DEFINED DEFS MODULE SCLASS ZSUPER].freeze
-    REFLECTION = /\b(?:alias_method|binding|\w*eval|\w+_exec|ObjectSpace)\b/.freeze
+    # These reach a variable without naming it, or mean something else in a copy.
+    UNSUITED = %i[ALIAS DEFINED DEFN DEFS SCLASS SUPER ZSUPER].freeze
+    REFLECTION = /\b(?:binding|\w*eval|\w+_exec|ObjectSpace)\b/.freeze
+    # A method inside one of these sees other constants.
+    NESTING = %i[CLASS MODULE SCLASS].freeze
+    MAGIC_COMMENTS = /\A(?:\s*#.*\n)*/.freeze
     VARIABLES = %i[LVAR DVAR].freeze
     QUESTIONS = (Survey::MEMBERSHIP + Survey::CACHE).freeze
     UNKEPT_LEVELS = %i[debug info].freeze
@@ -25,41 +28,66 @@ module Bunraku
       private
 
       def build(function, choice, path)
-        text = File.read(path, encoding: Encoding::UTF_8)
-        methods = function.plain_methods(path)
-        return if !methods.key?(function.entry(choice)) || REFLECTION.match?(Source.code_of(text))
-
-        guarded = Patterns.hoist(new(text, methods).source)
-        Modern::Handle.new(Puppet::Pops::Loader::RubyFunctionInstantiator.evaluate(guarded, path).new, [])
-      rescue SyntaxError, Unsuited
+        text = File.read(path, encoding: 'BOM|UTF-8')
+        source = new(text, function.plain_methods(path)).source(function.entry(choice))
+        function.with_methods(&Puppet::Pops::Loader::RubyFunctionInstantiator.evaluate(Patterns.hoist(source), path))
+      rescue SyntaxError, StandardError
         nil
       end
     end
 
-    # `methods` has the parameters of each method to which the key may be passed on.
     def initialize(text, methods)
       @text = text
-      @methods = methods
-      @parameters = methods.values.flatten
       @lines = text.b.lines
+      @definitions = definitions(RubyVM::AbstractSyntaxTree.parse(text), methods)
+      # The key may be passed on to these.
+      @names = @definitions.map { |definition| definition.children.first }
+      @parameters = methods.values_at(*@names).flat_map { |method| method.parameters.map(&:last) }
       @insertions = []
     end
 
-    # The same program, line for line.
-    def source
-      visit(RubyVM::AbstractSyntaxTree.parse(@text))
-      last_first = @insertions.sort_by.with_index { |(line, column), index| [line, column, index] }.reverse
-      last_first.each { |line, column, code| @lines[line - 1].insert(column, code) }
-      @lines.join.force_encoding(@text.encoding)
+    # A proc that defines the methods, each on its own lines. No other code of the file runs again.
+    def source(entry)
+      raise Unsuited unless @names.include?(entry)
+
+      preamble = @text.b[MAGIC_COMMENTS]
+      source = @definitions.inject("#{preamble}proc {") do |code, definition|
+        code + ("\n" * (definition.first_lineno - 1 - code.count("\n"))) + guarded(definition)
+      end
+      "#{source}\n}".force_encoding(@text.encoding)
     end
 
     private
+
+    def definitions(node, methods)
+      return [] if NESTING.include?(node.type)
+      return node.children.grep(Node).flat_map { |child| definitions(child, methods) } unless node.type == :DEFN
+
+      methods[node.children.first]&.source_location&.last == node.first_lineno ? [node] : []
+    end
+
+    def guarded(definition)
+      lines = @lines[(definition.first_lineno - 1)...definition.last_lineno].map(&:dup)
+      lines.last.slice!(definition.last_column..)
+      raise Unsuited if REFLECTION.match?(lines.join)
+
+      insertions(definition).reverse_each do |line, column, code|
+        lines[line - definition.first_lineno].insert(column, code)
+      end
+      "#{lines.join[definition.first_column..]};"
+    end
+
+    def insertions(definition)
+      @insertions.clear
+      visit(definition.children.last)
+      @insertions.sort_by.with_index { |(line, column), index| [line, column, index] }
+    end
 
     def visit(node)
       raise Unsuited if UNSUITED.include?(node.type)
 
       if parameter?(node) then wrap(node, 'used') { check_spelling(node) }
-      elsif node.type == :FCALL && @methods.key?(node.children.first) then visit_passed(node.children.last)
+      elsif node.type == :FCALL && @names.include?(node.children.first) then visit_passed(node.children.last)
       elsif node.type != :CALL || !visit_call(*node.children) then node.children.grep(Node).each { |it| visit(it) }
       end
     end

@@ -44,7 +44,7 @@ module Bunraku
         catch(:no_such_key) { yield(KEY).then { throw self, false } }
         true
       end
-      @keys.grep(String).uniq.sort if missing && !@spoiled
+      ascii_keys if missing && !@spoiled
     rescue StandardError
       nil
     ensure
@@ -59,13 +59,21 @@ module Bunraku
     def seek(receiver, name)
       return if CACHE.include?(name) && receiver.instance_of?(Puppet::Pops::Lookup::Context)
 
-      give_up unless MEMBERSHIP.include?(name) && receiver.instance_of?(Hash) && !receiver.method(name).source_location
+      is_plain = receiver.instance_of?(Hash) && [name, :keys].none? { |used| receiver.method(used).source_location }
+      give_up unless is_plain && MEMBERSHIP.include?(name)
       @keys.concat(receiver.keys)
     end
 
     # The compiler checks, key by key, that the cache lacks it.
     def cached?(key)
       KEY.equal?(key) ? false : give_up
+    end
+
+    private
+
+    # The compiler rules out only keys in ASCII, and those are equal in any encoding.
+    def ascii_keys
+      @keys.grep(String).select(&:ascii_only?).map { |key| String.new(key, encoding: Encoding::UTF_8) }.uniq.sort
     end
   end
 end

@@ -88,12 +88,17 @@ module Bunraku
         @dispatcher.dispatchers[choice].description.first.to_sym if choice
       end
 
-      # The names of the parameters of each method that this file gives it, where those take one argument each.
+      # By name, the methods that this file gives it whose parameters take one argument each.
       def plain_methods(path)
         names = @function.class.instance_methods(false) + @function.class.private_instance_methods(false)
         methods = names.map { |name| @function.method(name) }.select { |method| method.source_location&.first == path }
         plain = methods.select { |method| method.parameters.all? { |kind, name| name && %i[req opt].include?(kind) } }
-        plain.to_h { |method| [method.name, method.parameters.map(&:last)] }
+        plain.to_h { |method| [method.name, method] }
+      end
+
+      # A copy in which the block has defined methods anew.
+      def with_methods(&definitions)
+        Handle.new(@function.dup.tap { |copy| copy.singleton_class.class_eval(&definitions) }, [])
       end
 
       # `choice` is the position of the signature that the compiler chose, unless the function overrides `call`.

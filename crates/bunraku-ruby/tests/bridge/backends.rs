@@ -77,6 +77,17 @@ fn a_key_may_pass_through_a_backend_s_own_methods_and_its_debug_messages() {
 }
 
 #[test]
+fn a_survey_runs_none_of_a_backend_s_file_again() {
+    let (path, text) =
+        modern("b", "def b(key, _, context); { 'k40' => 1 }.key?(key) ? 'found' : context.not_found; end");
+    let side = Side::new(&[(path, format!("Process::Tms.send(:remove_method, :cstime=)\n{text}"))]);
+    let mut node = side.node();
+    let answers: Vec<_> = (0..50).filter_map(|number| node.look_up("m::b", &format!("k{number}")).unwrap()).collect();
+    assert_eq!(answers, ["found".into()]);
+    assert!(side.pool.requests() < 10);
+}
+
+#[test]
 fn keys_that_come_together_take_one_request_and_cause_no_effect_before_they_are_sought() {
     let body = "def b(key, options, context)
                   File.write(options['path'] + '.written', '') if key == 'writes'
@@ -125,6 +136,9 @@ fn a_backend_that_looks_at_its_key_is_asked_for_each() {
         "{ key: }.value?('k9')",
         "key ||= 'x'; key == 'k9'",
         "('k9'..'k9').include?(key)",
+        "{ 'k9'.b => 1, 'é'.encode('UTF-16LE') => 2 }.key?(key)",
+        "{ 'k9' => 1 }.tap { |it| it.define_singleton_method(:keys) { [] } }.key?(key)",
+        "\"\n# #{binding.local_variable_get(:key)}\".end_with?('k9')",
         "Class.new(Hash) { def key?(it) = it == 'k9' }.new.key?(key)",
         "{}.tap { |it| it.define_singleton_method(:key?) { |name| name == 'k9' } }.key?(key)",
         "Puppet.debug(\"#{found = key}\"); found == 'k9'",
