@@ -155,8 +155,7 @@ impl Vm<'_> {
             && !found.is_empty()
         {
             // Puppet builds each override as a resource of the collector's scope, defaults and all.
-            let mut parameters = Parameters::default();
-            amendment.parameters.iter().for_each(|parameter| parameters.push(parameter.clone()));
+            let mut parameters = Parameters::from(&amendment.parameters[..]);
             parameters.fill(self.scopes.defaults(*scope, type_name));
             let amendment = Override { parameters: parameters.into_shared(), ..amendment.clone() };
             amendment.author.overrides_freely.set(true);

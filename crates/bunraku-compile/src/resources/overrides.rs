@@ -1,6 +1,6 @@
 //! Amending a resource after its declaration.
 
-use super::{Parameter, ResourceId};
+use super::{Parameter, Parameters, ResourceId};
 use crate::loader::Definition;
 use crate::source::Position;
 use crate::vm::Vm;
@@ -28,6 +28,10 @@ impl Vm<'_> {
 
     pub(super) fn apply_override(&mut self, id: ResourceId, amendment: &Override) -> Result<()> {
         let resource = &self.resources[id];
+        if let Some(repeated) = Parameters::from(&amendment.parameters[..]).first_repeated() {
+            let message = format!("Duplicate parameter '{}' in an override of {resource}", repeated.name);
+            return Err(self.at_position(Error::failed(message), repeated.position));
+        }
         if !Rc::ptr_eq(&resource.author, &amendment.author) && !amendment.author.may_override(&resource.author) {
             let message = format!("Only subclasses can override parameters, and {resource} was declared elsewhere");
             return Err(self.at_position(Error::failed(message), Some(amendment.position)));

@@ -146,7 +146,9 @@ impl<T: Into<Held>> FromIterator<T> for Parameters {
 
 impl From<&[Rc<Parameter>]> for Parameters {
     fn from(shared: &[Rc<Parameter>]) -> Self {
-        shared.iter().cloned().collect()
+        let mut all = Parameters::with_capacity(shared.len());
+        shared.iter().for_each(|parameter| all.push(parameter.clone()));
+        all
     }
 }
 

@@ -65,3 +65,11 @@ fn a_setting_of_the_server_is_unsupported_and_not_guessed() {
 fn a_missing_main_manifest_is_an_error() {
     assert!(error(&[NTP]).message.contains("main manifest"));
 }
+
+#[test]
+fn an_override_that_sets_an_attribute_twice_fails_once_it_meets_a_resource() {
+    let collector = "Notify <||> { message => 1, * => { 'message' => 2 } }";
+    let message = &error(&[("manifests/site.pp", &format!("notify {{ 'a': }} {collector}"))]).message;
+    assert_eq!(message, "Duplicate parameter 'message' in an override of Notify[a]");
+    assert!(crate::compile(&[("manifests/site.pp", collector)]).catalog.is_ok());
+}
