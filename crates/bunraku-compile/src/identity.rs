@@ -63,8 +63,7 @@ impl Vm<'_> {
     /// Each change is an old value and its replacement.
     pub fn apply_mutations(&mut self, changes: &[(Value, Value)]) {
         self.resources.revision += 1;
-        let targets = changes.iter().filter_map(|(old, new)| Some((old.address()?, new.clone()))).collect();
-        let mut rewrite = Rewrite { targets, met_twice: false, rewritten: FxHashMap::default() };
+        let mut rewrite = Rewrite::new(changes);
         let mut reaches_any = false;
         self.scopes.values_mut().for_each(|value| reaches_any |= rewrite.in_place(value));
         let is_shared = rewrite.met_twice;
@@ -83,8 +82,29 @@ impl Vm<'_> {
             self.require_exact_identity();
         } else if reaches_any {
             // The one holder may have another lookup's result than Ruby had.
-            self.rely_on_identity(Some(&changes.iter().map(|(old, _)| old.clone()).collect::<Vec<_>>()));
+            self.rely_on_identity(Some(&rewrite.changed));
         }
+        rewrite.rewritten.retain(|_, (_, replacement)| replacement.is_some());
+        self.mutations.0.push(rewrite);
+    }
+
+    /// Brings values that the evaluator has held since then, outside any variable, up to date.
+    #[inline]
+    pub fn catch_up(&mut self, since: Moment, values: &mut [Value]) {
+        if since != self.mutations.now() {
+            self.repeat_mutations(since, values);
+        }
+    }
+
+    #[cold]
+    fn repeat_mutations(&mut self, Moment(first): Moment, values: &mut [Value]) {
+        let mut mutations = std::mem::take(&mut self.mutations);
+        for rewrite in &mut mutations.0[first..] {
+            if values.iter_mut().fold(false, |any, value| rewrite.in_place(value) | any) {
+                self.rely_on_identity(Some(&rewrite.changed));
+            }
+        }
+        self.mutations = mutations;
     }
 
     /// Our strings have no identity, so a change to one is followed only where nothing else holds an equal string.
@@ -122,8 +142,23 @@ fn deep_copy(value: &Value) -> Value {
     }
 }
 
+/// The changes in place so far, oldest first.
+#[derive(Default)]
+pub struct Mutations(Vec<Rewrite>);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Moment(usize);
+
+impl Mutations {
+    pub fn now(&self) -> Moment {
+        Moment(self.0.len())
+    }
+}
+
 /// Replaces allocations wherever they are held.
 struct Rewrite {
+    changed: Vec<Value>,
+    /// What replaces each, by its address.
     targets: FxHashMap<usize, Value>,
     /// Whether something that changed has several holders.
     met_twice: bool,
@@ -132,15 +167,29 @@ struct Rewrite {
 }
 
 impl Rewrite {
+    fn new(changes: &[(Value, Value)]) -> Self {
+        Rewrite {
+            changed: changes.iter().map(|(old, _)| old.clone()).collect(),
+            targets: changes.iter().filter_map(|(old, new)| Some((old.address()?, new.clone()))).collect(),
+            met_twice: false,
+            rewritten: FxHashMap::default(),
+        }
+    }
+
     fn in_place(&mut self, value: &mut Value) -> bool {
         self.replacement(value).map(|new| *value = new).is_some()
     }
 
     fn replacement(&mut self, value: &Value) -> Option<Value> {
+        if let Value::Sensitive(secret) = value {
+            return self.replacement(secret).map(|new| Value::Sensitive(Arc::new(new)));
+        }
         let address = value.address()?;
         // A flat value is looked through faster than it is remembered.
         let is_target = self.targets.contains_key(&address);
-        if !is_target && value.children().all(|child| child.address().is_none()) {
+        if !is_target
+            && !value.children().any(|child| matches!(child, Value::Array(_) | Value::Hash(_) | Value::Sensitive(_)))
+        {
             return None;
         }
         let is_shared = value.holders() > 1;

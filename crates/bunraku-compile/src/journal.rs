@@ -216,6 +216,10 @@ impl Vm<'_> {
     /// Takes the value of a lookup, and notes where it came from.
     pub fn accept_found(&mut self, found: Found) -> Value {
         self.journal.note_if_sensitive(&found.value);
+        if found.sources.is_empty() {
+            // The caller's own default, which Puppet does not copy.
+            return found.value;
+        }
         let digest = fingerprint([&found.value]);
         self.journal.looked_up.extend(found.sources.first().map(|source| (source.key.clone(), found.value.clone())));
         for source in found.sources {

@@ -2,7 +2,7 @@
 
 use crate::eval::Rendering;
 use crate::hosts::Backends;
-use crate::identity::Identity;
+use crate::identity::{Identity, Mutations};
 use crate::journal::Journal;
 use crate::loader::Loaded;
 use crate::resources::{Deferrals, Resources};
@@ -44,6 +44,7 @@ pub struct Vm<'a> {
     pub annotations: bunraku_functions::Annotations,
     pub identity: Identity,
     pub sharing: Sharing,
+    pub mutations: Mutations,
 
     /// Where the code being evaluated is written, and the scope it runs in.
     pub source: SourceId,
@@ -82,6 +83,7 @@ impl<'a> Vm<'a> {
             annotations: Default::default(),
             identity,
             sharing: Sharing::default(),
+            mutations: Mutations::default(),
             source: SourceId::default(),
             scope: ScopeId::TOP,
             applier: None,

@@ -52,6 +52,7 @@ impl Vm<'_> {
         usage: Use,
     ) -> Result<Value> {
         arguments.iter().for_each(|argument| self.journal.note_if_sensitive(argument));
+        let start = self.mutations.now();
         let mut host = Host { vm: self, block, usage };
         let lambda = host.lambda_size();
         let result = match function {
@@ -68,7 +69,8 @@ impl Vm<'_> {
             }
             Function::Puppet(function) => self.call_puppet_function(function, arguments, block),
         };
-        let result = self.unreported.take().map_or(result, Err)?;
+        let mut result = self.unreported.take().map_or(result, Err)?;
+        self.catch_up(start, std::slice::from_mut(&mut result));
         self.stop_if_ambiguous()?;
         self.scale.admit(&result)?;
         limits::count_step()?;

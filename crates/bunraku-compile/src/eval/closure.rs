@@ -2,6 +2,7 @@
 
 use super::Use;
 use crate::hosts::Host;
+use crate::identity::Moment;
 use crate::loader::PuppetFunction;
 use crate::scope::{Local, ScopeId, reject_reserved};
 use crate::source::SourceId;
@@ -15,6 +16,8 @@ use std::cell::OnceCell;
 pub struct Block<'b> {
     scope: ScopeId,
     source: SourceId,
+    /// Its function has held since then what it passes to it.
+    made: Moment,
     code: BlockCode<'b>,
 }
 
@@ -55,15 +58,22 @@ impl Vm<'_> {
         Block {
             scope: self.scope,
             source: self.source,
+            made: self.mutations.now(),
             code: BlockCode::Lambda { lambda, shape: OnceCell::new(), usage },
         }
     }
 
     pub fn ruby_block<'b>(&self, block: RubyBlock, outer: Option<&'b Block<'b>>) -> Block<'b> {
-        Block { scope: self.scope, source: self.source, code: BlockCode::Ruby(block, outer) }
+        Block {
+            scope: self.scope,
+            source: self.source,
+            made: self.mutations.now(),
+            code: BlockCode::Ruby(block, outer),
+        }
     }
 
-    pub fn call_block(&mut self, block: &Block, arguments: Vec<Value>) -> Result<Value> {
+    pub fn call_block(&mut self, block: &Block, mut arguments: Vec<Value>) -> Result<Value> {
+        self.catch_up(block.made, &mut arguments);
         self.within(block.source, block.scope, |vm| match &block.code {
             BlockCode::Lambda { lambda, shape, usage } => {
                 let shape = vm.shape(lambda, shape)?;

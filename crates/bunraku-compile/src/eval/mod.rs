@@ -85,7 +85,7 @@ impl Vm<'_> {
 
     /// The items of an array or the arguments of a call, with each `*$list` unfolded.
     fn eval_list(&mut self, items: &[Expr]) -> Result<Vec<Value>> {
-        let mut values = Vec::with_capacity(items.len());
+        let (mut values, start) = (Vec::with_capacity(items.len()), self.mutations.now());
         for item in items {
             match &unparenthesized(item).kind {
                 ExprKind::Splat(operand) => {
@@ -95,6 +95,7 @@ impl Vm<'_> {
                 _ => values.push(self.eval(item)?),
             }
         }
+        self.catch_up(start, &mut values);
         Ok(values)
     }
 
@@ -108,10 +109,13 @@ impl Vm<'_> {
 
     fn eval_hash(&mut self, entries: &[(Expr, Expr)]) -> Result<Value> {
         let mut hash = Map::with_capacity_and_hasher(entries.len(), Default::default());
+        let start = self.mutations.now();
         for (key, value) in entries {
             hash.insert(self.eval(key)?, self.eval(value)?);
         }
-        self.admitted(hash.into())
+        let mut hash = hash.into();
+        self.catch_up(start, std::slice::from_mut(&mut hash));
+        self.admitted(hash)
     }
 
     fn admitted(&mut self, built: Value) -> Result<Value> {
@@ -153,13 +157,15 @@ impl Vm<'_> {
     }
 
     fn eval_binary(&mut self, operator: BinaryOp, left_expr: &Expr, right_expr: &Expr) -> Result<Value> {
-        let left = self.eval(left_expr)?;
+        let mut left = self.eval(left_expr)?;
         match (operator, left.is_truthy()) {
             (BinaryOp::And, false) => return Ok(Value::Bool(false)),
             (BinaryOp::Or, true) => return Ok(Value::Bool(true)),
             _ => {}
         }
+        let start = self.mutations.now();
         let right = self.eval(right_expr)?;
+        self.catch_up(start, std::slice::from_mut(&mut left));
         let truth = match operator {
             BinaryOp::And | BinaryOp::Or => right.is_truthy(),
             BinaryOp::Equal => ops::equals(&left, &right),

@@ -18,25 +18,42 @@ fn a_change_in_place_reaches_aliases_but_not_copies() {
     assert_eq!(resource(&catalog, "Notify[after]").get("message"), Some(&after));
 }
 
+/// What the code leaves in `$seen`. `m::grow` appends 443 to its first argument, and `m::fetch` to its own lookup.
+fn assert_sees(code: &str, expected: &str) {
+    let function = |name: &str, body: &str| {
+        format!("Puppet::Functions.create_function(:'m::{name}') do\n def {name}(*all)\n {body}\n end\n end")
+    };
+    let catalog = catalog(&[
+        ("manifests/site.pp", &format!("{code} notify {{ 'after': message => $seen }}")),
+        ("hiera.yaml", HIERA),
+        ("data/common.yaml", "k: [80]"),
+        ("modules/m/lib/puppet/functions/m/grow.rb", &function("grow", "all.first << 443; all")),
+        ("modules/m/lib/puppet/functions/m/fetch.rb", &function("fetch", "call_function('lookup', 'k') << 443")),
+    ]);
+    assert_eq!(resource(&catalog, "Notify[after]").get("message"), Some(&json(expected)), "{code}");
+}
+
 #[test]
 fn a_change_to_one_lookup_s_result_reaches_no_other_s() {
-    for (code, expected) in [
-        ("$kept = lookup('k') $seen = [$kept, m::grow(lookup('k'))]", "[80], [[80, 443]]"),
-        ("$kept = lookup('k') m::grow(lookup('k')) $seen = [$kept]", "[80]"),
-        ("$kept = lookup('k') $grown = m::fetch() $seen = [$kept, $grown]", "[80], [80, 443]"),
-        ("$seen = m::grow(lookup('k'), lookup('k'))", "[80, 443], [80]"),
-        ("$kept = lookup('k') $seen = m::grow($kept, $kept)", "[80, 443], [80, 443]"),
-    ] {
-        let function = |name: &str, body: &str| {
-            format!("Puppet::Functions.create_function(:'m::{name}') do\n def {name}(*all)\n {body}\n end\n end")
-        };
-        let catalog = catalog(&[
-            ("manifests/site.pp", &format!("{code} notify {{ 'after': message => $seen }}")),
-            ("hiera.yaml", HIERA),
-            ("data/common.yaml", "k: [80]"),
-            ("modules/m/lib/puppet/functions/m/grow.rb", &function("grow", "all.first << 443; all")),
-            ("modules/m/lib/puppet/functions/m/fetch.rb", &function("fetch", "call_function('lookup', 'k') << 443")),
-        ]);
-        assert_eq!(resource(&catalog, "Notify[after]").get("message"), Some(&json(&format!("[{expected}]"))), "{code}");
-    }
+    assert_sees("$kept = lookup('k') $seen = [$kept, m::grow(lookup('k'))]", "[[80], [[80, 443]]]");
+    assert_sees("$kept = lookup('k') m::grow(lookup('k')) $seen = [$kept]", "[[80]]");
+    assert_sees("$kept = lookup('k') $grown = m::fetch() $seen = [$kept, $grown]", "[[80], [80, 443]]");
+    assert_sees("$seen = m::grow(lookup('k'), lookup('k'))", "[[80, 443], [80]]");
+    assert_sees("$seen = [lookup('k'), m::fetch()]", "[[80], [80, 443]]");
+    assert_sees("$kept = lookup('k') $seen = m::grow($kept, $kept)", "[[80, 443], [80, 443]]");
+}
+
+#[test]
+fn a_change_in_place_reaches_what_an_unfinished_expression_holds() {
+    assert_sees("$a = [1] $seen = [$a, m::grow($a)]", "[[1, 443], [[1, 443]]]");
+    assert_sees("$a = [1] $seen = { 'a' => $a, 'b' => m::grow($a).size }", r#"{"a": [1, 443], "b": 1}"#);
+    assert_sees("$a = [1] $seen = $a + m::grow($a)[0]", "[1, 443, 1, 443]");
+    assert_sees("$seen = [[1], [2]].each |$item| { m::grow($item) }", "[[1, 443], [2, 443]]");
+    assert_sees("$a = [1] $seen = [$a, $a].map |$item| { m::grow($item)[0].size }", "[2, 3]");
+}
+
+#[test]
+fn a_change_in_place_reaches_a_lookup_s_default_and_a_sensitive_value() {
+    assert_sees("$seen = [1] m::grow(lookup('absent', Array, 'first', $seen))", "[1, 443]");
+    assert_sees("$a = [1] $hidden = [Sensitive($a)] m::grow($a) $seen = $hidden[0].unwrap", "[1, 443]");
 }
