@@ -78,10 +78,11 @@ fn paired<'s>(sides: &Sides<'s>, relations: &Relations, old_id: usize, id: usize
     let is_replaced = (bond == Bond::Likeness || roles[0] != roles[1]) && roles.contains(&Role::Managed);
     let is_rewired =
         parameters.iter().any(|name| RELATIONSHIPS.contains(name)) && relations.involves(sides, old_id, id);
+    let moves_purge = sides.new.exposed(sides.old, old_id).chain(sides.old.exposed(sides.new, id)).next().is_some();
     let mut found = alone(sides.new, id, if bond == Bond::Title { Action::Changed } else { Action::Renamed });
     found.change.was = (bond != Bond::Title).then(|| before.to_string());
     found.change.reach = match reach(roles[1]) {
-        _ if is_replaced || is_rewired || !attributes.is_empty() => Reach::Machine,
+        _ if is_replaced || is_rewired || moves_purge || !attributes.is_empty() => Reach::Machine,
         Reach::Machine => Reach::Catalog,
         reach => reach,
     };

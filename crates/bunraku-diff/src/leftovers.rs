@@ -18,7 +18,7 @@ pub(crate) struct Leftovers {
     pub effects: Vec<Effect>,
     /// The new side's resources that remove some of them or try to, and so send a refresh.
     pub purgers: Vec<usize>,
-    /// The new side's folders that now manage some of them, perhaps otherwise.
+    /// The new side's resources that now reach some of them, and may change or remove them.
     pub heirs: Vec<usize>,
 }
 
@@ -48,6 +48,12 @@ pub(crate) fn find(sides: &Sides, found: &[Found]) -> Leftovers {
         }
     }
     for (old_id, new_id) in found.iter().filter_map(|found| Some((found.old?, found.new))) {
+        for (name, purger) in sides.new.exposed(sides.old, old_id) {
+            let resource = format!("{}[{name}]", sides.old.resource(old_id).type_name);
+            let remark = format!("if {} finds it", sides.new.resource(purger));
+            leftovers.push(EffectKind::Deletes, resource, Some(remark), None);
+            leftovers.heirs.push(purger);
+        }
         for path in no_longer_copied(sides, old_id, new_id) {
             let kind = file_credential(sides.old.resource(old_id), &path);
             // A folder that leaves the catalog is told as a whole, but for its keys.

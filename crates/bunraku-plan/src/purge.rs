@@ -2,7 +2,7 @@
 
 use crate::fetched::is_within_recursion;
 use crate::{Fetched, Plan, Role, is_absent, path};
-use bunraku_catalog::Resource;
+use bunraku_catalog::{Data, Resource};
 
 impl Plan<'_> {
     /// The `File` that removes whatever file is at this clean path: a folder that purges, or one that is forced away.
@@ -92,6 +92,31 @@ impl Plan<'_> {
 
     fn declared_file(&self, file: &str) -> Option<usize> {
         self.find("File", file).filter(|id| self.role(*id) == Role::Managed)
+    }
+
+    /// A purge spares what any resource of its type answers to. These are the titles and aliases by which one did
+    /// that in `other` and none does here, each with what now removes it.
+    pub fn exposed<'o>(&self, other: &Plan<'o>, id: usize) -> impl Iterator<Item = (&'o str, usize)> {
+        let resource = other.resource(id);
+        let aliases = resource.get("alias").into_iter().flat_map(Data::strings);
+        let names = [resource.title.as_str()].into_iter().chain(aliases).filter(move |name| {
+            let is_own = other.path(id).map_or(other.name(id) == *name, |own| own == path::clean(name));
+            other.role(id) == Role::Managed && !is_own && self.find(&resource.type_name, name).is_none()
+        });
+        names.filter_map(|name| match resource.type_name.as_str() {
+            "File" => Some((name, self.purged_by(name).or_else(|| self.tidied_by(name))?)),
+            type_name => Some((name, self.type_purged_by(type_name)?)),
+        })
+    }
+
+    /// A `Tidy` of this path or of a folder above it, whatever its conditions.
+    fn tidied_by(&self, file: &str) -> Option<usize> {
+        let reaches = |id: &usize| {
+            let top = path::clean(self.name(*id));
+            top == file || path::below(&top, file).is_some()
+        };
+        let tidies = self.managed().filter(|(id, tidy)| tidy.type_name == "Tidy" && !self.is_noop(*id));
+        tidies.map(|(id, _)| id).find(reaches)
     }
 
     /// The `Resources` that removes the unmanaged instances of a type.

@@ -1,6 +1,7 @@
 //! What the summary says will happen.
 
 use crate::support::*;
+use bunraku_report::State;
 use serde_json::{Value, json};
 
 fn configured(file: Value) -> Value {
@@ -124,6 +125,28 @@ fn a_purged_file_does_not_stay() {
     assert_says(&diff(many, json!({"File[/d]": folder})), "deletes 4 files (purged by File[/d])");
     let report = diff(json!({"File[/d]": {"ensure": "directory"}}), json!({"File[/d]": folder}));
     assert_says(&report, "deletes File[/d] (only what Puppet does not manage in it)");
+}
+
+#[test]
+fn a_title_or_alias_that_kept_a_purge_away_is_missed() {
+    let folder = json!({"ensure": "directory", "recurse": true, "purge": true});
+    for (purger, settings, type_name, namevar, spared) in [
+        ("File[/d]", folder, "File", "path", "/d/a"),
+        ("Tidy[/d]", json!({"recurse": 1}), "File", "path", "/d/a"),
+        ("Resources[user]", json!({"purge": true}), "User", "name", "a"),
+    ] {
+        let catalog = |title: &str, alias: &str| json!({purger: settings, format!("{type_name}[{title}]"): {namevar: "/x", "alias": alias}});
+        let without = || catalog("/x", "/x");
+        for with in [catalog("/x", spared), catalog(spared, "/x")] {
+            let deletes = format!("deletes {type_name}[{spared}] (if {purger} finds it)");
+            assert_says(&diff(with.clone(), without()), &deletes);
+            assert_eq!(state(with.clone(), without()), State::CoreDiff);
+            assert_eq!(state(without(), with), State::CoreDiff);
+        }
+        if type_name == "File" {
+            assert_eq!(state(catalog("/x", "/e/a"), without()), State::Diff);
+        }
+    }
 }
 
 #[test]
