@@ -282,6 +282,9 @@ impl Exchange<'_> {
             Some(context) => context.note_fills(step, self.live),
             None => step.reads.iter().for_each(|read| host.world().depend(&read.path, read.question)),
         }
+        if step.sees_identity {
+            host.identity_seen(self.repeatable.then_some(&self.request.given.repeated));
+        }
         step.secrets.iter().for_each(|text| host.secret(text));
         for log in &step.logs {
             host.log(Level::from_name(&log.level).unwrap_or(Level::Warning), log.message.clone(), log.once.as_deref());
@@ -302,10 +305,6 @@ impl Exchange<'_> {
             ("library", [Value::Str(path)]) => Ok(questions::texts(&self.session.library(host.world(), path).paths)),
             ("unpin", []) => {
                 self.session.core.take();
-                Ok(Value::Undef)
-            }
-            ("identity", []) => {
-                host.identity_seen(self.repeatable.then_some(&self.request.given.repeated));
                 Ok(Value::Undef)
             }
             _ => questions::answer(host, self.function(), verb, &arguments),

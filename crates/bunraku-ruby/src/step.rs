@@ -24,6 +24,8 @@ pub struct Step {
     pub logs: Vec<Log>,
     /// The texts that were made `Sensitive`.
     pub secrets: Vec<EcoString>,
+    /// Whether the code acted on two values being one object.
+    pub sees_identity: bool,
     /// The tree's root, if the step spells it out and so is good for no other.
     root: Option<EcoString>,
     /// Of all the above.
@@ -119,6 +121,7 @@ impl Step {
                 self.logs.push(Log { level: level.clone(), message: message.to_string(), once });
             }
             ("secret", [Value::Str(text)]) => self.secrets.push(text.clone()),
+            ("identity", _) => self.sees_identity = true,
             ("stateful", _) => marks.stateful = true,
             ("patch", [Value::Str(path)]) => {
                 marks.patches.push(world.digest(path).ok().flatten().unwrap_or_else(|| Digest::of(path.as_bytes())));
@@ -137,7 +140,15 @@ impl Step {
 
     /// The digest of what the step says and does, without the files that it came from.
     pub fn effect(&self) -> Digest {
-        digest_of(&(&self.body, &self.libraries, &self.misses, &self.fills, &self.logs, &self.secrets))
+        digest_of(&(
+            &self.body,
+            &self.libraries,
+            &self.misses,
+            &self.fills,
+            &self.logs,
+            &self.secrets,
+            self.sees_identity,
+        ))
     }
 
     /// Equal data can differ in its bytes, which also tell whether two equal strings happen to be one object.
@@ -149,7 +160,8 @@ impl Step {
 
     /// Whether there is nothing to it but its body.
     pub fn only_speaks(&self) -> bool {
-        self.reads.is_empty() && self.libraries.is_empty() && self.logs.is_empty() && self.secrets.is_empty()
+        let Step { reads, libraries, logs, secrets, sees_identity, .. } = self;
+        reads.is_empty() && libraries.is_empty() && logs.is_empty() && secrets.is_empty() && !sees_identity
     }
 
     pub fn is_portable(&self) -> bool {

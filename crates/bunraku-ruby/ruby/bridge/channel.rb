@@ -23,8 +23,9 @@ module Bunraku
     end
 
     def receive
-      sizes = @input.read(12) or exit!(0)
-      tag, header_size, body_size = sizes.unpack('VVV')
+      # This fills Ruby's buffer, where each `read` would be a system call.
+      exit!(0) if @input.eof?
+      tag, header_size, body_size = @input.read(12).unpack('VVV')
       [tag, header_size.zero? ? nil : Marshal.load(@input.read(header_size)), @input.read(body_size)]
     end
 

@@ -105,7 +105,7 @@ module Bunraku
       # YAML writes an object that it meets twice as an alias.
       def watch_yaml
         @registrar = loaded_constant('Psych::Visitors::YAMLTree::Registrar')
-        watch(@registrar, %i[id_for]) { Bunraku.ask(:identity) } if @registrar
+        watch(@registrar, %i[id_for]) { Bunraku.observe(:identity) } if @registrar
       end
 
       def watch_etc

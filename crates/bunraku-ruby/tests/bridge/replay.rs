@@ -1,4 +1,4 @@
-use crate::host::{Kept, Run, Side, file, legacy, modern};
+use crate::host::{Kept, Run, Side, file, legacy, list, modern};
 use bunraku_ruby::Settings;
 use bunraku_value::Value;
 use bunraku_world::{Question, Record};
@@ -18,6 +18,19 @@ fn effects_happen_once_whether_a_replay_holds_or_breaks_off() {
         assert_eq!(node.events, ["warning: w", "include a"]);
         assert_eq!(side.pool.requests(), requests);
     }
+}
+
+#[test]
+fn a_replay_tells_again_that_identity_mattered() {
+    let side = Side::new(&[modern("f", "def f(value); value.to_yaml; end")]);
+    let one = list([1]);
+    let twice = list([one.clone(), one]);
+    for _ in 0..4 {
+        let mut node = side.node();
+        assert_eq!(node.call("m::f", [twice.clone()]).unwrap(), "---\n- &1\n  - 1\n- *1\n".into());
+        assert_eq!(node.events, ["identity"]);
+    }
+    assert_eq!(side.pool.requests(), 2);
 }
 
 #[test]
