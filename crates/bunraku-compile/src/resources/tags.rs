@@ -10,30 +10,42 @@ const USUAL_TAG_COUNT: usize = 32;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Tag(u32);
 
+impl Tag {
+    fn bit(self) -> u128 {
+        1 << (self.0 % u128::BITS)
+    }
+}
+
 #[derive(Clone, Default)]
-pub struct TagSet(Vec<Tag>);
+pub struct TagSet {
+    tags: Vec<Tag>,
+    /// Tells of most tags that they are absent, without a look at the list.
+    bits: u128,
+}
 
 impl TagSet {
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.tags.len()
     }
 
     pub fn contains(&self, tag: Tag) -> bool {
-        self.0.contains(&tag)
+        self.bits & tag.bit() != 0 && self.tags.contains(&tag)
     }
 
     pub fn merge(&mut self, other: &TagSet) {
-        let own = self.0.len();
-        for tag in &other.0 {
-            if !self.0[..own].contains(tag) {
-                self.0.push(*tag);
+        let own = self.len();
+        for tag in &other.tags {
+            if self.bits & tag.bit() == 0 || !self.tags[..own].contains(tag) {
+                self.tags.push(*tag);
             }
         }
+        self.bits |= other.bits;
     }
 
     fn insert(&mut self, tag: Tag) {
         if !self.contains(tag) {
-            self.0.push(tag);
+            self.tags.push(tag);
+            self.bits |= tag.bit();
         }
     }
 }
@@ -59,14 +71,14 @@ impl TagNames {
     }
 
     fn each(&self, set: &TagSet) -> impl Iterator<Item = &EcoString> + Clone {
-        set.0.iter().filter_map(|tag| Some(self.segments.get_index(tag.0 as usize)?.0))
+        set.tags.iter().filter_map(|tag| Some(self.segments.get_index(tag.0 as usize)?.0))
     }
 
     /// The tags that every resource of a type has, in a set with room for its containers'.
     pub fn of_type(&mut self, type_name: &EcoString) -> Result<TagSet> {
-        let mut set = TagSet(Vec::with_capacity(USUAL_TAG_COUNT));
+        let mut set = TagSet { tags: Vec::with_capacity(USUAL_TAG_COUNT), bits: 0 };
         match self.by_type.get(type_name) {
-            Some(known) => set.0.extend(&known.0),
+            Some(known) => set.merge(known),
             None => {
                 self.add(&mut set, type_name)?;
                 self.by_type.insert(type_name.clone(), set.clone());

@@ -102,7 +102,7 @@ impl Cache {
 
     fn store(&self, value: &impl Serialize, key_for: impl FnOnce(Digest) -> Digest) -> Option<Digest> {
         let write = || -> io::Result<Digest> {
-            let bytes = postcard::to_extend(value, Vec::with_capacity(USUAL_SIZE)).map_err(io::Error::other)?;
+            let bytes = postcard::to_io(value, Vec::with_capacity(USUAL_SIZE)).map_err(io::Error::other)?;
             let packed = lz4_flex::compress_prepend_size(&bytes);
             let content = Digest::of(&packed);
             let key = key_for(content);
