@@ -51,6 +51,11 @@ node 'error_hiera_arguments_2' { show([lookup('nope', String) |$name| { 1 }]) }
 node 'error_hiera_arguments_3' { show([lookup([])]) }
 node 'error_hiera_arguments_4' { show([lookup('')]) }
 
+class lacks_a_default (
+  $value = lookup('nope'),
+) {}
+node 'error_hiera_default_1' { include lacks_a_default }
+
 node 'ok_hiera_dotted_keys' {
   show([
     lookup('plain::tree.list.1'),

@@ -149,13 +149,19 @@ impl Vm<'_> {
         let given = given.map(|given| (given.name.clone(), given.value())).collect();
         self.resources[id].parameters.make_room_for(definition.parameters().len());
         self.temporaries().locals = std::mem::take(&mut self.scopes.spare_locals);
-        let mut bound = self.in_block(|vm| {
+        let bound = self.in_block(|vm| {
             vm.bind_by_name(definition.parameters(), given, |vm, name, default| {
                 let value = vm.as_parameter_value(default)?;
                 let parameter = Parameter::implied(name.clone(), value.clone(), &vm.resources[id].author);
                 vm.resources.set_parameter(id, parameter).map(|()| value)
             })?;
             Ok(std::mem::take(&mut vm.temporaries().locals))
+        });
+        // Where a default looks up a key in vain, the definition is the only place that Puppet names.
+        let mut bound = bound.map_err(|mut error| {
+            let location = definition.position().map(|position| self.locate(position));
+            error.trace.push(Frame { what: eco_format!("the parameters of {}", definition.name), location });
+            error
         })?;
 
         let mut mismatches = Mismatches::default();
