@@ -78,3 +78,5 @@ node 'ok_ruby_legacy' {
   ])
 }
 node 'error_ruby_legacy_1' { show([probe_legacy()]) }
+
+node 'ok_ruby_legacy_twins' { show([shapes::own_twin(), probe::own_twin(), twin()]) }

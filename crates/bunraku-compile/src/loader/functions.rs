@@ -112,12 +112,7 @@ impl Vm<'_> {
         for (lib, api) in RUBY_FOLDERS.into_iter().filter(|(_, api)| *api == Api::Modern || !name.contains(':')) {
             let path = eco_format!("{folder}/{lib}/{stem}.rb");
             if self.world.kind(&path) == Some(Kind::File) {
-                return Ok(Some(Function::Ruby(self.ruby.clone().load_function(
-                    &mut self.host(),
-                    name,
-                    &path,
-                    api,
-                )?)));
+                return self.load_ruby_function(name, &path, api).map(Some);
             }
         }
         let within = if module.is_some() { stem.split_once('/').map(|(_, rest)| rest) } else { Some(stem.as_str()) };
@@ -132,6 +127,15 @@ impl Vm<'_> {
             }
             _ => bail!("The code loaded from {path} must define the function '{name}' and nothing else"),
         }
+    }
+
+    fn load_ruby_function(&mut self, name: &str, path: &str, api: Api) -> Result<Function> {
+        if let Some(first) = self.loaded.legacy_functions.get(name).filter(|_| api == Api::Legacy) {
+            return Ok(first.clone());
+        }
+        let function = Function::Ruby(self.ruby.clone().load_function(&mut self.host(), name, path, api)?);
+        self.loaded.legacy_functions.extend((api == Api::Legacy).then(|| (name.into(), function.clone())));
+        Ok(function)
     }
 
     pub(super) fn register_function(&mut self, definition: &Arc<FunctionDefinition>) -> Result<()> {

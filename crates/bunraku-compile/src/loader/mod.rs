@@ -31,6 +31,8 @@ pub struct Loaded {
     functions: FxHashMap<EcoString, Function>,
     /// Functions that several modules define, by name and by calling module.
     contested_functions: FxHashMap<(EcoString, Option<EcoString>), Function>,
+    /// Of the legacy functions with one name, Puppet runs the first that it loads, whichever module's is called.
+    legacy_functions: FxHashMap<EcoString, Function>,
     types: FxHashMap<EcoString, Type>,
     /// Aliases that a manifest declares, until they are first used.
     declared_aliases: FxHashMap<EcoString, types::DeclaredAlias>,
@@ -49,6 +51,7 @@ impl Default for Loaded {
             resource_types: FxHashMap::default(),
             functions: FxHashMap::default(),
             contested_functions: FxHashMap::default(),
+            legacy_functions: FxHashMap::default(),
             types: FxHashMap::default(),
             declared_aliases: FxHashMap::default(),
             local_types: Vec::new(),

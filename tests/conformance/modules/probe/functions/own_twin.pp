@@ -1,0 +1,3 @@
+function probe::own_twin() {
+  twin()
+}

@@ -1,0 +1,3 @@
+function shapes::own_twin() {
+  twin()
+}
