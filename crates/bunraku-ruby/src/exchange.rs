@@ -6,13 +6,13 @@
 use crate::answers::{Answer, Raised};
 use crate::backend::{Context, FIRST_TAG};
 use crate::changes::{self, is_frozen};
-use crate::marshal::{Given, Mode, Reader};
+use crate::marshal::{Given, Mode, Reader, Writer};
 use crate::messages::{Key, Known, Message, Purpose, Written};
 use crate::step::{Marks, Step};
 use crate::worker::ASIDE;
 use crate::{Function, Host, Session, questions};
 use bunraku_value::{Error, Frame, Level, Location, Result, Value};
-use bunraku_world::{Digest, Question, Read, World};
+use bunraku_world::{Digest, Question, World};
 use std::fmt::Display;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -83,9 +83,13 @@ impl Session {
     }
 
     fn make_up_loads(&self, host: &mut dyn Host) -> Result<()> {
-        for body in self.skipped_loads.take() {
-            if self.is_new_load(host.world().tree().root(), &body) {
-                let request = Written::new(host.world().tree(), |_| Ok(body))?;
+        for feature in self.skipped_loads.take().iter().flat_map(|step| &step.loaded) {
+            if self.is_new_load(host.world().tree().root(), feature) {
+                let request = Written::new(host.world().tree(), |given| {
+                    let mut writer = Writer::message(given, "make_up", 1);
+                    writer.text(feature);
+                    writer.finish()
+                })?;
                 self.send(host, &"a module's library", self.salt(), request, Role::Unrecorded)?;
             }
         }
@@ -229,6 +233,7 @@ impl Exchange<'_> {
         self.live = true;
         let sent = self.session.request(host.world().tree().root(), tag, &fills, &body);
         sent.map_err(|cause| self.lost(host, &cause))?;
+        self.session.patches_of_other_nodes().iter().for_each(|path| host.world().depend(path, Question::Content));
         for turn in 0..self.turns.len() {
             let step = self.receive(host)?;
             let (recorded, answer) = &self.turns[turn];
@@ -266,7 +271,7 @@ impl Exchange<'_> {
     fn heed(&mut self, marks: Marks) {
         let loading = matches!(self.request.role, Role::Load);
         self.repeatable &= !marks.unrepeatable && marks.patches.is_empty() && (loading || !marks.stateful);
-        marks.patches.into_iter().for_each(|patch| self.session.add_patch(patch));
+        marks.patches.into_iter().for_each(|(path, patch)| self.session.add_patch(path, patch));
     }
 
     fn answer_aside(&mut self, host: &mut dyn Host, body: &[u8]) -> Result<Arc<Message>> {
@@ -281,6 +286,11 @@ impl Exchange<'_> {
         match self.context() {
             Some(context) => context.note_fills(step, self.live),
             None => step.reads.iter().for_each(|read| host.world().depend(&read.path, read.question)),
+        }
+        if self.live {
+            step.loaded.iter().for_each(|feature| _ = self.session.is_new_load(host.world().tree().root(), feature));
+        } else if !step.loaded.is_empty() {
+            self.session.skipped_loads.borrow_mut().push(step.clone());
         }
         if step.sees_identity {
             host.identity_seen(self.repeatable.then_some(&self.request.given.repeated));
@@ -333,10 +343,6 @@ impl Exchange<'_> {
     fn close(&self, world: &dyn World, last: &Arc<Step>) {
         if self.live {
             self.session.open_requests.update(|open| open - 1);
-        }
-        let is_ruby_file = |read: &&Read| read.question == Question::Content && read.path.ends_with(".rb");
-        if !self.live && matches!(self.request.role, Role::Load) && last.reads.iter().filter(is_ruby_file).count() > 1 {
-            self.session.skipped_loads.borrow_mut().extend((self.request.body)());
         }
         if self.context().is_none() {
             return;

@@ -7,7 +7,7 @@ use bunraku_confine::Confinement;
 use bunraku_value::EcoString;
 use bunraku_world::Digest;
 use rustc_hash::FxHashSet;
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -61,10 +61,10 @@ impl Settings {
 /// A worker, and what it has been through.
 pub(crate) struct Lease {
     pub worker: Worker,
-    /// The code that has changed Ruby's own classes.
-    pub patches: BTreeSet<Digest>,
-    /// The digests of the requests to load code that it has had.
-    pub loads: FxHashSet<Digest>,
+    /// The files that have changed Ruby's own classes, by their digests.
+    pub patches: BTreeMap<Digest, EcoString>,
+    /// What it has been told to load.
+    pub loads: FxHashSet<EcoString>,
 }
 
 /// The workers of one tree of files, which must not change while the pool lasts. They start on demand, one for
@@ -103,7 +103,7 @@ impl Pool {
             || {
                 Ok(Lease {
                     worker: Worker::start(&self.settings, root)?,
-                    patches: BTreeSet::new(),
+                    patches: BTreeMap::new(),
                     loads: FxHashSet::default(),
                 })
             },

@@ -35,8 +35,8 @@ pub struct Session {
     /// Stands for all that every call depends on.
     salt: Cell<Digest>,
     libraries: RefCell<FxHashMap<EcoString, Rc<Library>>>,
-    /// Replayed requests to load code that requires other files, on which later code may count.
-    pub(crate) skipped_loads: RefCell<Vec<Vec<u8>>>,
+    /// What replayed calls have loaded since the last live one.
+    pub(crate) skipped_loads: RefCell<Vec<Arc<Step>>>,
     pub(crate) messages: RefCell<Messages>,
     pub(crate) contexts: RefCell<FxHashMap<u32, Rc<Context>>>,
     /// All that Ruby code changed in place, for the calls in progress that hold it too.
@@ -125,11 +125,11 @@ impl Session {
         }
     }
 
-    /// Notes that the worker is to have this request, and tells whether that is news to it.
-    pub(crate) fn is_new_load(&self, root: &str, body: &[u8]) -> bool {
+    /// Notes that the worker is to load this, and tells whether that is news to it.
+    pub(crate) fn is_new_load(&self, root: &str, feature: &EcoString) -> bool {
         self.lease(root);
         match &mut *self.link.borrow_mut() {
-            Link::Leased(lease) => lease.loads.insert(Digest::of(body)),
+            Link::Leased(lease) => lease.loads.insert(feature.clone()),
             _ => false,
         }
     }
@@ -141,9 +141,9 @@ impl Session {
         }
     }
 
-    pub(crate) fn add_patch(&self, patch: Digest) {
+    pub(crate) fn add_patch(&self, path: EcoString, patch: Digest) {
         if let Link::Leased(lease) = &mut *self.link.borrow_mut() {
-            lease.patches.insert(patch);
+            lease.patches.insert(patch, path);
         }
         if self.patches.borrow_mut().insert(patch) {
             self.salt.update(|salt| Digest::of_parts([salt, patch]));
@@ -152,7 +152,12 @@ impl Session {
 
     /// Whether the worker's Ruby has only the changes that this node's own code made.
     pub(crate) fn is_unaffected_by_other_nodes(&self) -> bool {
-        matches!(&*self.link.borrow(), Link::Leased(lease) if lease.patches.is_subset(&self.patches.borrow()))
+        matches!(*self.link.borrow(), Link::Leased(_)) && self.patches_of_other_nodes().is_empty()
+    }
+
+    pub(crate) fn patches_of_other_nodes(&self) -> Vec<EcoString> {
+        let (Link::Leased(lease), own) = (&*self.link.borrow(), self.patches.borrow()) else { return Vec::new() };
+        lease.patches.iter().filter(|(patch, _)| !own.contains(patch)).map(|(_, path)| path.clone()).collect()
     }
 
     pub(crate) fn library(&self, world: &dyn World, relative: &str) -> Rc<Library> {

@@ -5,7 +5,9 @@ use crate::worker::{Frame, OUTCOME};
 use crate::{Pool, Session};
 use bunraku_value::{EcoString, Result, Value};
 use bunraku_world::{Call, Digest, Question, Read, Tree, World};
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
+use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
@@ -18,6 +20,8 @@ pub struct Step {
     pub reads: Vec<Read>,
     /// Paths sought in modules' `lib` folders, each with the digest of where it was found.
     pub libraries: Vec<(EcoString, Digest)>,
+    /// The libraries that the code required and its files with constants, on which later code may count.
+    pub loaded: Vec<EcoString>,
     /// Keys that a lookup context's cache lacked.
     pub misses: Vec<EcoString>,
     pub fills: Vec<Fill>,
@@ -65,8 +69,8 @@ pub struct Marks {
     pub unrepeatable: bool,
     /// The code keeps state between calls, which matters to its calls but not to its loading.
     pub stateful: bool,
-    /// The digests of files that change Ruby's own classes.
-    pub patches: Vec<Digest>,
+    /// The files that change Ruby's own classes, each with its digest.
+    pub patches: Vec<(EcoString, Digest)>,
 }
 
 impl Marks {
@@ -90,6 +94,8 @@ impl Step {
         step.reads.dedup();
         step.libraries.sort_unstable();
         step.libraries.dedup();
+        let mut seen = FxHashSet::default();
+        step.loaded.retain(|feature| seen.insert(feature.clone()));
         let tree = world.tree();
         let texts = step.logs.iter().map(|log| log.message.as_bytes());
         if texts
@@ -104,7 +110,11 @@ impl Step {
     }
 
     fn note(&mut self, observation: &[Value], marks: &mut Marks, session: &Session, world: &dyn World) {
-        let mut read = |path: &str, question| self.reads.push(world.tree().observe(path, question));
+        let mut read = |path: &str, question| {
+            let relative = reached_from_root(path, session, world.tree()).filter(|_| question != Question::Environment);
+            let paths = [path].into_iter().chain(relative.as_deref());
+            self.reads.extend(paths.map(|path| world.tree().observe(path, question)));
+        };
         let [Value::Symbol(kind), details @ ..] = observation else { return };
         match (kind.as_str(), details) {
             ("kind", [Value::Str(path)]) => read(path, Question::Kind),
@@ -121,10 +131,13 @@ impl Step {
                 self.logs.push(Log { level: level.clone(), message: message.to_string(), once });
             }
             ("secret", [Value::Str(text)]) => self.secrets.push(text.clone()),
+            ("loaded", [Value::Str(feature)]) => self.loaded.push(world.tree().portable(feature).into()),
+            ("code", _) => {}
             ("identity", _) => self.sees_identity = true,
             ("stateful", _) => marks.stateful = true,
             ("patch", [Value::Str(path)]) => {
-                marks.patches.push(world.digest(path).ok().flatten().unwrap_or_else(|| Digest::of(path.as_bytes())));
+                let digest = world.digest(path).ok().flatten().unwrap_or_else(|| Digest::of(path.as_bytes()));
+                marks.patches.push((path.clone(), digest));
             }
             ("unrepeatable", _) => marks.unrepeatable = true,
             (_, details) => {
@@ -160,8 +173,8 @@ impl Step {
 
     /// Whether there is nothing to it but its body.
     pub fn only_speaks(&self) -> bool {
-        let Step { reads, libraries, logs, secrets, sees_identity, .. } = self;
-        reads.is_empty() && libraries.is_empty() && logs.is_empty() && secrets.is_empty() && !sees_identity
+        let Step { reads, libraries, loaded, logs, secrets, sees_identity, .. } = self;
+        reads.len() + libraries.len() + loaded.len() + logs.len() + secrets.len() == 0 && !sees_identity
     }
 
     pub fn is_portable(&self) -> bool {
@@ -186,6 +199,16 @@ impl Step {
         let fills: usize = self.fills.iter().map(|fill| fill.value.len() + 128).sum();
         400 + 2 * self.body.len() + fills + 128 * (self.reads.len() + self.logs.len())
     }
+}
+
+/// A path beside the root as the way there. The code may have found it so, and would find another from another root.
+fn reached_from_root(path: &str, session: &Session, tree: &Tree) -> Option<String> {
+    let path = Path::new(tree.portable(path));
+    if path.is_relative() || session.pool.settings.modulepath.iter().any(|folder| path.starts_with(folder.as_str())) {
+        return None;
+    }
+    let mut above = Path::new(tree.root()).ancestors().take_while(|folder| folder.parent().is_some()).enumerate();
+    above.find_map(|(steps, folder)| Some("../".repeat(steps) + path.strip_prefix(folder).ok()?.to_str()?))
 }
 
 fn digest_of(data: &impl Serialize) -> Digest {

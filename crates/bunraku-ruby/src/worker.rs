@@ -16,14 +16,16 @@ macro_rules! sources {
 }
 
 /// In the order in which they load.
-const SOURCES: [(&str, &str); 27] = sources![
+const SOURCES: [(&str, &str); 29] = sources![
     "bridge/channel.rb",
     "bridge/given.rb",
     "bridge/call.rb",
+    "bridge/kept.rb",
     "bridge/rehearsal.rb",
     "bridge/plain_objects.rb",
     "bridge/source.rb",
     "bridge/loader.rb",
+    "bridge/borrowing.rb",
     "bridge/patterns.rb",
     "bridge/survey.rb",
     "bridge/guarded.rb",

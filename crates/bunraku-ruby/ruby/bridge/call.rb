@@ -19,16 +19,16 @@ module Bunraku
     ASIDE = 1
     OUTCOME = 2
     UNREPEATABLE = [:unrepeatable].freeze
-    LASTING = %i[content kind listing environment library volatile].freeze
     # Questions whose answers may depend on changes made in place.
     EVALUATING = %i[function block].freeze
 
-    @kept = Hash.new { |kept, path| kept[path] = [] }
-
     class << self
       attr_accessor :current
-      # For each file that keeps state, all that it has ever observed, since it may remember any of it.
-      attr_reader :kept
+
+      # The files with constants, used or defined, whose code has run.
+      def code_in(observations)
+        observations.filter_map { |kind, path| path if kind == :code }.uniq
+      end
     end
 
     attr_reader :given
@@ -39,6 +39,7 @@ module Bunraku
       @given = Given.new
       @observations = []
       @sent = 0
+      @questions = []
       @aside = @hidden = @unsupported = @survey = @filled = @attempt = nil
     end
 
@@ -48,8 +49,8 @@ module Bunraku
       Call.current = self
       message = catch(self) { conclude(&block) }
       message = [nil, :unsupported, @unsupported] if @unsupported
-      recall_kept
-      @worker.transmit(OUTCOME, unsent, message)
+      observe(UNREPEATABLE) if @seeded
+      @worker.transmit(OUTCOME, unsent(last: true), message)
     ensure
       Call.current = outer
     end
@@ -62,6 +63,7 @@ module Bunraku
       changes = @given.changes if EVALUATING.include?(question)
       message = [changes, question, *arguments.map { |argument| @given.export(argument) }]
       @worker.transmit(IN_ORDER, unsent, message)
+      @questions << message.hash if stateful?
       accept(*@given.read(@worker.await))
     end
 
@@ -79,8 +81,8 @@ module Bunraku
       @observations << observation unless @hidden
     end
 
-    def observed?(observation)
-      @observations.include?(observation)
+    def stateful?
+      @observations.assoc(:stateful)
     end
 
     def observe_all(observations)
@@ -105,6 +107,10 @@ module Bunraku
       yield
     ensure
       @hidden = hidden
+    end
+
+    def hidden?
+      @hidden
     end
 
     # Runs code that may be cut short where it uses what we lack, and gives what that was.
@@ -133,7 +139,9 @@ module Bunraku
       [nil, :unsupported, 'a value that contains itself, or is nested too deeply']
     end
 
-    def unsent
+    def unsent(last: false)
+      observe_all(Borrowing.observations(Call.code_in(@observations)) - @observations) if @observations.assoc(:code)
+      observe_all(Kept.recall(@observations, @questions)) if last && stateful?
       return if @sent == @observations.size
 
       @observations[@sent..].tap { @sent = @observations.size }
@@ -154,15 +162,6 @@ module Bunraku
       when :log then [*observation[0, 3], observation[3] || observation[2]]
       when :miss then UNREPEATABLE
       else observation
-      end
-    end
-
-    def recall_kept
-      return unless @observations.assoc(:stateful)
-
-      lasting = @observations.select { |kind,| LASTING.include?(kind) }
-      @observations.uniq.each do |kind, path|
-        @observations.concat(Call.kept[path] |= lasting) if kind == :stateful
       end
     end
   end

@@ -70,6 +70,8 @@ module Bunraku
     watch(Random.singleton_class, %i[rand bytes random_number], &unseeded)
     watch_volatile Random.singleton_class, RANDOM, %i[new_seed urandom seed]
     watch(Random, %i[initialize]) { |seed| Bunraku.volatile(RANDOM) if seed.empty? }
-    watch(Array, %i[shuffle shuffle! sample]) { |all| unseeded.call unless all.last.is_a?(Hash) }
+    watch(Array, %i[shuffle shuffle! sample]) do |arguments|
+      unseeded.call unless arguments.grep(Hash).any? { |options| options[:random].is_a?(Random) }
+    end
   end
 end

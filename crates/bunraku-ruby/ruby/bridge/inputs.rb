@@ -91,10 +91,11 @@ module Bunraku
 
       # A glob depends on the listing of every folder that it looks into.
       def globbed(pattern)
+        return if Call.current&.hidden?
         return read(:kind, pattern) unless WILDCARD.match?(pattern)
         return Bunraku.volatile("the pattern #{pattern}") if %r{\A[^/]|\{[^\}]*/|\\|/\.\./}.match?(pattern)
 
-        parts = pattern.split('/')
+        parts = pattern.split('/', -1)
         (parts.index { |part| WILDCARD.match?(part) }...parts.size).each do |depth|
           folders("#{parts.first(depth).join('/')}/").each { |folder| listed(folder.sub(%r{(?<=.)/\z}, '')) }
         end

@@ -37,12 +37,18 @@ module Bunraku
         value
       end
 
-      def loaded?(path)
-        @loaded.key?(path)
+      # What the loading of a file observed.
+      def observations(path)
+        @loaded.dig(path, 1) || [[:content, path]]
       end
 
       def run(path)
-        load_once(path) { |text| RubyVM::InstructionSequence.compile(text, path, path).eval }
+        load_once(path) do |text|
+          # Ruby lets a file define what is to be autoloaded only if its own `require` has opened it.
+          Autoloading.withdraw(path)
+          RubyVM::InstructionSequence.compile(text, path, path).eval
+          Bunraku.observe(:loaded, path)
+        end
         true
       end
 
@@ -54,12 +60,11 @@ module Bunraku
 
       # The block is Ruby's own `require`.
       def require_feature(feature, &ruby)
-        return false if @builtin[feature]
-
         name = feature.delete_suffix('.rb')
+        return require_standard(name) { false } if @builtin[feature]
         return require_path(File.expand_path(name), &ruby) if name.start_with?('/', './', '../')
         return false if OFFERED.include?(name)
-        return require_builtin(feature, &ruby) if !WITHHELD.match?(name) && builtin?(feature)
+        return require_standard(name) { require_builtin(feature, &ruby) } if !WITHHELD.match?(name) && builtin?(feature)
 
         path = find_in_added_folders(name) || find_all("#{name}.rb").first
         path ? run(path) : require_gem(name, &ruby)
@@ -83,6 +88,12 @@ module Bunraku
 
       private
 
+      # Later code may count on it.
+      def require_standard(name)
+        Bunraku.observe(:loaded, name) unless Preloaded.feature?(name)
+        yield
+      end
+
       def load_file(path)
         @loaded[path] = [nil, []]
         @loaded[path] = Call.current.once do
@@ -93,11 +104,18 @@ module Bunraku
           Preloaded.prepare(text)
           yield(Patterns.hoist(text)).tap { Source.review(path, text) }
         end
+        @loaded[path].tap { |_, observations| keep_outermost_load(path, observations) }
       rescue Exception # rubocop:disable Lint/RescueException
         Bunraku.observe(:unrepeatable)
         raise
       ensure
         @loaded.delete(path) if @loaded[path].last.empty?
+      end
+
+      # What a file requires may count on the lines before, and is loaded again with it.
+      def keep_outermost_load(path, observations)
+        own = [:loaded, path]
+        observations.select! { |it| it.first != :loaded || it == own } if observations.include?(own)
       end
 
       def builtin?(feature)
@@ -157,6 +175,27 @@ module Bunraku
       end
     end
 
+    # Notes the constants that modules' code leaves to `autoload`.
+    module Autoloading
+      PENDING = [] # rubocop:disable Style/MutableConstant
+
+      def self.withdraw(path)
+        PENDING.reject! do |owner, name, feature|
+          next unless path.end_with?("/#{feature.delete_suffix('.rb').delete_prefix('/')}.rb")
+
+          owner.send(:remove_const, name) if owner.constants(false).include?(name)
+          true
+        end
+      end
+
+      def autoload(name, feature)
+        feature = File.expand_path(feature) if File.path(feature).start_with?('/')
+        PENDING << [self, name.to_sym, feature] unless Loader.passive? || const_defined?(name, false)
+        super(name, feature)
+      end
+    end
+
+    Module.prepend(Autoloading)
     Object.include(Requiring)
     Kernel.singleton_class.prepend(Requiring.dup.tap { |copy| copy.send(:public, :require, :load, :require_relative) })
   end

@@ -27,6 +27,13 @@ module Bunraku
     }.freeze
     ANY_MENTION = Regexp.union(MENTIONS.keys)
 
+    FEATURES = (CONSTANTS.values | MENTIONS.values).freeze
+
+    # Whether it loads by itself, or is a part of one that does.
+    def self.feature?(name)
+      FEATURES.include?(name) || name.start_with?('digest/', 'rubygems')
+    end
+
     def self.prepare(code)
       return unless ANY_MENTION.match?(code.scrub)
 
@@ -34,10 +41,19 @@ module Bunraku
       MENTIONS.each { |mention, feature| require feature if mention.match?(code) }
     end
 
-    # Comes before every `const_missing` but those of the modules that define their own.
+    # Comes before every `const_missing` but those of the modules that define their own. What is missing now may be
+    # there for a node that has loaded more.
     module Constants
       def const_missing(name)
-        Preloaded.constant(name) || super
+        Preloaded.constant(name) || Bunraku.observe(:unrepeatable).then { super }
+      end
+    end
+
+    # For code that computes the name. The library's own method takes the place of each.
+    module Conversions
+      { to_json: 'json', to_yaml: 'yaml' }.each do |name, feature|
+        define_method(name) { |*arguments| Kernel.require(feature).then { public_send(name, *arguments) } }
+        ruby2_keywords(name)
       end
     end
 
@@ -50,5 +66,6 @@ module Bunraku
     end
 
     Module.prepend(Constants)
+    Object.include(Conversions)
   end
 end

@@ -3,7 +3,7 @@
 module Bunraku
   # A call that the compiler has not made yet, and may never make. It ends before it does more than read data.
   class Rehearsal < Call
-    HARMLESS = %i[kind content listing environment miss fill log secret].freeze
+    HARMLESS = %i[kind content listing environment miss fill log secret code].freeze
 
     # The header and body of the message that the call would send, or nil. The block gives the outcome.
     def self.of(&block)
@@ -26,6 +26,11 @@ module Bunraku
       abandon('a question')
     end
     alias ask_aside ask
+
+    def observe_all(observations)
+      abandon('state') if observations.any? { |kind,| %i[stateful patch].include?(kind) }
+      super
+    end
 
     def observe(observation)
       kind, path = observation

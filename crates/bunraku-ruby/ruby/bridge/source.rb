@@ -18,13 +18,12 @@ module Bunraku
       /^\s*(?:class|module)\s+(?:::)?(?:Array|Comparable|Enumerable|FalseClass|File|Float|Hash|IPAddr|Integer|Kernel|
         NilClass|Numeric|Object|Psych|Regexp|Resolv|String|Symbol|Time|TrueClass|URI)\b/x
     )
-    MARKS = %i[stateful patch].freeze
+    MARKS = %i[stateful patch code].freeze
     OWN_STATE = Regexp.union(
       %r{@\w+\s*(?:\|\||&&|[-+*/|&])?=(?![=~>])}, /^\s*@\w+\s*,.*=/, /\binstance_variable_set\b/,
       /\battr_(?:accessor|writer)\b/, /\bSingleton\b/
     )
     CONSTANT = /^\s*(?:\w*::)*[A-Z]\w*\s*(?:\|\|)?=(?![=~>])\s*(.*)$/.freeze
-    CONSTANT_PATH = /(?<![\w@$])[A-Z]\w*(?:::[A-Z]\w*)+|(?<![\w@$:])[A-Z]\w*(?=[.\[])/.freeze
     UNCHANGING = %r{\A(?:[\d:/]|%r|(?:'[^']*'|"[^"]*"|(?:%[wi])?.[^\[\{]*)\.freeze\s*\z)}.freeze
     # An object's own variables outlive a call only if the object does, which the other patterns tell.
     CONSTRUCTOR = /^( *)def initialize\b.*?^\1end$/m.freeze
@@ -44,7 +43,8 @@ module Bunraku
         Bunraku.observe(:patch, path) if PATCH.match?(code)
         stateful = SHARED_STATE.match?(code) || globals?(code, ruby) || (ruby.equal?(text) && own_state?(text, code))
         Bunraku.observe(:stateful, path) if stateful
-        note_borrowed(code)
+        lends = Borrowing.note(path, code)
+        Bunraku.observe(:loaded, path) if lends && ruby.equal?(text)
       end
 
       # Without comments, and without the here documents that only hold documentation.
@@ -64,27 +64,6 @@ module Bunraku
         end
       rescue SyntaxError
         true
-      end
-
-      # A constant from a file that only other code has required ties this code to that file.
-      def note_borrowed(code)
-        code.scan(CONSTANT_PATH).uniq.each do |name|
-          file = definer(name.split('::'))
-          next if !Loader.loaded?(file) || Call.current.observed?([:content, file])
-
-          Call.current.observe_all([[:content, file], [:stateful, file]])
-        end
-      end
-
-      def definer(names)
-        file = nil
-        names.reduce(Object) do |owner, name|
-          break if !owner.is_a?(Module) || owner.autoload?(name) || !owner.const_defined?(name, false)
-
-          file, = owner.const_source_location(name, false)
-          owner.const_get(name, false)
-        end
-        file
       end
 
       def own_state?(text, code)

@@ -98,11 +98,24 @@ module Bunraku
       end
 
       def legacy(name, path, arguments)
-        Legacy.fetch(name, Loader.absolute(path)).call(Puppet::Parser::Scope.new(:caller), arguments)
+        Legacy.fetch(name, Loader.absolute(path)).call(Legacy.scope, arguments)
       end
 
       def modern(name, path, choice, arguments, arity)
         Modern.fetch(name, Loader.absolute(path)).invoke(choice, arguments, arity && Lambda.with_arity(*arity))
+      end
+
+      # Loads a library, or a file with constants, as a call that was replayed had.
+      def make_up(feature)
+        return require(feature).then { nil } unless feature.end_with?('.rb')
+
+        path = Loader.absolute(feature)
+        case path
+        when %r{/lib/puppet/parser/functions/(\w+)\.rb\z} then Legacy.load(Regexp.last_match(1), path)
+        when %r{/lib/puppet/functions/(.+)\.rb\z} then Modern.load(Regexp.last_match(1).gsub('/', '::'), path)
+        else Loader.run(path)
+        end
+        nil
       end
 
       def block(number, arguments)

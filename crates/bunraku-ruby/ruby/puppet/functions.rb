@@ -65,7 +65,7 @@ module Bunraku
       end
     end
 
-    # A function's one instance, as the compiler uses it.
+    # A function's instance, as the compiler uses it.
     class Handle
       # Stands for a lookup context among the arguments of a call that passes through the compiler.
       PLACEHOLDER = :'Puppet::LookupContext'
@@ -98,7 +98,7 @@ module Bunraku
 
       # A copy in which the block has defined methods anew.
       def with_methods(&definitions)
-        Handle.new(@function.dup.tap { |copy| copy.singleton_class.class_eval(&definitions) }, [])
+        Handle.new(@function.dup.tap { |copy| copy.singleton_class.class_eval(&definitions) }, @marks)
       end
 
       # `choice` is the position of the signature that the compiler chose, unless the function overrides `call`.
@@ -106,12 +106,17 @@ module Bunraku
         Call.current.observe_all(@marks)
         arguments.map! { |argument| PLACEHOLDER.equal?(argument) ? lent_context : argument }
         scope = Puppet::Parser::Scope.new(:caller)
-        return @function.call(scope, *arguments, &block) unless choice
+        return instance.call(scope, *arguments, &block) unless choice
 
-        @dispatcher.dispatchers[choice].invoke(@function, scope, arguments, block)
+        @dispatcher.dispatchers[choice].invoke(instance, scope, arguments, block)
       end
 
       private
+
+      # What one node leaves in it is not for the next.
+      def instance
+        @marks.assoc(:stateful) ? Worker.session[self] ||= @function.class.new : @function
+      end
 
       def lent_context
         Bunraku.observe(:unrepeatable)

@@ -24,8 +24,9 @@ module Bunraku
         @name = name
         @arity = options[:arity] || -1
         @rvalue = options[:type] == :rvalue
-        @method = :"real_function_#{name}"
-        Puppet::Parser::Scope.define_method(@method, &body)
+        # Another module's function of this name may take the method's place.
+        defined = Puppet::Parser::Scope.define_method("real_function_#{name}", &body)
+        @method = Puppet::Parser::Scope.instance_method(defined)
       end
 
       def rvalue?
@@ -39,7 +40,7 @@ module Bunraku
       def call(scope, arguments)
         Legacy.check_array(arguments)
         check_count(arguments.size)
-        result = scope.__send__(@method, arguments)
+        result = @method.bind_call(scope, arguments)
         copy(result) if @rvalue
       end
 
@@ -106,6 +107,14 @@ module Bunraku
         end
         Call.current.observe_all(marks)
         function
+      end
+
+      # A function's instance variables are those of its caller's scope.
+      def scope
+        fresh = Puppet::Parser::Scope.new(:caller)
+        return fresh unless Call.current.stateful?
+
+        Worker.session[[:scope, Call.current.ask_aside(:scope_resource, :caller)]] ||= fresh
       end
 
       def check_array(arguments)

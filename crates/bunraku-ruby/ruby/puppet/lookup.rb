@@ -192,7 +192,7 @@ module Bunraku
 
     # Changes to the function's guarded copy. Nil if it has none.
     def guard
-      @function = (Guarded.copy(@function, @choice, @path) if @function.marks.empty?)
+      @function = (Guarded.copy(@function, @choice, @path) if @function.marks.all? { |kind,| kind == :code })
     end
 
     # The function may change its options, so each call gets new ones.

@@ -4,6 +4,7 @@ mod backends;
 mod failures;
 mod functions;
 mod host;
+mod leftovers;
 mod replay;
 mod stencils;
 mod templates;

@@ -4,7 +4,7 @@ use bunraku_value::Value;
 use bunraku_world::{Question, Record};
 use std::sync::Arc;
 
-fn asked(record: &Record, path: &str, question: Question) -> bool {
+pub fn asked(record: &Record, path: &str, question: Question) -> bool {
     record.reads.iter().any(|read| read.path == path && read.question == question)
 }
 
@@ -103,6 +103,7 @@ fn volatile_calls_are_reported_and_run_each_time() {
         "Random.new",
         "[1, 2].shuffle",
         "[1].sample",
+        "[1, 2].shuffle(random: Random)",
         "srand(srand(1)); rand",
         "SecureRandom.hex",
         "`true`",
@@ -126,7 +127,7 @@ fn volatile_calls_are_reported_and_run_each_time() {
         "Time.utc(2020)",
         "Time.new(2020)",
         "Random.new(1).rand",
-        "srand(1); rand",
+        "srand(1); rand; srand",
         "[1].shuffle(random: Random.new(1))",
     ];
     for code in volatile.into_iter().chain(steady) {
@@ -138,6 +139,33 @@ fn volatile_calls_are_reported_and_run_each_time() {
         }
         assert_eq!(side.pool.requests() - before, if volatile.contains(&code) { 2 } else { 1 }, "{code}");
     }
+}
+
+#[test]
+fn a_seed_that_outlives_its_call_is_sown_for_each_node() {
+    let side = Side::new(&[]);
+    for _ in 0..2 {
+        let mut node = side.node();
+        node.inline("<% srand(42) %>").unwrap();
+        assert_eq!(node.inline("<%= rand(100_000) %>").unwrap(), "15795");
+    }
+}
+
+#[test]
+fn a_glob_for_folders_lists_each_at_any_depth() {
+    let side = Side::new(&[file("t.erb", "<%= Dir.glob(File.dirname(file) + '/d/**/').size %>"), file("d/e/f", "")]);
+    let mut node = side.node();
+    assert_eq!(node.template("t.erb").unwrap(), "2");
+    let record = node.finish();
+    assert!(asked(&record, "d", Question::Listing) && asked(&record, "d/e", Question::Listing));
+}
+
+#[test]
+fn a_path_beside_the_root_is_also_read_as_the_way_there() {
+    let side = Side::new(&[file("t.erb", "<%= File.exist?(File.expand_path('../../no-such-neighbour', file)) %>")]);
+    let mut node = side.node();
+    assert_eq!(node.template("t.erb").unwrap(), "false");
+    assert!(asked(&node.finish(), "../no-such-neighbour", Question::Kind));
 }
 
 #[test]
@@ -197,21 +225,6 @@ fn a_patch_to_ruby_s_classes_parts_earlier_calls_from_later_ones() {
     assert_eq!(node.inline("<%= 5.pred %>").unwrap(), "4");
     node.call("m::patch", []).unwrap();
     assert_eq!(node.inline("<%= 5.pred %>").unwrap(), "0");
-}
-
-#[test]
-fn code_may_count_on_a_library_that_other_code_required() {
-    let run = Run::default();
-    for (word, argument) in [("a", 1), ("a", 2), ("b", 2)] {
-        let side = run.side(&[
-            modern("requires", "require 'words'\ndef requires; end"),
-            modern("borrows", "def borrows(_); Words.first; end"),
-            file("modules/m/lib/words.rb", &format!("module Words; def self.first; '{word}'; end; end")),
-        ]);
-        let mut node = side.node();
-        node.call("m::requires", []).unwrap();
-        assert_eq!(node.call("m::borrows", [argument.into()]).unwrap(), word.into());
-    }
 }
 
 #[test]
