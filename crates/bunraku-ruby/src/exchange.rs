@@ -83,11 +83,11 @@ impl Session {
     }
 
     fn make_up_loads(&self, host: &mut dyn Host) -> Result<()> {
-        for feature in self.skipped_loads.take().iter().flat_map(|step| &step.loaded) {
-            if self.is_new_load(host.world().tree().root(), feature) {
+        for load in self.skipped_loads.take().iter().flat_map(|step| &step.loaded) {
+            if self.is_new_load(host.world().tree().root(), load) {
                 let request = Written::new(host.world().tree(), |given| {
-                    let mut writer = Writer::message(given, "make_up", 1);
-                    writer.text(feature);
+                    let mut writer = Writer::message(given, "make_up", 2);
+                    writer.text(&load.way).text(&load.feature);
                     writer.finish()
                 })?;
                 self.send(host, &"a module's library", self.salt(), request, Role::Unrecorded)?;
@@ -288,7 +288,7 @@ impl Exchange<'_> {
             None => step.reads.iter().for_each(|read| host.world().depend(&read.path, read.question)),
         }
         if self.live {
-            step.loaded.iter().for_each(|feature| _ = self.session.is_new_load(host.world().tree().root(), feature));
+            step.loaded.iter().for_each(|load| _ = self.session.is_new_load(host.world().tree().root(), load));
         } else if !step.loaded.is_empty() {
             self.session.skipped_loads.borrow_mut().push(step.clone());
         }

@@ -2,6 +2,7 @@
 
 use crate::Replays;
 use crate::messages::Messages;
+use crate::step::Load;
 use crate::worker::{Worker, find_ruby};
 use bunraku_confine::Confinement;
 use bunraku_value::EcoString;
@@ -64,7 +65,7 @@ pub(crate) struct Lease {
     /// The files that have changed Ruby's own classes, by their digests.
     pub patches: BTreeMap<Digest, EcoString>,
     /// What it has been told to load.
-    pub loads: FxHashSet<EcoString>,
+    pub loads: FxHashSet<Load>,
 }
 
 /// The workers of one tree of files, which must not change while the pool lasts. They start on demand, one for

@@ -7,7 +7,7 @@ use crate::changes::Change;
 use crate::marshal::{Given, Writer};
 use crate::messages::Messages;
 use crate::pool::Lease;
-use crate::step::Step;
+use crate::step::{Load, Step};
 use crate::worker::{Frame, Worker};
 use bunraku_confine::Core;
 use bunraku_value::EcoString;
@@ -126,10 +126,10 @@ impl Session {
     }
 
     /// Notes that the worker is to load this, and tells whether that is news to it.
-    pub(crate) fn is_new_load(&self, root: &str, feature: &EcoString) -> bool {
+    pub(crate) fn is_new_load(&self, root: &str, load: &Load) -> bool {
         self.lease(root);
         match &mut *self.link.borrow_mut() {
-            Link::Leased(lease) => lease.loads.insert(feature.clone()),
+            Link::Leased(lease) => lease.loads.insert(load.clone()),
             _ => false,
         }
     }

@@ -21,7 +21,7 @@ pub struct Step {
     /// Paths sought in modules' `lib` folders, each with the digest of where it was found.
     pub libraries: Vec<(EcoString, Digest)>,
     /// The libraries that the code required and its files with constants, on which later code may count.
-    pub loaded: Vec<EcoString>,
+    pub loaded: Vec<Load>,
     /// Keys that a lookup context's cache lacked.
     pub misses: Vec<EcoString>,
     pub fills: Vec<Fill>,
@@ -46,6 +46,13 @@ pub struct Step {
     /// For a backend's outcome: the whole call, as the world records it.
     #[serde(skip)]
     pub call: OnceLock<Arc<Call>>,
+}
+
+/// A library's name or a file's path, and how Ruby loads it.
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Load {
+    pub way: EcoString,
+    pub feature: EcoString,
 }
 
 /// An entry for a lookup context's cache. `key` and `value` are for Ruby to read.
@@ -95,7 +102,7 @@ impl Step {
         step.libraries.sort_unstable();
         step.libraries.dedup();
         let mut seen = FxHashSet::default();
-        step.loaded.retain(|feature| seen.insert(feature.clone()));
+        step.loaded.retain(|load| seen.insert(load.clone()));
         let tree = world.tree();
         let texts = step.logs.iter().map(|log| log.message.as_bytes());
         if texts
@@ -131,7 +138,9 @@ impl Step {
                 self.logs.push(Log { level: level.clone(), message: message.to_string(), once });
             }
             ("secret", [Value::Str(text)]) => self.secrets.push(text.clone()),
-            ("loaded", [Value::Str(feature)]) => self.loaded.push(world.tree().portable(feature).into()),
+            ("loaded", [Value::Str(way), Value::Str(feature)]) => {
+                self.loaded.push(Load { way: way.clone(), feature: world.tree().portable(feature).into() });
+            }
             ("code", _) => {}
             ("identity", _) => self.sees_identity = true,
             ("stateful", _) => marks.stateful = true,

@@ -11,7 +11,7 @@ module Bunraku
     # What a call must observe besides. `questions` are the hashes of those that it asked.
     def self.recall(observations, questions)
       lasting = observations.select { |kind,| LASTING.include?(kind) }
-      stateful = observations.uniq.select { |kind,| kind == :stateful }
+      stateful = observations.uniq.select { |kind, path| kind == :stateful && path }
       stateful.flat_map { |_, path| @by_path[path].recall(lasting, questions) }
     end
 

@@ -30,9 +30,9 @@ module Bunraku
         path.start_with?('/') ? path : File.join(root, path)
       end
 
-      # The block's value for the file's text, computed once.
-      def load_once(path, &block)
-        value, observations = @loaded[path] || load_file(path, &block)
+      # The block's value for the file's text, computed once. `way` tells `Requests.make_up` how to load it.
+      def load_once(path, way, &block)
+        value, observations = @loaded[path] || load_file(path, way, &block)
         Call.current.observe_all(observations)
         value
       end
@@ -43,11 +43,10 @@ module Bunraku
       end
 
       def run(path)
-        load_once(path) do |text|
+        load_once(path, 'run') do |text|
           # Ruby lets a file define what is to be autoloaded only if its own `require` has opened it.
           Autoloading.withdraw(path)
           RubyVM::InstructionSequence.compile(text, path, path).eval
-          Bunraku.observe(:loaded, path)
         end
         true
       end
@@ -90,21 +89,16 @@ module Bunraku
 
       # Later code may count on it.
       def require_standard(name)
-        Bunraku.observe(:loaded, name) unless Preloaded.feature?(name)
+        Bunraku.observe(:loaded, 'require', name) unless Preloaded.feature?(name)
         yield
       end
 
-      def load_file(path)
+      def load_file(path, way, &block)
         @loaded[path] = [nil, []]
-        @loaded[path] = Call.current.once do
-          text = File.read(path, encoding: Encoding::UTF_8)
-          # Most of a type's code is for the agent, and none of it runs more than once.
-          next yield(text) if path.include?('/lib/puppet/type/')
-
-          Preloaded.prepare(text)
-          yield(Patterns.hoist(text)).tap { Source.review(path, text) }
-        end
-        @loaded[path].tap { |_, observations| keep_outermost_load(path, observations) }
+        (value, lends), observations = Call.current.once { evaluate(path, way, &block) }
+        # What it requires may count on the lines before, and is loaded again with it.
+        observations << [:loaded, way, path] if observations.reject! { |kind,| kind == :loaded } || lends
+        @loaded[path] = [value, observations]
       rescue Exception # rubocop:disable Lint/RescueException
         Bunraku.observe(:unrepeatable)
         raise
@@ -112,10 +106,14 @@ module Bunraku
         @loaded.delete(path) if @loaded[path].last.empty?
       end
 
-      # What a file requires may count on the lines before, and is loaded again with it.
-      def keep_outermost_load(path, observations)
-        own = [:loaded, path]
-        observations.select! { |it| it.first != :loaded || it == own } if observations.include?(own)
+      # Also tells whether other code may count on the file.
+      def evaluate(path, way)
+        text = File.read(path, encoding: Encoding::UTF_8)
+        # Most of a type's code is for the agent, and none of it runs more than once.
+        return [yield(text), false] if path.include?('/lib/puppet/type/')
+
+        Preloaded.prepare(text)
+        [yield(Patterns.hoist(text)), Source.review(path, text, way: way) || way == 'run']
       end
 
       def builtin?(feature)
@@ -169,6 +167,10 @@ module Bunraku
         Loader.passive? || !File.file?(path) ? super : Loader.run(File.expand_path(path))
       end
 
+      def autoload(name, feature)
+        Object.autoload(name, feature)
+      end
+
       def gem(*)
         Loader.load_rubygems
         super
@@ -189,7 +191,7 @@ module Bunraku
       end
 
       def autoload(name, feature)
-        feature = File.expand_path(feature) if File.path(feature).start_with?('/')
+        feature = File.path(feature).then { |path| path.start_with?('/') ? File.expand_path(path) : path }
         PENDING << [self, name.to_sym, feature] unless Loader.passive? || const_defined?(name, false)
         super(name, feature)
       end
@@ -197,7 +199,8 @@ module Bunraku
 
     Module.prepend(Autoloading)
     Object.include(Requiring)
-    Kernel.singleton_class.prepend(Requiring.dup.tap { |copy| copy.send(:public, :require, :load, :require_relative) })
+    callable = %i[autoload load require require_relative]
+    Kernel.singleton_class.prepend(Requiring.dup.tap { |copy| copy.send(:public, *callable) })
   end
 end
 

@@ -23,6 +23,9 @@ module Bunraku
       %r{@\w+\s*(?:\|\||&&|[-+*/|&])?=(?![=~>])}, /^\s*@\w+\s*,.*=/, /\binstance_variable_set\b/,
       /\battr_(?:accessor|writer)\b/, /\bSingleton\b/
     )
+    # In a function's file, what may have instance variables besides the function or its scope.
+    OTHER_HOLDERS = /\bclass\b(?<!\.class)|\bmodule\s+(?!Puppet\b|Parser\b|Functions\b)|\bdef\s+\S+\.|instance_/.freeze
+    INSTANCE_VARIABLE = /(?<![\w@])@[a-zA-Z_]/.freeze
     CONSTANT = /^\s*(?:\w*::)*[A-Z]\w*\s*(?:\|\|)?=(?![=~>])\s*(.*)$/.freeze
     UNCHANGING = %r{\A(?:[\d:/]|%r|(?:'[^']*'|"[^"]*"|(?:%[wi])?.[^\[\{]*)\.freeze\s*\z)}.freeze
     # An object's own variables outlive a call only if the object does, which the other patterns tell.
@@ -34,17 +37,15 @@ module Bunraku
     )
 
     class << self
-      # `ruby` is the whole program of which `text` is the code. A template's instance variables are no state, as
-      # they last for one rendering.
-      def review(path, text, ruby = text)
+      # `ruby` is the whole program of which `text` is the code, and `way` how it was loaded. A template has no way,
+      # and its instance variables are no state, as they last for one rendering. Tells whether it defines constants.
+      def review(path, text, ruby: text, way: nil)
         code = code_of(text)
         unstable = code.gsub(EQUALITY, '')[UNSTABLE]
         Bunraku.volatile(unstable) if unstable
         Bunraku.observe(:patch, path) if PATCH.match?(code)
-        stateful = SHARED_STATE.match?(code) || globals?(code, ruby) || (ruby.equal?(text) && own_state?(text, code))
-        Bunraku.observe(:stateful, path) if stateful
-        lends = Borrowing.note(path, code)
-        Bunraku.observe(:loaded, path) if lends && ruby.equal?(text)
+        review_state(path, text, code, ruby, way)
+        Borrowing.note(path, code)
       end
 
       # Without comments, and without the here documents that only hold documentation.
@@ -55,20 +56,41 @@ module Bunraku
 
       private
 
+      def review_state(path, text, code, ruby, way)
+        return Bunraku.observe(:stateful, path) if shared_state?(code, ruby) || (way && changeable_constant?(code))
+
+        review_instance_variables(path, text, code, way) if way
+      end
+
+      # State that lasts for one node is observed without its file.
+      def review_instance_variables(path, text, code, way)
+        if own_state?(text, code)
+          Bunraku.observe(:stateful, (path if way == 'run' || OTHER_HOLDERS.match?(code)))
+        elsif way.start_with?('legacy') && uses?(code, text, INSTANCE_VARIABLE, %i[getinstancevariable])
+          Bunraku.observe(:stateful, nil)
+        end
+      end
+
+      def shared_state?(code, ruby)
+        SHARED_STATE.match?(code) || uses?(code, ruby, GLOBAL, %i[getglobal setglobal])
+      end
+
       # Such a word is most often in a string, which only the compiled code tells.
-      def globals?(code, ruby)
-        return false unless GLOBAL.match?(code)
+      def uses?(code, ruby, variable, operations)
+        return false unless variable.match?(code)
 
         RubyVM::InstructionSequence.compile(ruby).to_a.flatten.each_cons(2).any? do |operation, name|
-          %i[getglobal setglobal].include?(operation) && GLOBAL.match?(name.to_s)
+          operations.include?(operation) && variable.match?(name.to_s)
         end
       rescue SyntaxError
         true
       end
 
-      def own_state?(text, code)
-        return true if code.scan(CONSTANT).any? { |(value)| !UNCHANGING.match?(value) }
+      def changeable_constant?(code)
+        code.scan(CONSTANT).any? { |(value)| !UNCHANGING.match?(value) }
+      end
 
+      def own_state?(text, code)
         OWN_STATE.match?(code) && OWN_STATE.match?(code_of(PlainObjects.without_methods(text)).gsub(CONSTRUCTOR, ''))
       end
     end

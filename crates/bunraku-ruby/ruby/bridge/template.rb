@@ -58,7 +58,7 @@ module Bunraku
         text = text.gsub(TAG) { |tag| tag.gsub(ONE_OF_ALL, Visible.name) } if code.include?('scope.to_hash')
         source = ERB.new(text, trim_mode: '-').src
         define_render(wrapper, source, path)
-        Source.review(path, code, source)
+        Source.review(path, code, ruby: source)
         wrapper
       end
 

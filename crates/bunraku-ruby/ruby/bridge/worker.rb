@@ -105,16 +105,17 @@ module Bunraku
         Modern.fetch(name, Loader.absolute(path)).invoke(choice, arguments, arity && Lambda.with_arity(*arity))
       end
 
-      # Loads a library, or a file with constants, as a call that was replayed had.
-      def make_up(feature)
-        return require(feature).then { nil } unless feature.end_with?('.rb')
-
-        path = Loader.absolute(feature)
-        case path
-        when %r{/lib/puppet/parser/functions/(\w+)\.rb\z} then Legacy.load(Regexp.last_match(1), path)
-        when %r{/lib/puppet/functions/(.+)\.rb\z} then Modern.load(Regexp.last_match(1).gsub('/', '::'), path)
-        else Loader.run(path)
+      # Loads what a replayed call had loaded. Should that fail, only code that needs it does.
+      def make_up(way, feature)
+        kind, name = way.split
+        case kind
+        when 'require' then require(feature)
+        when 'run' then Loader.run(Loader.absolute(feature))
+        when 'legacy' then Legacy.load(name, Loader.absolute(feature))
+        when 'modern' then Modern.load(name, Loader.absolute(feature))
         end
+        nil
+      rescue StandardError, ScriptError
         nil
       end
 

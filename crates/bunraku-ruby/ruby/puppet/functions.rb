@@ -38,12 +38,12 @@ module Bunraku
   module Modern
     class << self
       def load(name, path)
-        Loader.load_once(path) do |text|
+        Loader.load_once(path, "modern #{name}") do |text|
           created = Puppet::Pops::Loader::RubyFunctionInstantiator.evaluate(text, path)
           unless created.is_a?(Class) && created < Puppet::Functions::Function
             raise ArgumentError, "The code loaded from #{path} did not produce a Function class when evaluated"
           end
-          next Handle.new(instantiate(created, path)) if created.name == name
+          next Handle.new(instantiate(created)) if created.name == name
 
           raise ArgumentError,
                 "The code loaded from #{path} produced mis-matched name, expected '#{name}', got #{created.name}"
@@ -60,8 +60,8 @@ module Bunraku
 
       private
 
-      def instantiate(function, path)
-        function.new.tap { |instance| Bunraku.observe(:stateful, path) if instance.instance_variables.any? }
+      def instantiate(function)
+        function.instance.tap { |instance| Bunraku.observe(:stateful, nil) if instance.instance_variables.any? }
       end
     end
 
@@ -115,7 +115,7 @@ module Bunraku
 
       # What one node leaves in it is not for the next.
       def instance
-        @marks.assoc(:stateful) ? Worker.session[self] ||= @function.class.new : @function
+        @marks.assoc(:stateful) ? Worker.session[self] ||= @function.class.instance : @function
       end
 
       def lent_context
@@ -254,6 +254,11 @@ module Puppet
     # What `create_function` derives from.
     class Function
       class << self
+        # Puppet passes a scope and a loader.
+        def instance
+          new(Parser::Scope.new(:top), Object.new.extend(Bunraku::Partial))
+        end
+
         def dispatcher
           @dispatcher ||= Dispatcher.new
         end
@@ -278,6 +283,8 @@ module Puppet
           end
         end
       end
+
+      def initialize(_closure_scope, _loader); end
 
       def call(scope, *arguments, &block)
         self.class.dispatcher.dispatch(self, scope, arguments, &block)

@@ -87,7 +87,7 @@ module Bunraku
       end
 
       def load(name, path)
-        Loader.load_once(path) do |text|
+        Loader.load_once(path, "legacy #{name}") do |text|
           Puppet::Pops::Loader::RubyFunctionInstantiator.evaluate(text, path)
           functions.delete(name)
         end

@@ -1,6 +1,6 @@
 //! What one call leaves in a worker for later ones: constants, libraries, patches and state.
 
-use crate::host::{Run, Side, file, legacy, modern};
+use crate::host::{Run, Side, file, legacy, list, modern};
 use crate::replay::asked;
 use bunraku_ruby::Api;
 use bunraku_value::Value;
@@ -35,6 +35,10 @@ fn every_node_reads_the_file_whose_constant_it_uses() {
             "module ::Outer; autoload :Words, File.expand_path('../../../words', __dir__); end
              def f(_); Outer::Words.first; end",
             helper.to_owned(),
+        ),
+        (
+            "Kernel.autoload :Word, Pathname.new('words')\ndef f(_); Word.first; end",
+            "module Word; def self.first; 'a'; end; end".to_owned(),
         ),
     ] {
         let requires = modern("requires", "require 'words'\ndef requires; end");
@@ -74,6 +78,28 @@ fn what_a_replayed_call_loaded_is_there_for_a_live_one() {
         assert_eq!(side.pool.requests() > 0, number == 0);
         let text = node.inline(&format!("{number}<%= [Observable, GetoptLong, Derived, DOMAIN].join(' ') %>"));
         assert_eq!(text.unwrap(), format!("{number}Observable GetoptLong Derived org"));
+    }
+}
+
+#[test]
+fn a_replayed_load_is_made_up_in_the_way_that_it_was_made() {
+    let vendored = "$LOAD_PATH.unshift(File.expand_path('../../../../vendor', __dir__)); require 'toy'";
+    for loading in ["require_relative 'helper'", "load File.join(__dir__, 'helper.conf')", vendored] {
+        let helper = "module Helper; end";
+        let files = [
+            modern("f", &format!("{loading}\ndef f; end")),
+            file("modules/m/lib/puppet/functions/m/helper.rb", helper),
+            file("modules/m/lib/puppet/functions/m/helper.conf", helper),
+            file("modules/m/vendor/toy.rb", "require 'toy/version'"),
+            file("modules/m/vendor/toy/version.rb", helper),
+        ];
+        let run = Run::default();
+        for number in 0..2 {
+            let side = run.side(&files);
+            let mut node = side.node();
+            node.call("m::f", []).unwrap();
+            assert_eq!(node.inline(&format!("{number}<%= Helper %>")).unwrap(), format!("{number}Helper"), "{loading}");
+        }
     }
 }
 
@@ -120,6 +146,28 @@ fn a_function_s_instance_variables_last_for_one_node() {
         let mut node = side.node().with("x", x);
         assert_eq!([(); 2].map(|()| node.call(name, []).unwrap()), [x + 1, x + 2].map(Value::Int), "{name}");
         assert_eq!(node.finish().volatile, None, "{name}");
+    }
+}
+
+#[test]
+fn state_that_ends_with_its_node_leaves_others_skippable() {
+    let body = "def initialize(closure_scope, loader); super; end
+                def f(names); @found = names.map { |name| closure_scope[name] }; end";
+    let side = Side::new(&[modern("f", body)]);
+    for names in [&["a", "b"][..], &["a"]] {
+        let mut node = side.node().with("a", 1).with("b", 1);
+        assert_eq!(node.call("m::f", [list(names.iter().copied())]).unwrap(), list(vec![1; names.len()]));
+        assert_eq!(node.finish().volatile, None);
+    }
+}
+
+#[test]
+fn legacy_functions_share_their_scope_s_instance_variables() {
+    let side = Side::new(&[legacy("set", "type: :rvalue", "@kept = args[0]"), legacy("get", "type: :rvalue", "@kept")]);
+    for value in [1, 2] {
+        let mut node = side.node();
+        node.call("set", [value.into()]).unwrap();
+        assert_eq!(node.call("get", []).unwrap(), value.into());
     }
 }
 
