@@ -135,7 +135,10 @@ fn a_title_or_alias_that_kept_a_purge_away_is_missed() {
         ("Tidy[/d]", json!({"recurse": 1}), "File", "path", "/d/a"),
         ("Resources[user]", json!({"purge": true}), "User", "name", "a"),
     ] {
-        let catalog = |title: &str, alias: &str| json!({purger: settings, format!("{type_name}[{title}]"): {namevar: "/x", "alias": alias}});
+        let catalog = |title: &str, alias: &str| {
+            let resource = format!("{type_name}[{title}]");
+            json!({purger: settings, resource: {namevar: "/x", "alias": alias}})
+        };
         let without = || catalog("/x", "/x");
         for with in [catalog("/x", spared), catalog(spared, "/x")] {
             let deletes = format!("deletes {type_name}[{spared}] (if {purger} finds it)");

@@ -152,6 +152,14 @@ fn a_seed_that_outlives_its_call_is_sown_for_each_node() {
 }
 
 #[test]
+fn a_call_that_leaves_rand_seeded_is_not_volatile() {
+    let side = Side::new(&[]);
+    let mut node = side.node();
+    node.inline("<% srand(1); rand %>").unwrap();
+    assert_eq!(node.finish().volatile, None);
+}
+
+#[test]
 fn a_glob_for_folders_lists_each_at_any_depth() {
     let side = Side::new(&[file("t.erb", "<%= Dir.glob(File.dirname(file) + '/d/**/').size %>"), file("d/e/f", "")]);
     let mut node = side.node();
