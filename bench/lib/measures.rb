@@ -17,7 +17,7 @@ module Bench
       @fleet = Fleet.new(options, scratch)
       @puppet_version = @meter.run('puppet', '--version').output.strip
       @settings = options.slice(:repo, :overlay, :manifest, :modulepath, :'hiera-config')
-                         .merge('puppet-version': @puppet_version, 'cache-dir': "#{scratch}/cache")
+                         .merge('puppet-version': @puppet_version)
                          .map { |name, value| "--#{name}=#{value}" }
     end
 
@@ -36,9 +36,10 @@ module Bench
     end
 
     def cpu
-      ours = median { compile(jobs: 1).cpu }
-      equal = warm_puppet.count { |node| node['equal'] }
-      row("CPU for all nodes, against warm Puppet (#{equal} equal)", ours, puppet_times('cpu_seconds').sum)
+      nodes, turns = beside_puppet
+      equal = nodes.count { |node| node['equal'] }
+      spread = "mean of #{turns.size} turns, #{turns.min.round(2)} to #{turns.max.round(2)} s"
+      row("CPU for all nodes (#{spread}), against warm Puppet (#{equal} equal)", turns.sum / turns.size, puppet_cpu.sum)
     end
 
     def jobs
@@ -47,8 +48,8 @@ module Bench
 
     def cold
       node = @fleet.names.first
-      command = ColdPuppet.new(@options, @fleet, @scratch).command(node)
-      times = in_turns { [with_empty_cache { bunraku('compile', node).wall }, cold_puppet(command)] }
+      puppet = ColdPuppet.new(@options, @fleet, @scratch).command(node)
+      times = in_turns { [with_empty_cache { bunraku('compile', node).wall }, cold_puppet(puppet)] }
       row("Wall time for #{node}, against `puppet catalog compile`", *times)
     end
 
@@ -59,7 +60,7 @@ module Bench
           bunraku('diff', "#{commit}^", commit, exits: [0, 2]).wall
         end
         row("Wall time to diff #{commit}, base cached, against warm Puppet's median node",
-            ours, middle(puppet_times('wall_seconds')))
+            ours, middle(puppet_cpu))
       end
     end
 
@@ -85,20 +86,30 @@ module Bench
     end
 
     # One worker compiles every node. Its own clocks leave out the start of Ruby and the loading of Puppet.
-    def warm_puppet
-      @warm_puppet ||= JSON.parse(bunraku('verify', '--jobs=1', '--format=json', exits: [0, 2]).output)['nodes']
+    # Gives its nodes, and our CPU time for the whole fleet in each of the turns between.
+    def beside_puppet
+      @beside_puppet ||= begin
+        verify = command('verify', '--jobs=1', '--format=json', cache: 'peer-cache')
+        report, turns = @meter.alternate(*verify, exits: [0, 2]) { compile(jobs: 1).cpu }
+        [JSON.parse(report)['nodes'], turns]
+      end
     end
 
-    def puppet_times(clock)
-      warm_puppet.map { |node| node['puppet'][clock] }
+    # It stands for wall time too, to which the pauses add.
+    def puppet_cpu
+      beside_puppet.first.map { |node| node['puppet']['cpu_seconds'] }
     end
 
     def compile(*arguments, jobs:, **how)
       with_empty_cache { bunraku('compile', "--out=#{@scratch}/out", "--jobs=#{jobs}", *arguments, **how) }
     end
 
-    def bunraku(command, *arguments, facts: @fleet.facts_folder, exits: [0])
-      @meter.run(@options[:bunraku], command, *@settings, "--facts=#{facts}", *arguments, exits: exits)
+    def bunraku(*arguments, exits: [0], **inputs)
+      @meter.run(*command(*arguments, **inputs), exits: exits)
+    end
+
+    def command(name, *arguments, facts: @fleet.facts_folder, cache: 'cache')
+      [@options[:bunraku], name, *@settings, "--facts=#{facts}", "--cache-dir=#{@scratch}/#{cache}", *arguments]
     end
 
     def with_empty_cache

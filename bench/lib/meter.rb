@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require 'fiddle'
+require_relative 'processes'
 
 module Bench
   Failure = Class.new(StandardError)
@@ -11,27 +12,42 @@ module Bench
 
     PR_SET_CHILD_SUBREAPER = 36
     SAMPLE_SECONDS = 0.02
+    # How many times as long as a turn the other command runs before the next.
+    PEER_SHARE = 3
 
     def initialize(scratch)
-      @output = File.join(scratch, 'stdout')
-      @errors = File.join(scratch, 'stderr')
+      @files = File.join(scratch, 'command')
+      @peer_files = File.join(scratch, 'peer')
       adopt_orphans
     end
 
     # Seconds until the command ends, and CPU seconds of it and all its descendants.
     def run(*command, exits: [0])
       cpu = children_cpu
-      status, wall = timed(command)
-      Process.waitall
-      raise Failure, "#{command.join(' ')}: #{status}\n#{last_errors}" unless exits.include?(status.exitstatus)
+      status, wall = timed { Process.wait2(start(command, @files)).last }
+      await_orphans
+      Usage.new(wall, children_cpu - cpu, output(command, status, exits, @files))
+    end
 
-      Usage.new(wall, children_cpu - cpu, File.read(@output))
+    # Runs a long command in turns with the block, so that a machine whose speed drifts treats them alike. Gives the
+    # command's output, and the block's value for each turn.
+    def alternate(*command, exits: [0], &turn)
+      first, seconds = timed(&turn)
+      values = [first]
+      @peer = start(command, @peer_files)
+      until (status = peer_status_within(seconds * PEER_SHARE))
+        values << Processes.pausing_busiest_below(@peer, &turn)
+      end
+      [output(command, status, exits, @peer_files), values]
+    ensure
+      Process.kill(:TERM, @peer) if @peer && !status
+      @peer = nil
     end
 
     # The highest sum of the descendants' resident memory during the block, in MiB. Shared pages count for each.
     def peak_memory
       peak = 0
-      sampler = Thread.new { peak = [peak, resident_below(Process.pid)].max while sleep(SAMPLE_SECONDS) }
+      sampler = Thread.new { peak = [peak, resident_kib].max while sleep(SAMPLE_SECONDS) }
       yield
       peak / 1024
     ensure
@@ -40,11 +56,33 @@ module Bench
 
     private
 
-    def timed(command)
+    def timed
       started = now
-      [Process.wait2(Process.spawn(*command, in: File::NULL, out: @output, err: @errors)).last, now - started]
+      [yield, now - started]
+    end
+
+    def start(command, files)
+      Process.spawn(*command, in: File::NULL, out: "#{files}.out", err: "#{files}.err")
     rescue Errno::ENOENT => e
       raise Failure, e.message
+    end
+
+    def output(command, status, exits, files)
+      return File.read("#{files}.out") if exits.include?(status.exitstatus)
+
+      raise Failure, "#{command.join(' ')}: #{status}\n#{File.readlines("#{files}.err").last(10).join}"
+    end
+
+    def peer_status_within(seconds)
+      deadline = now + seconds
+      sleep(SAMPLE_SECONDS) until (ended = Process.wait2(@peer, Process::WNOHANG)) || now > deadline
+      ended&.last&.tap { await_orphans }
+    end
+
+    def await_orphans
+      while (orphan = (Processes.children(Process.pid) - [@peer]).first)
+        Process.wait(orphan)
+      end
     end
 
     # A worker that outlives its parent becomes our child, so its CPU time is not lost.
@@ -53,15 +91,8 @@ module Bench
       raise Failure, 'cannot adopt orphaned processes' unless prctl.call(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0).zero?
     end
 
-    def resident_below(pid)
-      children = Dir.glob("/proc/#{pid}/task/*/children").flat_map { |path| proc_file(path).split }
-      children.sum { |child| proc_file("/proc/#{child}/status")[/^VmRSS:\s*(\d+)/, 1].to_i + resident_below(child) }
-    end
-
-    def proc_file(path)
-      File.read(path)
-    rescue Errno::ENOENT, Errno::ESRCH
-      ''
+    def resident_kib
+      Processes.descendants(Process.pid).sum { |pid| Processes.resident_kib(pid) }
     end
 
     def children_cpu
@@ -70,10 +101,6 @@ module Bench
 
     def now
       Process.clock_gettime(Process::CLOCK_MONOTONIC)
-    end
-
-    def last_errors
-      File.readlines(@errors).last(10).join
     end
   end
 end

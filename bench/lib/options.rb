@@ -21,7 +21,7 @@ module Bench
       ['--nodes NAMES', Array, 'Only these nodes; the first is the one for the cold start'],
       ['--sample N', Integer, 'Only N nodes, evenly spread'],
       ['--measure NAMES', Array, "Some of #{MEASURES.join(',')} [all]"],
-      ['--runs N', Integer, 'Each time is the median of N runs; warm Puppet runs once [3]'],
+      ['--runs N', Integer, 'Times for jobs, cold and diff are the median of N runs [3]'],
       ['--diff COMMITS', Array, 'Commits to diff against their parents'],
       ['--copies N', Integer, 'Also measure memory with the fleet grown to N nodes'],
       ['--stub PROGRAMS', Array, 'Paths that run `true` for both engines']
