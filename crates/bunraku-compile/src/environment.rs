@@ -1,7 +1,7 @@
 //! The entry points: compile a node, or look up a key as that node would.
 
 use crate::identity::Identity;
-use crate::loader::NodeTable;
+use crate::loader::{MetadataFaults, NodeTable};
 use crate::vm::Vm;
 use crate::{Applier, Settings, Shared};
 use bunraku_catalog::{Catalog, Provenance};
@@ -16,6 +16,7 @@ pub struct Environment {
     pub(crate) shared: Arc<Shared>,
     pub(crate) ruby: Arc<bunraku_ruby::Pool>,
     pub(crate) nodes: OnceLock<Result<NodeTable>>,
+    pub(crate) metadata_faults: OnceLock<MetadataFaults>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -47,7 +48,7 @@ pub struct Lookup {
 
 impl Environment {
     pub fn new(settings: Settings, shared: Arc<Shared>, ruby: Arc<bunraku_ruby::Pool>) -> Self {
-        Environment { settings, shared, ruby, nodes: OnceLock::new() }
+        Environment { settings, shared, ruby, nodes: OnceLock::new(), metadata_faults: OnceLock::new() }
     }
 
     pub fn settings(&self) -> &Settings {

@@ -42,11 +42,10 @@ impl Vm<'_> {
 
     /// Evaluates all code. Returns the node's scope, or the top scope when there are no node definitions.
     pub fn evaluate_manifests(&mut self) -> Result<ScopeId> {
+        self.environment.check_metadata(self.world.tree())?;
         let programs = self.main_programs()?;
         let nodes = self.node_table(&programs)?;
-        for (source, program) in &programs {
-            self.register_definitions(*source, program)?;
-        }
+        self.register_definitions(&programs)?;
 
         self.enter_scope(ResourceId::MAIN_CLASS, ScopeId::TOP)?;
         for (source, program) in &programs {
@@ -89,6 +88,7 @@ impl Vm<'_> {
     fn manifests_under(&self, folder: &str, paths: &mut Vec<EcoString>) {
         for (name, kind) in self.world.list(folder).iter().filter(|(name, _)| !name.starts_with('.')) {
             match kind {
+                Kind::Folder if self.world.is_link(folder, name) => {}
                 Kind::Folder => self.manifests_under(&format!("{folder}/{name}"), paths),
                 Kind::File if name.ends_with(".pp") => paths.push(eco_format!("{folder}/{name}")),
                 Kind::File => {}

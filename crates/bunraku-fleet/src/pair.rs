@@ -19,6 +19,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 /// The folders of a module that agents receive.
 const PLUGIN_FOLDERS: [&str; 2] = ["lib", "facts.d"];
+const UNCHECKED_CONF: &str = "The change edits config_version, its script, or another setting of environment.conf that \
+                              was not checked. A fault there would fail every node.";
 
 type Modules = BTreeMap<EcoString, String>;
 
@@ -86,7 +88,10 @@ impl<'run> Pair<'run> {
                 )
             })
         };
-        self.notices.iter().cloned().chain(notice).collect()
+        let [old, new] = [&self.old, &self.new]
+            .map(|side| crate::settings::unchecked_digest(&side.reception.options, &side.files, &side.tree.recorder()));
+        let conf = (old != new).then(|| UNCHECKED_CONF.to_owned());
+        self.notices.iter().cloned().chain(notice).chain(conf).collect()
     }
 
     pub fn verdict(&self, node: &Node) -> Verdict {

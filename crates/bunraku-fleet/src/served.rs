@@ -3,6 +3,7 @@
 use crate::code::normalize;
 use crate::relocate::Roots;
 use bunraku_catalog::{Catalog, InputSource, Provenance, Served, ServedEntry, ServedFile, Source};
+use bunraku_compile::Environment;
 use bunraku_value::EcoString;
 use bunraku_world::{Kind, Link, World};
 use rustc_hash::FxHashSet;
@@ -17,15 +18,14 @@ type Entries = BTreeMap<EcoString, ServedEntry>;
 /// The modules of one side, as one node reads them.
 #[derive(Clone, Copy)]
 pub(crate) struct Modules<'a> {
-    pub modulepath: &'a [EcoString],
+    pub environment: &'a Environment,
     pub world: &'a dyn World,
     pub roots: &'a Roots,
 }
 
 impl Modules<'_> {
-    pub fn folder(self, module: &str) -> Option<String> {
-        let mut candidates = self.modulepath.iter().map(|folder| format!("{folder}/{module}"));
-        candidates.find(|module| self.world.kind(module) == Some(Kind::Folder))
+    pub fn folder(self, module: &str) -> Option<EcoString> {
+        self.environment.module_folder(self.world, module)
     }
 
     /// Where on this side a source leads that is a path into a module, as `find_file` gives.
@@ -33,7 +33,8 @@ impl Modules<'_> {
         let path = ["file://localhost", "file://", "file:", ""].iter().find_map(|start| source.strip_prefix(start));
         let path = self.roots.strip(path.filter(|path| path.starts_with('/'))?);
         let path = Path::new(self.world.tree().root()).join(path);
-        self.modulepath.iter().any(|folder| path.starts_with(folder.as_str())).then(|| path.to_string_lossy().into())
+        let modulepath = &self.environment.settings().modulepath;
+        modulepath.iter().any(|folder| path.starts_with(folder.as_str())).then(|| path.to_string_lossy().into())
     }
 
     pub fn file(self, path: &str) -> Option<ServedFile> {

@@ -10,7 +10,7 @@ use bunraku_compile::Settings;
 use bunraku_value::limits::Allowance;
 use bunraku_value::{EcoString, PuppetVersion};
 use bunraku_world::{Digest, Kind, Tree, World};
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 /// Where Puppet's own packages and Debian's keep the modules that all environments share.
@@ -99,6 +99,20 @@ pub(crate) fn settle(options: &Options, files: &Files, world: &dyn World) -> Res
 /// The modulepath before anything is laid over the side. A fault in it is left for [`settle`] to report.
 pub(crate) fn modulepath_on_disk(options: &Options, files: &Files, environment: &str) -> Vec<EcoString> {
     Paths::new(options, files, environment).and_then(|paths| paths.modulepath()).unwrap_or_default()
+}
+
+/// Stands for what a server takes from `environment.conf` and we do not: the other settings, and the script that
+/// `config_version` names. Either can fail every node.
+pub(crate) fn unchecked_digest(options: &Options, files: &Files, world: &dyn World) -> Option<Digest> {
+    let Paths { folder, conf, .. } = Paths::new(options, files, options.environment_name()).ok()?;
+    let others: BTreeMap<_, _> =
+        conf.iter().filter(|(name, _)| !["modulepath", "manifest"].contains(&name.as_str())).collect();
+    let words = conf.get("config_version").into_iter().flat_map(|command| command.split_whitespace());
+    // A checkout's `.git` is not the working tree's.
+    let paths = words.filter(|word| !word.contains(".git")).map(|word| inside_environment(word).unwrap_or(word));
+    let paths = paths.map(|path| files.resolve(&format!("{folder}/{path}")));
+    let scripts = paths.filter_map(|path| Some((world.digest(&path).ok()??, world.mode(&path)? & 0o100)));
+    Some(Digest::of(format!("{:?}", (others, Vec::from_iter(scripts))).as_bytes()))
 }
 
 impl<'a> Paths<'a> {

@@ -75,12 +75,14 @@ impl<'run> Side<'run> {
         if options.engine == Engine::Puppet {
             puppet.version().map_err(|error| anyhow::anyhow!("{error}"))?;
         }
+        let environment = Environment::new(settings, run.shared.clone(), ruby.clone());
+        let digests = [settings::digest(environment.settings(), &tree), environment.metadata_digest(&tree)];
         Ok(Side {
             run,
             engine: options.engine,
             puppet,
-            settings_digest: settings::digest(&settings, &tree),
-            environment: Environment::new(settings, run.shared.clone(), ruby.clone()),
+            settings_digest: Digest::of_parts(digests),
+            environment,
             ruby,
             roots: Roots::new(tree.roots().chain(files.home.to_str())),
             asked_again: Mutex::default(),
@@ -258,7 +260,7 @@ impl<'run> Side<'run> {
     fn adopt(&self, compilation: Compilation, world: &dyn World) -> Outcome {
         let Compilation { mut catalog, log, mut provenance } = compilation;
         if let Ok(catalog) = &mut catalog {
-            let modules = crate::served::Modules { modulepath: &self.settings().modulepath, world, roots: &self.roots };
+            let modules = crate::served::Modules { environment: &self.environment, world, roots: &self.roots };
             crate::served::resolve(catalog, modules, &mut provenance);
             crate::deferred::resolve(catalog, modules, &mut provenance);
             crate::providers::resolve(catalog, self.settings(), world, &mut provenance);

@@ -67,7 +67,7 @@ impl Walk<'_> {
             if matcher.is_match(name)? {
                 self.matched(path.clone(), rest)?;
             }
-            if *kind == Kind::Folder && !name.starts_with('.') {
+            if *kind == Kind::Folder && !name.starts_with('.') && !self.world.is_link(folder, name) {
                 self.descend_recursively(&path, pattern)?;
             }
         }

@@ -57,7 +57,7 @@ impl Rules {
             return Ok(Some(exact));
         }
         for (pattern, entry) in &self.patterns {
-            if pattern.is_match(key)? {
+            if pattern.is_match_remembered(key)? {
                 return Ok(Some(entry));
             }
         }

@@ -130,6 +130,12 @@ pub trait World {
     /// The symbolic links among a folder's entries, dangling ones too, sorted by name.
     fn links(&self, folder: &str) -> Arc<[Link]>;
 
+    /// Whether a folder's entry is a link of the user's. The links that put a tree together from layers are absolute.
+    fn is_link(&self, folder: &str, name: &str) -> bool {
+        let has_layers = self.tree().roots().nth(1).is_some();
+        self.links(folder).iter().any(|link| link.name == name && !(has_layers && link.target.is_absolute()))
+    }
+
     /// The permission bits of what a path leads to.
     fn mode(&self, path: &str) -> Option<u32>;
 

@@ -13,13 +13,14 @@ pub struct Link {
     pub origin: PathBuf,
 }
 
-/// A tree that `has_layers` is made of links to its layers' files, which are not the user's.
-pub(crate) fn find(folder: &Path, has_layers: bool) -> Arc<[Link]> {
+/// A tree that `has_layers` is made of links to its layers' files, which are not the user's. The folder lies `depth`
+/// below its root.
+pub(crate) fn find(folder: &Path, depth: usize, has_layers: bool) -> Arc<[Link]> {
     let is_link = |entry: &DirEntry| entry.file_type().is_ok_and(|kind| kind.is_symlink());
     let link = |entry: DirEntry| {
         let mut path = entry.path();
         let mut target = path.read_link().ok()?;
-        if has_layers && is_same_place(&path, &target) {
+        if has_layers && is_same_place(&path, &target, depth) {
             (target, path) = (target.read_link().ok()?, target);
         }
         let name = entry.file_name().to_string_lossy().as_ref().into();
@@ -31,7 +32,9 @@ pub(crate) fn find(folder: &Path, has_layers: bool) -> Arc<[Link]> {
     links.into()
 }
 
-/// Whether the target is the same file of a module in another tree: both end in `MODULE/files/NAME`, or deeper.
-fn is_same_place(link: &Path, target: &Path) -> bool {
-    target.is_absolute() && link.iter().rev().take(3).eq(target.iter().rev().take(3))
+/// Whether the target is the same file in another tree: both end in `MODULE/files/NAME` or deeper, or in all of a
+/// shorter path.
+fn is_same_place(link: &Path, target: &Path, depth: usize) -> bool {
+    let shared = (depth + 1).min(3);
+    target.is_absolute() && link.iter().rev().take(shared).eq(target.iter().rev().take(shared))
 }

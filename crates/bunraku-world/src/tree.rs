@@ -181,7 +181,8 @@ impl Tree {
     }
 
     pub(crate) fn links<'a>(&self, entry: &'a Entry) -> &'a Arc<[Link]> {
-        entry.links.get_or_init(|| crate::links::find(&self.on_disk(entry), !self.aliases.is_empty()))
+        let depth = || Path::new(entry.path.as_str()).iter().count();
+        entry.links.get_or_init(|| crate::links::find(&self.on_disk(entry), depth(), !self.aliases.is_empty()))
     }
 
     pub(crate) fn mode(&self, entry: &Entry) -> Option<u32> {
@@ -220,15 +221,16 @@ impl Tree {
         entry.listing.get_or_init(|| {
             let folder = self.on_disk(entry);
             let mut children: Vec<_> = std::fs::read_dir(&folder).into_iter().flatten().filter_map(child).collect();
-            children.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+            children.sort_unstable_by(|a, b| a.name.cmp(&b.name));
             if let Ok(metadata) = folder.metadata() {
                 self.notice_edit(&metadata);
             }
             let mut hasher = blake3::Hasher::new();
-            for (name, kind) in &children {
-                hasher.update(name.as_bytes()).update(&[0, *kind as u8]);
+            for Child { name, kind, is_link } in &children {
+                hasher.update(name.as_bytes()).update(&[0, kind.map_or(u8::MAX, |kind| kind as u8), (*is_link).into()]);
             }
-            (children.into(), Digest::from(&mut hasher))
+            let reachable = children.into_iter().filter_map(|child| Some((child.name, child.kind?)));
+            (reachable.collect(), Digest::from(&mut hasher))
         })
     }
 
@@ -295,14 +297,22 @@ fn kind_at(path: &Path) -> Option<Kind> {
     path.metadata().ok().map(|metadata| if metadata.is_dir() { Kind::Folder } else { Kind::File })
 }
 
-fn child(entry: io::Result<std::fs::DirEntry>) -> Option<(EcoString, Kind)> {
+/// Ruby's globs see a link that leads nowhere, and do not enter one that leads to a folder.
+struct Child {
+    name: EcoString,
+    kind: Option<Kind>,
+    is_link: bool,
+}
+
+fn child(entry: io::Result<std::fs::DirEntry>) -> Option<Child> {
     let entry = entry.ok()?;
-    let kind = match entry.file_type().ok()? {
-        link if link.is_symlink() => kind_at(&entry.path())?,
-        folder if folder.is_dir() => Kind::Folder,
-        _ => Kind::File,
+    let own_type = entry.file_type().ok()?;
+    let kind = match own_type {
+        link if link.is_symlink() => kind_at(&entry.path()),
+        folder if folder.is_dir() => Some(Kind::Folder),
+        _ => Some(Kind::File),
     };
-    Some((entry.file_name().to_string_lossy().as_ref().into(), kind))
+    Some(Child { name: entry.file_name().to_string_lossy().as_ref().into(), kind, is_link: own_type.is_symlink() })
 }
 
 /// `io::Error` cannot be cloned.

@@ -445,3 +445,9 @@ node 'ok_keys_that_look_alike' {
     9007199254740993 == 9007199254740992.0,
   ])
 }
+
+node 'error_alias_below_the_class_that_uses_it' { include faulty::early_alias }
+node 'error_defined_type_below_the_class_that_names_it' { include faulty::early_define }
+node 'ok_defined_type_above_the_class_that_names_it' { include shapes::ordered }
+node 'ok_defined_type_with_an_alias_of_its_name' { shapes::namesake { 'a': } }
+node 'error_function_whose_name_is_not_in_lower_case' { show([faulty::mixedcase()]) }

@@ -6,7 +6,7 @@ use crate::source::{Position, SourceId};
 use crate::vm::Vm;
 use bunraku_catalog::{capitalize, is_metaparameter};
 use bunraku_syntax::ast::{self, ClassDefinition, NodeDefinition, Program};
-use bunraku_value::{EcoString, Result, Type, Value};
+use bunraku_value::{EcoString, Error, Result, Type, Value};
 use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -35,7 +35,7 @@ pub struct Definition {
     pub module: EcoString,
     pub source: SourceId,
     pub body: Body,
-    pub parameter_types: OnceCell<Vec<Option<Type>>>,
+    pub parameter_types: Vec<Option<Type>>,
     pub parent: OnceCell<Rc<Definition>>,
     /// A class's scope, once its evaluation has begun.
     pub scope: Cell<Option<ScopeId>>,
@@ -132,26 +132,27 @@ impl Vm<'_> {
         }
         self.loaded.manifests.insert(in_module.as_str().into());
         match self.load_program(Some(module), &in_module[module.len() + 1..])? {
-            Some((source, program)) => self.register_definitions(source, &program),
+            Some(program) => self.register_definitions(&[program]),
             None => Ok(()),
         }
     }
 
-    pub fn register_definitions(&mut self, source: SourceId, program: &Program) -> Result<()> {
-        self.within(source, self.scope, |vm| {
-            let mut registered = Vec::new();
-            for definition in &program.definitions {
-                match definition {
-                    ast::Definition::Class(code) => registered.push(vm.register(DefinitionKind::Class, code)?),
-                    ast::Definition::Define(code) => registered.push(vm.register(DefinitionKind::Define, code)?),
-                    ast::Definition::Function(code) => vm.register_function(code)?,
-                    ast::Definition::TypeAlias(alias) => vm.register_alias(alias)?,
-                    ast::Definition::Node(_) => {}
-                }
-            }
-            // Puppet resolves these as it loads a file, so an unknown type fails even in a class that is not used.
-            registered.iter().try_for_each(|definition| vm.parameter_types(definition).map(drop))
-        })
+    /// Of the files that Puppet loads as one. It resolves parameters' types as it goes, so an unknown type fails even
+    /// in a class that is not used, and so does an alias or a defined type from further down.
+    pub fn register_definitions(&mut self, programs: &[(SourceId, Arc<Program>)]) -> Result<()> {
+        let mut defined = Vec::new();
+        for (source, program) in programs {
+            self.within(*source, self.scope, |vm| {
+                program.definitions.iter().try_for_each(|definition| match definition {
+                    ast::Definition::Class(code) => vm.define(DefinitionKind::Class, code).map(|it| defined.push(it)),
+                    ast::Definition::Define(code) => vm.define(DefinitionKind::Define, code).map(|it| defined.push(it)),
+                    ast::Definition::Function(code) => vm.register_function(code),
+                    ast::Definition::TypeAlias(alias) => vm.register_alias(alias),
+                    ast::Definition::Node(_) => Ok(()),
+                })
+            })?;
+        }
+        defined.into_iter().try_for_each(|definition| self.register(definition))
     }
 
     pub fn register_builtin_class(&mut self, name: &str) -> Rc<Definition> {
@@ -160,15 +161,22 @@ impl Vm<'_> {
         class
     }
 
-    fn register(&mut self, kind: DefinitionKind, code: &Arc<ClassDefinition>) -> Result<Rc<Definition>> {
-        let name = EcoString::from(canonical(&code.name));
-        if let Some(first) = self.loaded.definitions.get(&name) {
+    fn register(&mut self, definition: Rc<Definition>) -> Result<()> {
+        let name = &definition.name;
+        let fault = if let Some(first) = self.loaded.definitions.get(name) {
             let place = first.position().map(|position| format!(" at {}", self.locate(position))).unwrap_or_default();
-            return self.fail(code.span, format!("'{name}' is already defined{place}; cannot redefine"));
-        }
-        if kind == DefinitionKind::Class && self.has_node_named(&name) {
-            return self.fail(code.span, format!("Node '{name}' is already defined; cannot be redefined as a class"));
-        }
+            format!("'{name}' is already defined{place}; cannot redefine")
+        } else if definition.kind == DefinitionKind::Class && self.has_node_named(name) {
+            format!("Node '{name}' is already defined; cannot be redefined as a class")
+        } else {
+            self.loaded.definitions.insert(name.clone(), definition);
+            return Ok(());
+        };
+        Err(self.at_position(Error::failed(fault), definition.position()))
+    }
+
+    fn define(&mut self, kind: DefinitionKind, code: &Arc<ClassDefinition>) -> Result<Rc<Definition>> {
+        let name = EcoString::from(canonical(&code.name));
         for parameter in code.parameters.iter().filter(|parameter| is_metaparameter(&parameter.name)) {
             let taken = &parameter.name;
             if parameter.default.is_none() {
@@ -183,18 +191,13 @@ impl Vm<'_> {
             self.warn(None, message);
         }
         let module = self.source_of(self.source).module.clone().unwrap_or_default();
-        let definition =
-            Rc::new(Definition::new(kind, name.clone(), module, self.source, Body::Parameterized(code.clone())));
-        self.loaded.definitions.insert(name, definition.clone());
-        Ok(definition)
-    }
-
-    pub fn parameter_types<'d>(&mut self, definition: &'d Definition) -> Result<&'d [Option<Type>]> {
-        if let Some(types) = definition.parameter_types.get() {
-            return Ok(types);
+        let mut definition = Definition::new(kind, name, module, self.source, Body::Parameterized(code.clone()));
+        definition.parameter_types =
+            self.within(self.source, ScopeId::TOP, |vm| vm.eval_parameter_types(&code.parameters))?;
+        if kind == DefinitionKind::Define && Type::builtin(&definition.name).is_none() {
+            let own_type = Type::resource(definition.type_name.clone(), None);
+            self.loaded.types.entry(definition.name.clone()).or_insert(own_type);
         }
-        let types =
-            self.within(definition.source, ScopeId::TOP, |vm| vm.eval_parameter_types(definition.parameters()))?;
-        Ok(definition.parameter_types.get_or_init(|| types))
+        Ok(Rc::new(definition))
     }
 }

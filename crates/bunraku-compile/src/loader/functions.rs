@@ -27,8 +27,8 @@ pub struct PuppetFunction {
     pub shape: OnceCell<Shape>,
 }
 
-const RUBY_FOLDERS: [(&str, Api); 2] =
-    [("lib/puppet/functions", Api::Modern), ("lib/puppet/parser/functions", Api::Legacy)];
+const LEGACY_FOLDER: &str = "lib/puppet/parser/functions";
+const RUBY_FOLDERS: [(&str, Api); 2] = [("lib/puppet/functions", Api::Modern), (LEGACY_FOLDER, Api::Legacy)];
 
 impl Vm<'_> {
     /// Searches as Puppet does: its own functions, the environment, then the modules.
@@ -67,6 +67,7 @@ impl Vm<'_> {
         }
         let mut modules: Vec<_> =
             RUBY_FOLDERS.iter().flat_map(|(folder, _)| self.modules_with(&format!("{folder}/{name}.rb"))).collect();
+        modules.retain(|(module, _)| self.module_folder(module).is_some());
         modules.sort_by_key(|(module, path)| {
             (
                 self.settings.modulepath.iter().position(|folder| path.starts_with(&format!("{folder}/{module}/"))),
@@ -82,7 +83,10 @@ impl Vm<'_> {
         let mut providers = modules.iter().map(|(module, _)| module);
         let chosen =
             preferred.iter().find(|module| providers.clone().any(|found| found == *module)).or(providers.next());
-        let Some(module) = chosen else { return Ok(None) };
+        let Some(module) = chosen else {
+            let left_out = self.modules_with(&format!("{LEGACY_FOLDER}/{name}.rb")).into_iter().next();
+            return left_out.map(|(_, path)| self.load_ruby_function(name, &path, Api::Legacy)).transpose();
+        };
         let found = self.load_function(Some(module), name)?;
         match found.clone() {
             Some(function) if is_contested => self.loaded.contested_functions.insert(key, function),
@@ -122,7 +126,7 @@ impl Vm<'_> {
         };
         let path = &self.source_of(source).path;
         match (program.definitions.as_slice(), program.body.len()) {
-            ([ast::Definition::Function(definition)], 1) if canonical(&definition.name) == name => {
+            ([ast::Definition::Function(definition)], 1) if definition.name.trim_start_matches("::") == name => {
                 Ok(Some(puppet_function(definition, source)))
             }
             _ => bail!("The code loaded from {path} must define the function '{name}' and nothing else"),
@@ -140,9 +144,6 @@ impl Vm<'_> {
 
     pub(super) fn register_function(&mut self, definition: &Arc<FunctionDefinition>) -> Result<()> {
         let name = canonical(&definition.name);
-        if builtins::find(&name).is_some() || bunraku_functions::find(&name).is_some() {
-            return Ok(());
-        }
         match self.loaded.functions.insert((&*name).into(), puppet_function(definition, self.source)) {
             Some(_) => self.fail(definition.code.span, format!("Attempt to redefine the function '{name}'")),
             None => Ok(()),

@@ -2,6 +2,7 @@
 
 mod definitions;
 mod functions;
+mod metadata;
 mod modules;
 mod names;
 mod nodes;
@@ -10,6 +11,7 @@ mod types;
 
 pub use definitions::{Body, Definition, DefinitionKind};
 pub use functions::{Function, PuppetFunction};
+pub use metadata::MetadataFaults;
 pub use names::Named;
 pub use nodes::{MatchedNode, NodeTable};
 pub use resource_types::ResourceType;

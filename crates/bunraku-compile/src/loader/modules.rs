@@ -5,7 +5,6 @@ use crate::vm::Vm;
 use bunraku_syntax::ast::Program;
 use bunraku_value::text::concat;
 use bunraku_value::{EcoString, Frame, Result, eco_format};
-use bunraku_world::Kind;
 use std::sync::Arc;
 
 pub fn is_module_name(name: &str) -> bool {
@@ -14,14 +13,21 @@ pub fn is_module_name(name: &str) -> bool {
 }
 
 impl Vm<'_> {
-    /// The first folder of that name on the modulepath.
+    /// The first folder of that name on the modulepath, unless Puppet leaves it out.
     pub fn module_folder(&mut self, name: &str) -> Option<EcoString> {
         if let Some(known) = self.loaded.modules.get(name) {
             return known.clone();
         }
-        let mut candidates = self.settings.modulepath.iter().map(|folder| concat([folder, "/", name]));
-        let found = is_module_name(name).then(|| candidates.find(|path| self.world.kind(path) == Some(Kind::Folder)));
-        self.loaded.modules.entry(name.into()).or_insert(found.flatten()).clone()
+        let mut found = self.first_folder(name);
+        if let Some(fault) = self.environment.why_hidden(self.world.tree(), name) {
+            self.warn(None, format!("Puppet leaves out the module {name}, since its metadata.json {fault}"));
+            found = None;
+        }
+        self.loaded.modules.entry(name.into()).or_insert(found).clone()
+    }
+
+    fn first_folder(&self, name: &str) -> Option<EcoString> {
+        is_module_name(name).then(|| self.environment.first_folder(self.world, name))?
     }
 
     /// Resolves `MODULE/FILE` under the module's `section` (`files` or `templates`), or takes an absolute path.
@@ -34,12 +40,13 @@ impl Vm<'_> {
     }
 
     /// The modules that have a file, in the order of the modulepath, each with the file's full path.
-    pub(super) fn modules_with(&mut self, relative: &str) -> Vec<(EcoString, EcoString)> {
+    /// Those that Puppet leaves out are among them, since it still finds their Ruby types and legacy functions.
+    pub(super) fn modules_with(&self, relative: &str) -> Vec<(EcoString, EcoString)> {
         let mut found = Vec::new();
         for folder in &self.settings.modulepath {
             for module in self.world.children_with(folder, relative).iter() {
                 let path = eco_format!("{folder}/{module}");
-                if self.module_folder(module).as_ref() == Some(&path) {
+                if self.first_folder(module).as_ref() == Some(&path) {
                     found.push((module.clone(), eco_format!("{path}/{relative}")));
                 }
             }
@@ -65,8 +72,11 @@ impl Vm<'_> {
         };
         let Some(path) = folder.map(|folder| concat([&folder, "/", relative])) else { return Ok(None) };
         let Some(file) = self.read(&path)? else { return Ok(None) };
+        // Puppet takes the name that a file must define from its path below the first folder that holds it.
+        let below = |parent: &EcoString| path.strip_prefix(parent.as_str())?.strip_prefix('/').map(EcoString::from);
+        let module_file = module.and_then(|_| self.settings.modulepath.iter().find_map(below));
         let source = self.add_source(path, module.map(Into::into), file);
-        let program = self.parse_program(source, module.map(|module| concat([module, "/", relative])));
+        let program = self.parse_program(source, module_file);
         program.map(|program| Some((source, program))).map_err(|mut error| {
             let location = self.calls.last().map(|call| self.locate(*call));
             error.trace.extend(location.is_some().then(|| Frame { what: "the code that loads it".into(), location }));

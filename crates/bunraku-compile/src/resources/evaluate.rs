@@ -169,7 +169,7 @@ impl Vm<'_> {
         for other in others.iter().filter(|other| !definition.accepts(&other.name)) {
             mismatches.unknown(&other.name, definition.parameters());
         }
-        let types = self.parameter_types(definition)?;
+        let types = &definition.parameter_types;
         self.check_by_name(definition.parameters(), types, |_, index| declared[index].value.clone(), &mut mismatches)?;
         mismatches.into_result(&self.resources[id])?;
         self.resources[id].is_checked = self.resources[id].parameter("title").is_none();

@@ -69,7 +69,7 @@ impl Vm<'_> {
         for unknown in self.resources[id].parameters.iter().filter(|given| !definition.accepts(&given.name)) {
             mismatches.unknown(&unknown.name, parameters);
         }
-        let types = self.parameter_types(definition)?;
+        let types = &definition.parameter_types;
         let value_of = |vm: &mut Self, index: usize| {
             vm.resources[id].parameter(&parameters[index].name).map(|given| given.value())
         };

@@ -118,7 +118,7 @@ impl Regexp {
     }
 
     /// For a pattern that meets the same texts on every node, as those in types do.
-    pub(crate) fn is_match_remembered(&self, text: &str) -> Result<bool> {
+    pub fn is_match_remembered(&self, text: &str) -> Result<bool> {
         let verdicts = &self.0.verdicts;
         if let Some(verdict) = verdicts.read().unwrap_or_else(PoisonError::into_inner).get(text) {
             return Ok(*verdict);

@@ -101,3 +101,18 @@ fn ruby_requires_the_overlays_version_of_a_file() {
     assert_eq!(site.compiled("web --overlay ../overlay", "origin", "message"), "overlay");
     assert_eq!(site.compiled("web", "origin", "message"), "repo");
 }
+
+#[test]
+fn a_function_in_the_main_manifest_replaces_a_built_in_one() {
+    let site = Site::new();
+    site.write("manifests/site.pp", "function upcase($text) { 'own' }\nnotify { 'a': message => upcase('a') }");
+    assert_eq!(site.compiled("web", "a", "message"), "own");
+}
+
+#[test]
+fn a_module_is_misplaced_in_a_folder_that_lies_inside_an_earlier_one() {
+    let site = Site::new();
+    site.write("manifests/site.pp", "include inner").write("modules/vendor/inner/manifests/init.pp", "class inner {}");
+    site.run("compile web --modulepath modules/vendor:modules").exits(0);
+    site.run("compile web --modulepath modules:modules/vendor").exits(1).tells("inner");
+}

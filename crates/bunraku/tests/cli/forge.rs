@@ -28,7 +28,9 @@ fn serve(site: &Site) -> String {
 /// Makes a version of `acme-web` the current one.
 fn publish(site: &Site, version: &str) {
     let slug = format!("acme-web-{version}");
-    let metadata = json!({"name": "acme-web", "author": "acme", "version": version});
+    let metadata = json!({
+        "name": "acme-web", "author": "acme", "version": version, "license": "MIT", "source": "", "dependencies": [],
+    });
     site.write(&format!("../build/{slug}/metadata.json"), metadata.to_string());
     site.write(&format!("../build/{slug}/manifests/init.pp"), format!("class web {{ notify {{ 'web {version}': }} }}"));
     let archive = format!("../forge/v3/files/{slug}.tar.gz");

@@ -274,3 +274,18 @@ fn another_url_for_the_same_bytes_is_no_change_only_if_nothing_unseen_comes_firs
         site.run("diff HEAD").exits(exit_code);
     }
 }
+
+#[test]
+fn an_edit_to_what_is_not_used_of_environment_conf_is_named() {
+    let site = Site::new();
+    let conf = "config_version = scripts/version $environment .git/HEAD\n";
+    site.write("environment.conf", conf).script("scripts/version", "echo 1").commit();
+    site.write("environment.conf", format!("{conf}modulepath = site:modules"))
+        .run("diff HEAD")
+        .never_says("config_version");
+    site.write("environment.conf", format!("{conf}environment_timeout = never"))
+        .run("diff HEAD")
+        .prints("config_version");
+    site.write("environment.conf", conf).script("scripts/version", "exit 1").run("diff HEAD").prints("config_version");
+    site.remove("scripts/version").run("diff HEAD").prints("config_version");
+}

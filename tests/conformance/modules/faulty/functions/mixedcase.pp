@@ -1,0 +1,1 @@
+function faulty::mixedCase() { 1 }

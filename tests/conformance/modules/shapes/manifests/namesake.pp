@@ -1,0 +1,1 @@
+define shapes::namesake (Shapes::Namesake $size = 1) {}

@@ -1,0 +1,1 @@
+type Shapes::Namesake = Integer

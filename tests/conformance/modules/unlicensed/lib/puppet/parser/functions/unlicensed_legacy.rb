@@ -1,0 +1,3 @@
+# frozen_string_literal: true
+
+Puppet::Parser::Functions.newfunction(:unlicensed_legacy, type: :rvalue) { |_| 1 }
