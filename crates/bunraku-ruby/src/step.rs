@@ -91,12 +91,11 @@ impl Step {
     pub fn observed(frame: Frame, session: &Session, world: &dyn World) -> Result<(Step, Marks)> {
         let (mut step, mut marks) =
             (Step { body: frame.body, is_outcome: frame.tag == OUTCOME, ..Step::default() }, Marks::default());
-        if !frame.header.is_empty() {
-            let header = Reader::plain(&frame.header)?;
-            for observation in header.as_array().into_iter().flatten() {
+        Reader::each_plain(&frame.header, |observations| {
+            for observation in observations.children() {
                 step.note(observation.as_array().unwrap_or_default(), &mut marks, session, world);
             }
-        }
+        })?;
         step.reads.sort_unstable_by(|a, b| (&a.path, a.question).cmp(&(&b.path, b.question)));
         step.reads.dedup();
         step.libraries.sort_unstable();
@@ -141,7 +140,6 @@ impl Step {
             ("loaded", [Value::Str(way), Value::Str(feature)]) => {
                 self.loaded.push(Load { way: way.clone(), feature: world.tree().portable(feature).into() });
             }
-            ("code", _) => {}
             ("identity", _) => self.sees_identity = true,
             ("stateful", _) => marks.stateful = true,
             ("patch", [Value::Str(path)]) => {

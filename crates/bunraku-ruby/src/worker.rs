@@ -16,13 +16,15 @@ macro_rules! sources {
 }
 
 /// In the order in which they load.
-const SOURCES: [(&str, &str); 29] = sources![
+const SOURCES: [(&str, &str); 32] = sources![
     "bridge/channel.rb",
     "bridge/given.rb",
+    "bridge/observations.rb",
     "bridge/call.rb",
     "bridge/kept.rb",
     "bridge/rehearsal.rb",
     "bridge/plain_objects.rb",
+    "bridge/holders.rb",
     "bridge/source.rb",
     "bridge/loader.rb",
     "bridge/borrowing.rb",
@@ -40,6 +42,7 @@ const SOURCES: [(&str, &str); 29] = sources![
     "puppet/legacy.rb",
     "puppet/lookup.rb",
     "puppet/type.rb",
+    "bridge/erb_source.rb",
     "bridge/template.rb",
     "bridge/stencil.rb",
     "puppet/code_context.rb",

@@ -80,3 +80,8 @@ node 'ok_ruby_legacy' {
 node 'error_ruby_legacy_1' { show([probe_legacy()]) }
 
 node 'ok_ruby_legacy_twins' { show([shapes::own_twin(), probe::own_twin(), twin()]) }
+
+node 'error_class_of_a_module_with_incomplete_metadata' { include unlicensed }
+node 'error_function_of_a_module_with_incomplete_metadata' { show([unlicensed_answer()]) }
+node 'ok_type_of_a_module_with_incomplete_metadata' { unlicensed_thing { 'a': } }
+node 'ok_legacy_function_of_a_module_with_incomplete_metadata' { show([unlicensed_legacy()]) }

@@ -8,6 +8,8 @@ module Bunraku
     NAME = /(?:::)?[A-Z]\w*(?:::[A-Z]\w*)*/.freeze
     DEFINITION = /(?:^|;)\s*(?:(?:class|module)\s+(#{NAME})|(#{NAME})\s*(?:\|\|)?=(?![=~>]))/.freeze
     USE = /(?<![\w@$])#{NAME}/.freeze
+    # These name Puppet's types, and no constants.
+    SIGNATURE = /^\s*(?:\w*param|return_type)[ (]+(?:'[^'\n]*'|"[^"#\n]*")/.freeze
     OWN_PATH = /\A(?:#{Regexp.union(OWN_PREFIX, '<internal:', '<main>', *Loader::RUBY_FOLDERS)}|ruby\z)/.freeze
     # Legacy functions open these of Puppet's one by one.
     NAMESPACES = %w[Parser Functions].freeze
@@ -16,6 +18,7 @@ module Bunraku
     @lenders = {}
     # By file, the last parts of the names that it uses.
     @wanted = {}
+    @bits = Hash.new { |bits, path| bits[path] = 1 << bits.size }
     @found = {}
 
     class << self
@@ -23,25 +26,29 @@ module Bunraku
       def note(path, code)
         lent = foreign(code.scan(DEFINITION).map { |opened, assigned| opened || assigned }) - NAMESPACES
         lent.each { |name| (@lenders[name] ||= []) << path }
-        @wanted[path] = foreign(code.gsub(DEFINITION, '').scan(USE)) | @wanted.fetch(path, [])
+        @wanted[path] = foreign(code.gsub(DEFINITION, '').gsub(SIGNATURE, '').scan(USE)) | @wanted.fetch(path, [])
         @found.clear
-        Bunraku.observe(:code, path) unless lent.empty? && @wanted[path].empty?
+        Bunraku.observe(:code, @bits[path]) unless lent.empty? && @wanted[path].empty?
         lent.any?
       end
 
-      # What a call must observe besides, if it has run the code of these files. Whether the others were loaded
-      # depends on earlier calls, so it cannot be replayed.
-      def observations(paths)
-        @found[paths] ||= begin
-          lenders = lenders_to(paths)
-          found = lenders.flat_map { |path| Loader.observations(path) }
-          lenders.empty? ? [] : [Call::UNREPEATABLE] | found | observations(paths | lenders | Call.code_in(found))
+      # What a call must inherit besides, if it has run the code of the files with these bits. Whether the others were
+      # loaded depends on earlier calls, so it cannot be replayed.
+      def observations(code)
+        @found[code] ||= Observations.new.tap do |found|
+          lenders = lenders_to(code)
+          next if lenders.empty?
+
+          found << Call::UNREPEATABLE
+          lenders.each { |path| (found << [:code, @bits[path]]).inherit(Loader.observations(path)) }
+          found.inherit(observations(code | found.code))
         end
       end
 
       private
 
-      def lenders_to(paths)
+      def lenders_to(code)
+        paths = @bits.filter_map { |path, bit| path if code.anybits?(bit) }
         paths.flat_map { |path| @wanted[path] }.flat_map { |name| @lenders.fetch(name, []) }.uniq - paths
       end
 

@@ -12,23 +12,19 @@ module Bunraku
 
   # One request from the compiler: what it was given, what it observed, and its questions back.
   #
-  # Observations are the inputs and effects that need no answer. They travel with the next message.
+  # Observations travel with the next message.
   class Call
     IN_ORDER = 0
     # A question that only the first call to need something asks, and that therefore no recording may hold.
     ASIDE = 1
     OUTCOME = 2
-    UNREPEATABLE = [:unrepeatable].freeze
+    UNREPEATABLE = Observations::UNREPEATABLE
+    KEPT_ANSWER = [:volatile, 'an answer that it kept while a file was loaded'].freeze
     # Questions whose answers may depend on changes made in place.
     EVALUATING = %i[function block].freeze
 
     class << self
       attr_accessor :current
-
-      # The files with constants, used or defined, whose code has run.
-      def code_in(observations)
-        observations.filter_map { |kind, path| path if kind == :code }.uniq
-      end
     end
 
     attr_reader :given
@@ -37,8 +33,7 @@ module Bunraku
     def initialize(worker)
       @worker = worker
       @given = Given.new
-      @observations = []
-      @sent = 0
+      @observations = Observations.new
       @questions = []
       @aside = @hidden = @unsupported = @survey = @filled = @attempt = nil
     end
@@ -58,7 +53,7 @@ module Bunraku
     def ask(question, *arguments)
       @survey&.give_up
       observe(UNREPEATABLE) if @filled
-      return ask_aside(question, *arguments).tap { observe(UNREPEATABLE) } if @aside
+      return ask_for_keeps(question, *arguments) if @aside
 
       changes = @given.changes if EVALUATING.include?(question)
       message = [changes, question, *arguments.map { |argument| @given.export(argument) }]
@@ -82,21 +77,23 @@ module Bunraku
     end
 
     def stateful?
-      @observations.assoc(:stateful)
+      @observations.stateful?
     end
 
-    def observe_all(observations)
-      @observations.concat(observations)
+    def inherit(observations)
+      @observations.inherit(observations)
     end
 
-    # Runs code whose result is kept for later calls. Gives the result, and what those calls must observe with it.
+    # Runs code whose result is kept for later calls. Gives the result, and what those calls must inherit with it.
     def once
       aside = @aside
+      outer = @observations
       @aside = true
-      first = @observations.size
-      result = yield
-      [result, @observations.slice!(first..).map { |observation| inheritable(observation) }.uniq]
+      @observations = Observations.new
+      kept = [yield, @observations.bequest]
     ensure
+      outer.inherit(@observations) unless kept
+      @observations = outer
       @aside = aside
     end
 
@@ -131,6 +128,12 @@ module Bunraku
 
     private
 
+    # Later nodes use the answer without asking. A setting is the same for all, and part of every cache key.
+    def ask_for_keeps(question, *arguments)
+      is_setting = question == :variable && arguments.last.to_s.start_with?('settings::')
+      ask_aside(question, *arguments).tap { observe(is_setting ? UNREPEATABLE : KEPT_ANSWER) }
+    end
+
     def conclude
       outcome, *values = yield
       values.map! { |value| @given.export(value) }
@@ -140,11 +143,9 @@ module Bunraku
     end
 
     def unsent(last: false)
-      observe_all(Borrowing.observations(Call.code_in(@observations)) - @observations) if @observations.assoc(:code)
-      observe_all(Kept.recall(@observations, @questions)) if last && stateful?
-      return if @sent == @observations.size
-
-      @observations[@sent..].tap { @sent = @observations.size }
+      inherit(Borrowing.observations(@observations.code)) unless @observations.code.zero?
+      Kept.recall(@observations.list, @questions).each { |kept| inherit(kept) } if last && stateful?
+      @observations.take
     end
 
     # `updates` pairs values of this call with what a nested call changed them to.
@@ -155,14 +156,6 @@ module Bunraku
       error = Object.const_get(class_name).allocate.exception(value).extend(HostError)
       error.number = [self, number]
       raise error
-    end
-
-    def inheritable(observation)
-      case observation.first
-      when :log then [*observation[0, 3], observation[3] || observation[2]]
-      when :miss then UNREPEATABLE
-      else observation
-      end
     end
   end
 

@@ -10,7 +10,7 @@ module Bunraku
     NOTHING = ''.b.freeze
 
     def self.dump(header, message)
-      [header ? Marshal.dump(header) : NOTHING, Marshal.dump(message)]
+      [header || NOTHING, Marshal.dump(message)]
     end
 
     # Takes over the standard streams, so that a module's `puts` or `gets` cannot reach the compiler.

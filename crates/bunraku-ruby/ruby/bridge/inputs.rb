@@ -92,7 +92,7 @@ module Bunraku
       # A glob depends on the listing of every folder that it looks into.
       def globbed(pattern)
         return if Call.current&.hidden?
-        return read(:kind, pattern) unless WILDCARD.match?(pattern)
+        return listed(File.dirname(pattern)).then { read(:kind, pattern) } unless WILDCARD.match?(pattern)
         return Bunraku.volatile("the pattern #{pattern}") if %r{\A[^/]|\{[^\}]*/|\\|/\.\./}.match?(pattern)
 
         parts = pattern.split('/', -1)

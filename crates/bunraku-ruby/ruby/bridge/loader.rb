@@ -27,26 +27,24 @@ module Bunraku
       attr_accessor :root
 
       def absolute(path)
-        path.start_with?('/') ? path : File.join(root, path)
+        path.start_with?('/') ? path : "#{root}/#{path}"
       end
 
       # The block's value for the file's text, computed once. `way` tells `Requests.make_up` how to load it.
       def load_once(path, way, &block)
         value, observations = @loaded[path] || load_file(path, way, &block)
-        Call.current.observe_all(observations)
+        Call.current.inherit(observations)
         value
       end
 
       # What the loading of a file observed.
       def observations(path)
-        @loaded.dig(path, 1) || [[:content, path]]
+        @loaded.dig(path, 1) || Observations.of([[:content, path]])
       end
 
       def run(path)
         load_once(path, 'run') do |text|
-          # Ruby lets a file define what is to be autoloaded only if its own `require` has opened it.
-          Autoloading.withdraw(path)
-          RubyVM::InstructionSequence.compile(text, path, path).eval
+          Autoloading.withdrawn(path) { RubyVM::InstructionSequence.compile(text, path, path).eval }
         end
         true
       end
@@ -94,23 +92,23 @@ module Bunraku
       end
 
       def load_file(path, way, &block)
-        @loaded[path] = [nil, []]
+        @loaded[path] = [nil, Observations.new]
         (value, lends), observations = Call.current.once { evaluate(path, way, &block) }
         # What it requires may count on the lines before, and is loaded again with it.
-        observations << [:loaded, way, path] if observations.reject! { |kind,| kind == :loaded } || lends
-        @loaded[path] = [value, observations]
+        loads, others = observations.list.partition { |kind,| kind == :loaded }
+        others << [:loaded, way, path] if lends || loads.any?
+        @loaded[path] = [value, Observations.of(others, observations.code)]
       rescue Exception # rubocop:disable Lint/RescueException
         Bunraku.observe(:unrepeatable)
         raise
       ensure
-        @loaded.delete(path) if @loaded[path].last.empty?
+        @loaded.delete(path) if @loaded[path].last.list.empty?
       end
 
       # Also tells whether other code may count on the file.
       def evaluate(path, way)
         text = File.read(path, encoding: Encoding::UTF_8)
-        # Most of a type's code is for the agent, and none of it runs more than once.
-        return [yield(text), false] if path.include?('/lib/puppet/type/')
+        return [yield(text), Source.review_type(path, text)] if path.include?('/lib/puppet/type/')
 
         Preloaded.prepare(text)
         [yield(Patterns.hoist(text)), Source.review(path, text, way: way) || way == 'run']
@@ -167,8 +165,10 @@ module Bunraku
         Loader.passive? || !File.file?(path) ? super : Loader.run(File.expand_path(path))
       end
 
+      # Ruby would define the constant in the caller's module, which only Ruby's own method can see.
       def autoload(name, feature)
-        Object.autoload(name, feature)
+        is_nested = !Loader.passive? && caller_locations(1, 1).first.label.match?(/<(?:class|module):/)
+        is_nested ? Bunraku.unsupported('Kernel.autoload inside a module') : Object.autoload(name, feature)
       end
 
       def gem(*)
@@ -181,13 +181,18 @@ module Bunraku
     module Autoloading
       PENDING = [] # rubocop:disable Style/MutableConstant
 
-      def self.withdraw(path)
-        PENDING.reject! do |owner, name, feature|
-          next unless path.end_with?("/#{feature.delete_suffix('.rb').delete_prefix('/')}.rb")
+      # Ruby lets a file define what is to be autoloaded only if its own `require` has opened it.
+      def self.withdrawn(path)
+        due = PENDING.select { |*, feature| path.end_with?("/#{feature.delete_suffix('.rb').delete_prefix('/')}.rb") }
+        PENDING.replace(PENDING - due)
+        due.each { |owner, name| owner.send(:remove_const, name) if owner.constants(false).include?(name) }
+        yield.tap { due.each { |owner, name| take_from_top(owner, name) } }
+      end
 
-          owner.send(:remove_const, name) if owner.constants(false).include?(name)
-          true
-        end
+      def self.take_from_top(owner, name)
+        return if owner.const_defined?(name, false) || !Object.const_defined?(name, false)
+
+        owner.const_set(name, Object.const_get(name))
       end
 
       def autoload(name, feature)

@@ -10,16 +10,23 @@ module Bunraku
     REACHING = /\b(?:instance_(?:eval|exec|variable_set)|def\s+\S+\.|class\s*<<)/.freeze
 
     class << self
-      # The text without the instance methods and accessors of those classes.
+      # The text without the instance methods and accessors of those classes, and without any constructor: what that
+      # sets outlives a call only if something holds the object.
       def without_methods(text)
         lines = text.scrub.lines
-        members(RubyVM::AbstractSyntaxTree.parse(lines.join), lines).each do |member|
+        tree = RubyVM::AbstractSyntaxTree.parse(lines.join)
+        (members(tree, lines) + constructors(tree)).each do |member|
           span = (member.first_lineno - 1)...member.last_lineno
           lines.fill("\n", span) if alone?(member, lines) && !REACHING.match?(lines[span].join)
         end
         lines.join
       rescue SyntaxError
         text
+      end
+
+      def statements(scope)
+        body = scope.children.last
+        (body&.type == :BLOCK ? body.children : [body]).compact
       end
 
       private
@@ -31,13 +38,14 @@ module Bunraku
         own + node.children.flat_map { |child| members(child, lines) }
       end
 
-      def heading(node, lines)
-        lines[node.first_lineno - 1] if %i[CLASS MODULE].include?(node.type)
+      def constructors(node)
+        return [node] if node.type == :DEFN && node.children.first == :initialize
+
+        node.children.grep(Node).flat_map { |child| constructors(child) }
       end
 
-      def statements(scope)
-        body = scope.children.last
-        (body&.type == :BLOCK ? body.children : [body]).compact
+      def heading(node, lines)
+        lines[node.first_lineno - 1] if %i[CLASS MODULE].include?(node.type)
       end
 
       def member?(node)

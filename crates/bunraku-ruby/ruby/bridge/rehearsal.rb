@@ -27,8 +27,8 @@ module Bunraku
     end
     alias ask_aside ask
 
-    def observe_all(observations)
-      abandon('state') if observations.any? { |kind,| %i[stateful patch].include?(kind) }
+    def inherit(observations)
+      abandon('state') if observations.stateful? || observations.patching?
       super
     end
 

@@ -6,10 +6,11 @@ module Bunraku
     COMMENT = /^\s*#(?!\{).*/.freeze
     DOCUMENTATION = /(?:\bdoc:|:doc\s*=>|@doc\s*=|\bdesc)\s*
                      <<[-~]?['"]?(?<end>\w+)(?<rest>[^\n]*\n).*?^\s*\k<end>$/mx.freeze
-    GLOBAL = /\$(?!std|LOAD_PATH|CHILD_STATUS|VERBOSE)[a-zA-Z_]\w*/.freeze
-    SHARED_STATE = Regexp.union(
-      /@@\w/, /\bThread\.current\b/, /\b(?:const|class_variable)_set\b/, /\b(?:class|module)_(?:eval|exec)\b/,
-      /\bdefine_(?:singleton_)?method\b/
+    GLOBAL = /\$(?!std(?:in|out|err)\b|LOAD_PATH|CHILD_STATUS|VERBOSE)[a-zA-Z_]\w*/.freeze
+    # Other files reach these by the same name.
+    SHARED_VARIABLE = /@@\w+|\bThread\.current\b/.freeze
+    REDEFINING = Regexp.union(
+      /\b(?:const|class_variable)_set\b/, /\b(?:class|module)_(?:eval|exec)\b/, /\bdefine_(?:singleton_)?method\b/
     )
     # Changes to classes that other code uses too.
     PATCH = Regexp.union(
@@ -18,19 +19,19 @@ module Bunraku
       /^\s*(?:class|module)\s+(?:::)?(?:Array|Comparable|Enumerable|FalseClass|File|Float|Hash|IPAddr|Integer|Kernel|
         NilClass|Numeric|Object|Psych|Regexp|Resolv|String|Symbol|Time|TrueClass|URI)\b/x
     )
-    MARKS = %i[stateful patch code].freeze
     OWN_STATE = Regexp.union(
       %r{@\w+\s*(?:\|\||&&|[-+*/|&])?=(?![=~>])}, /^\s*@\w+\s*,.*=/, /\binstance_variable_set\b/,
       /\battr_(?:accessor|writer)\b/, /\bSingleton\b/
     )
-    # In a function's file, what may have instance variables besides the function or its scope.
-    OTHER_HOLDERS = /\bclass\b(?<!\.class)|\bmodule\s+(?!Puppet\b|Parser\b|Functions\b)|\bdef\s+\S+\.|instance_/.freeze
+    # These reach instance variables without showing whose.
+    HIDDEN_HOLDER = /\b(?:attr_|instance_(?:eval|exec|variable)|Singleton\b)/.freeze
+    LOAD_PATH = /\$(?:LOAD_PATH\b|:)/.freeze
     INSTANCE_VARIABLE = /(?<![\w@])@[a-zA-Z_]/.freeze
-    CONSTANT = /^\s*(?:\w*::)*[A-Z]\w*\s*(?:\|\|)?=(?![=~>])\s*(.*)$/.freeze
-    UNCHANGING = %r{\A(?:[\d:/]|%r|(?:'[^']*'|"[^"]*"|(?:%[wi])?.[^\[\{]*)\.freeze\s*\z)}.freeze
-    # An object's own variables outlive a call only if the object does, which the other patterns tell.
-    CONSTRUCTOR = /^( *)def initialize\b.*?^\1end$/m.freeze
-    EQUALITY = /^( *)def (?:hash\b|eql\?|==).*?^\1end$/m.freeze
+    CONSTANT = /(?:^|;)\s*(?:\w*::)*[A-Z]\w*\s*(?:\|\|)?=(?![=~>])\s*([^;\n]*)/.freeze
+    UNCHANGING = %r{\A(?:[\d/]|:(?!:)|%r|(?:'[^']*'|"[^"]*"|(?!.*\.new\b)(?:%[wi])?.[^\[\{]*)\.freeze\s*\z)}.freeze
+    EQUALITY = /^( *)def (?:hash\b|eql\?|==)[^;\n]*\n.*?^\1end\b/m.freeze
+    # Most of it is for the agent, and none of it runs more than once.
+    TYPE_BODY = /^( *)(?=\S)[^\n]*\bnewtype\b[^\n]*\bdo\b.*?^\1end\b/m.freeze
     # These differ from one process to the next.
     UNSTABLE = Regexp.union(
       /\.(?:hash|object_id|__id__)\b(?![:?!(])/, /\bOpenSSL::(?:PKey|PKCS7\.encrypt|BN\.(?:rand|generate))/
@@ -38,14 +39,20 @@ module Bunraku
 
     class << self
       # `ruby` is the whole program of which `text` is the code, and `way` how it was loaded. A template has no way,
-      # and its instance variables are no state, as they last for one rendering. Tells whether it defines constants.
+      # and its instance variables are no state, as they last for one rendering. Tells whether other code may
+      # count on it.
       def review(path, text, ruby: text, way: nil)
         code = code_of(text)
         unstable = code.gsub(EQUALITY, '')[UNSTABLE]
         Bunraku.volatile(unstable) if unstable
         Bunraku.observe(:patch, path) if PATCH.match?(code)
         review_state(path, text, code, ruby, way)
-        Borrowing.note(path, code)
+        Borrowing.note(path, code) || LOAD_PATH.match?(code)
+      end
+
+      def review_type(path, text)
+        code = code_of(text)
+        review(path, code.gsub(TYPE_BODY, ''), way: 'run') | Borrowing.note(path, code)
       end
 
       # Without comments, and without the here documents that only hold documentation.
@@ -57,22 +64,34 @@ module Bunraku
       private
 
       def review_state(path, text, code, ruby, way)
-        return Bunraku.observe(:stateful, path) if shared_state?(code, ruby) || (way && changeable_constant?(code))
+        shared = shared_variables(code, ruby).each { |name| Bunraku.observe(:stateful, name) }
+        lasting = shared.any? || REDEFINING.match?(code) || (way ? state_of_file?(text, code) : LOAD_PATH.match?(code))
+        return Bunraku.observe(:stateful, path) if lasting
 
         review_instance_variables(path, text, code, way) if way
+      rescue SyntaxError
+        Bunraku.observe(:stateful, path)
+      end
+
+      def state_of_file?(text, code)
+        changeable_constant?(code) || (LOAD_PATH.match?(code) && Holders.new(text).load_path_in_call?)
       end
 
       # State that lasts for one node is observed without its file.
       def review_instance_variables(path, text, code, way)
         if own_state?(text, code)
-          Bunraku.observe(:stateful, (path if way == 'run' || OTHER_HOLDERS.match?(code)))
+          Bunraku.observe(:stateful, (path if way == 'run' || other_holder?(text, code)))
         elsif way.start_with?('legacy') && uses?(code, text, INSTANCE_VARIABLE, %i[getinstancevariable])
           Bunraku.observe(:stateful, nil)
         end
       end
 
-      def shared_state?(code, ruby)
-        SHARED_STATE.match?(code) || uses?(code, ruby, GLOBAL, %i[getglobal setglobal])
+      def other_holder?(text, code)
+        HIDDEN_HOLDER.match?(code) || !Holders.new(text).only_the_function?
+      end
+
+      def shared_variables(code, ruby)
+        code.scan(SHARED_VARIABLE) | (uses?(code, ruby, GLOBAL, %i[getglobal setglobal]) ? code.scan(GLOBAL) : [])
       end
 
       # Such a word is most often in a string, which only the compiled code tells.
@@ -82,8 +101,6 @@ module Bunraku
         RubyVM::InstructionSequence.compile(ruby).to_a.flatten.each_cons(2).any? do |operation, name|
           operations.include?(operation) && variable.match?(name.to_s)
         end
-      rescue SyntaxError
-        true
       end
 
       def changeable_constant?(code)
@@ -91,7 +108,7 @@ module Bunraku
       end
 
       def own_state?(text, code)
-        OWN_STATE.match?(code) && OWN_STATE.match?(code_of(PlainObjects.without_methods(text)).gsub(CONSTRUCTOR, ''))
+        OWN_STATE.match?(code) && OWN_STATE.match?(code_of(PlainObjects.without_methods(text)))
       end
     end
   end

@@ -113,21 +113,13 @@ module Bunraku
 
       def compile(path)
         text = Template.read(path)
-        source, encoding = translate(text)
+        source, encoding = ErbSource.of(text, '@__output', '__add') { |compiler| compiler.extend(Inserting) }
         return if /@__|__add|__[A-Z]+__/.match?(text) || encoding != Encoding::UTF_8
 
         methods = []
         return unless plain?(RubyVM::AbstractSyntaxTree.parse(source.force_encoding(encoding)), methods)
 
         [Class.new { class_eval([Template::OPENING, source, 'end'].join("\n"), path) }, methods | IMPLIED]
-      end
-
-      def translate(text)
-        compiler = ERB::Compiler.new('-').extend(Inserting)
-        compiler.pre_cmd = ['_erbout = @__output']
-        compiler.put_cmd = '_erbout.__add'
-        compiler.post_cmd = ['_erbout']
-        compiler.compile(text)
       end
 
       # Adds the methods that the code calls to `called`.

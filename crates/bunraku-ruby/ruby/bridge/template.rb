@@ -47,7 +47,7 @@ module Bunraku
       def compiled(path, text)
         wrapper, observations = @compiled[path || [text]] ||=
           Call.current.once { compile(text || read(path), path || '(erb)') }
-        Call.current.observe_all(observations)
+        Call.current.inherit(observations)
         wrapper
       end
 
@@ -56,7 +56,7 @@ module Bunraku
         Preloaded.prepare(code)
         wrapper = Class.new(Puppet::Parser::TemplateWrapper)
         text = text.gsub(TAG) { |tag| tag.gsub(ONE_OF_ALL, Visible.name) } if code.include?('scope.to_hash')
-        source = ERB.new(text, trim_mode: '-').src
+        source, = ErbSource.of(text, "+''", '<<')
         define_render(wrapper, source, path)
         Source.review(path, code, ruby: source)
         wrapper

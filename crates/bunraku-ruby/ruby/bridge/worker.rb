@@ -98,11 +98,11 @@ module Bunraku
       end
 
       def legacy(name, path, arguments)
-        Legacy.fetch(name, Loader.absolute(path)).call(Legacy.scope, arguments)
+        Legacy.fetch(name, path).call(Legacy.scope, arguments)
       end
 
       def modern(name, path, choice, arguments, arity)
-        Modern.fetch(name, Loader.absolute(path)).invoke(choice, arguments, arity && Lambda.with_arity(*arity))
+        Modern.fetch(name, path).invoke(choice, arguments, arity && Lambda.with_arity(*arity))
       end
 
       # Loads what a replayed call had loaded. Should that fail, only code that needs it does.

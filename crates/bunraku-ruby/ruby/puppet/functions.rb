@@ -52,8 +52,8 @@ module Bunraku
 
       # For a call. The compiler has had what the loading observed from `describe`.
       def fetch(name, path)
-        (@handles ||= {})[path] ||= Call.current.once { load(name, path) }.then do |handle, observations|
-          handle.marks = observations.select { |kind,| Source::MARKS.include?(kind) }
+        (@handles ||= {})[path] ||= Call.current.once { load(name, Loader.absolute(path)) }.then do |handle, seen|
+          handle.marks = seen.marks
           handle
         end
       end
@@ -103,7 +103,7 @@ module Bunraku
 
       # `choice` is the position of the signature that the compiler chose, unless the function overrides `call`.
       def invoke(choice, arguments, block)
-        Call.current.observe_all(@marks)
+        Call.current.inherit(@marks)
         arguments.map! { |argument| PLACEHOLDER.equal?(argument) ? lent_context : argument }
         scope = Puppet::Parser::Scope.new(:caller)
         return instance.call(scope, *arguments, &block) unless choice
@@ -115,7 +115,7 @@ module Bunraku
 
       # What one node leaves in it is not for the next.
       def instance
-        @marks.assoc(:stateful) ? Worker.session[self] ||= @function.class.instance : @function
+        @marks.stateful? ? Worker.session[self] ||= @function.class.instance : @function
       end
 
       def lent_context

@@ -102,10 +102,9 @@ module Bunraku
 
       # For a call. The compiler has had what the loading observed from `describe`.
       def fetch(name, path)
-        function, marks = @fetched[path] ||= Call.current.once { load(name, path) }.tap do |_, observations|
-          observations.select! { |kind,| Source::MARKS.include?(kind) }
-        end
-        Call.current.observe_all(marks)
+        function, marks = @fetched[path] ||=
+          Call.current.once { load(name, Loader.absolute(path)) }.then { |loaded, seen| [loaded, seen.marks] }
+        Call.current.inherit(marks)
         function
       end
 

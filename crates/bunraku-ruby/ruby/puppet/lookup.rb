@@ -182,7 +182,7 @@ module Bunraku
     attr_reader :module_name
 
     def initialize((name, path, choice), (options, rooted, module_name))
-      @path = Loader.absolute(path)
+      @path = path
       @function = Modern.fetch(name, @path)
       @choice = choice
       @options = options
@@ -192,7 +192,7 @@ module Bunraku
 
     # Changes to the function's guarded copy. Nil if it has none.
     def guard
-      @function = (Guarded.copy(@function, @choice, @path) if @function.marks.all? { |kind,| kind == :code })
+      @function = (Guarded.copy(@function, @choice, Loader.absolute(@path)) if @function.marks.list.empty?)
     end
 
     # The function may change its options, so each call gets new ones.
@@ -217,7 +217,7 @@ module Bunraku
           text = File.read(path, encoding: Encoding::UTF_8)
           reader ? reader.call(text) : text
         end
-        Call.current.observe_all(observations)
+        Call.current.inherit(observations)
         data
       end
 

@@ -28,6 +28,17 @@ impl<'a, 'b> Reader<'a, 'b> {
         Reader::new(bytes, &mut Given::default(), &mut |_| Err(garbled())).value()
     }
 
+    /// The same for several dumps in a row.
+    pub fn each_plain(mut bytes: &[u8], mut visit: impl FnMut(Value)) -> Result<()> {
+        let (given, parse_type) = (&mut Given::default(), &mut |_: &str| Err(garbled()));
+        while !bytes.is_empty() {
+            let mut reader = Reader::new(bytes, given, parse_type);
+            visit(reader.value()?);
+            bytes = reader.rest;
+        }
+        Ok(())
+    }
+
     /// Reads `[changes, verb, arguments...]`; the changes go to `given`.
     pub fn message(mut self) -> Result<(&'a str, Vec<Value>)> {
         let [b'['] = self.take(1)? else { return Err(garbled()) };

@@ -3,7 +3,7 @@
 use crate::host::{Run, Side, file, legacy, list, modern};
 use crate::replay::asked;
 use bunraku_ruby::Api;
-use bunraku_value::Value;
+use bunraku_value::{ErrorKind, Value};
 use bunraku_world::Question;
 
 #[test]
@@ -37,6 +37,10 @@ fn every_node_reads_the_file_whose_constant_it_uses() {
             helper.to_owned(),
         ),
         (
+            "autoload :Word, 'words'\ndef f(_); self.class::Word.first; end",
+            "module Word; def self.first; 'a'; end; end".to_owned(),
+        ),
+        (
             "Kernel.autoload :Word, Pathname.new('words')\ndef f(_); Word.first; end",
             "module Word; def self.first; 'a'; end; end".to_owned(),
         ),
@@ -56,6 +60,20 @@ fn every_node_reads_the_file_whose_constant_it_uses() {
             assert_eq!(node.call("m::f", [true.into()]).unwrap(), "a".into(), "{body}");
             assert!(asked(&node.finish(), path, Question::Content), "{body}");
         }
+    }
+}
+
+#[test]
+fn a_type_in_a_signature_is_no_constant() {
+    let path = "modules/m/lib/words.rb";
+    for (value, is_borrowed) in [("1", false), ("Object.const_get('Words::Scalar').name.size", true)] {
+        let body = format!("dispatch :f do\n param 'Scalar', :n\n end\ndef f(n); n + {value}; end");
+        let requires = modern("requires", "require 'words'\ndef requires; end");
+        let side = Side::new(&[modern("f", &body), requires, file(path, "module Words\n module Scalar; end\nend")]);
+        side.node().call("m::requires", []).unwrap();
+        let mut node = side.node();
+        node.call("m::f", [1.into()]).unwrap();
+        assert_eq!(asked(&node.finish(), path, Question::Content), is_borrowed);
     }
 }
 
@@ -84,10 +102,12 @@ fn what_a_replayed_call_loaded_is_there_for_a_live_one() {
 #[test]
 fn a_replayed_load_is_made_up_in_the_way_that_it_was_made() {
     let vendored = "$LOAD_PATH.unshift(File.expand_path('../../../../vendor', __dir__)); require 'toy'";
-    for loading in ["require_relative 'helper'", "load File.join(__dir__, 'helper.conf')", vendored] {
+    let loadings = ["require_relative 'helper'", "load File.join(__dir__, 'helper.conf')", vendored];
+    let bodies = loadings.map(|loading| [format!("{loading}\ndef f; end"), format!("def f; {loading}; end")]);
+    for body in bodies.as_flattened() {
         let helper = "module Helper; end";
         let files = [
-            modern("f", &format!("{loading}\ndef f; end")),
+            modern("f", body),
             file("modules/m/lib/puppet/functions/m/helper.rb", helper),
             file("modules/m/lib/puppet/functions/m/helper.conf", helper),
             file("modules/m/vendor/toy.rb", "require 'toy/version'"),
@@ -98,7 +118,7 @@ fn a_replayed_load_is_made_up_in_the_way_that_it_was_made() {
             let side = run.side(&files);
             let mut node = side.node();
             node.call("m::f", []).unwrap();
-            assert_eq!(node.inline(&format!("{number}<%= Helper %>")).unwrap(), format!("{number}Helper"), "{loading}");
+            assert_eq!(node.inline(&format!("{number}<%= Helper %>")).unwrap(), format!("{number}Helper"), "{body}");
         }
     }
 }
@@ -159,6 +179,109 @@ fn state_that_ends_with_its_node_leaves_others_skippable() {
         assert_eq!(node.call("m::f", [list(names.iter().copied())]).unwrap(), list(vec![1; names.len()]));
         assert_eq!(node.finish().volatile, None);
     }
+}
+
+#[test]
+fn every_node_reads_the_file_that_lasting_state_was_filled_from() {
+    let read = "File.read(File.expand_path('../../../../files/data', __dir__))";
+    let function = |before: &str, body: String| {
+        let (path, text) = modern("f", &body);
+        ("m::f", (path, format!("{before}\n{text}")))
+    };
+    let store =
+        format!("class ::Store\n def initialize\n  @kept = []\n end\n def data\n  @kept[0] ||= {read}\n end\nend");
+    let (path, text) = legacy("f", "type: :rvalue", &format!("kept[0] ||= {read}"));
+    for (name, code) in [
+        function(
+            &format!("module Puppet::Util::Kept; module_function; def data; @data ||= {read}; end; end"),
+            "def f; Puppet::Util::Kept.data; end".into(),
+        ),
+        function("", format!("singleton_class.attr_accessor :data\ndef f; self.class.data ||= {read}; end")),
+        function("", format!("extend(Module.new {{ def data; @data ||= {read}; end }})\ndef f; self.class.data; end")),
+        function(&format!("{store}\nSTORE = ::Store.new"), "def f; STORE.data; end".into()),
+        function(&format!("{store}\nSTORE = Store.new.freeze"), "def f; STORE.data; end".into()),
+        function("module ::Kept; DATA = []; end", format!("def f; Kept::DATA[0] ||= {read}; end")),
+        function(
+            &format!("class ::Kept\n def initialize; end\n def self.data\n  @data ||= {read}\n end\nend"),
+            "def f; Kept.data; end".into(),
+        ),
+        function("", format!("def f; $stdlib_data ||= {read}; end")),
+        ("f", (path, format!("kept = []\n{text}"))),
+    ] {
+        let side = Side::new(&[code.clone(), file("modules/m/files/data", "a")]);
+        for _ in 0..2 {
+            let mut node = side.node();
+            assert_eq!(node.call(name, []).unwrap(), "a".into(), "{}", code.1);
+            assert!(asked(&node.finish(), "modules/m/files/data", Question::Content), "{}", code.1);
+        }
+    }
+}
+
+#[test]
+fn a_variable_that_files_share_passes_its_reads_to_each() {
+    for variable in ["$kept", "Thread.current[:kept]"] {
+        let body = |name| format!("def {name}; {variable} ||= File.read(File.join(__dir__, 'data')); end");
+        let path = "modules/m/lib/puppet/functions/m/data";
+        let side = Side::new(&[modern("f", &body("f")), modern("g", &body("g")), file(path, "a")]);
+        for name in ["m::f", "m::g"] {
+            let mut node = side.node();
+            assert_eq!(node.call(name, []).unwrap(), "a".into());
+            assert!(asked(&node.finish(), path, Question::Content), "{variable} in {name}");
+        }
+    }
+}
+
+#[test]
+fn a_node_is_volatile_if_one_of_its_answers_may_be_another_s() {
+    let side =
+        Side::new(&[modern("f", "def f(names); names.map { |it| ($kept ||= {})[it] ||= closure_scope[it] }; end")]);
+    for (names, is_volatile) in [(&["a"][..], false), (&["a", "b"], true)] {
+        let mut node = side.node().with("a", 1).with("b", 1);
+        node.call("m::f", [list(names.iter().copied())]).unwrap();
+        assert_eq!(node.finish().volatile.is_some(), is_volatile);
+    }
+}
+
+#[test]
+fn a_node_is_volatile_if_its_code_asked_for_more_than_a_setting_while_it_loaded() {
+    for (asking, is_volatile) in [("Puppet::Module.find('m').path", true), ("Puppet[:confdir]", false)] {
+        let side = Side::new(&[modern("f", &format!("HOME = {asking}.dup.freeze\ndef f; 1; end"))]);
+        for _ in 0..2 {
+            let mut node = side.node().with("settings::confdir", "/etc/puppet");
+            node.call("m::f", []).unwrap();
+            assert_eq!(node.finish().volatile.is_some(), is_volatile, "{asking}");
+        }
+    }
+}
+
+#[test]
+fn a_replayed_load_still_adds_to_the_load_path() {
+    let files = [
+        modern("adds", "$LOAD_PATH.unshift(File.join(__dir__, 'vendor'))\ndef adds; end"),
+        modern("f", "def f(_); require 'toy'; end"),
+        file("modules/m/lib/puppet/functions/m/vendor/toy.rb", ""),
+    ];
+    let run = Run::default();
+    for argument in 0..2 {
+        let side = run.side(&files);
+        let mut node = side.node();
+        node.call("m::adds", []).unwrap();
+        assert_eq!(node.call("m::f", [argument.into()]).unwrap(), true.into());
+    }
+}
+
+#[test]
+fn a_legacy_function_keeps_count_in_a_variable_of_its_file() {
+    let (path, text) = legacy("f", "type: :rvalue", "count += 1");
+    let side = Side::new(&[(path, format!("count = 0\n{text}"))]);
+    let mut node = side.node();
+    assert_eq!([(); 3].map(|()| node.call("f", []).unwrap()), [1.into(), 2.into(), 3.into()]);
+}
+
+#[test]
+fn an_autoload_whose_module_is_not_known_is_unsupported() {
+    let side = Side::new(&[modern("f", "module ::Outer; Kernel.autoload :Word, 'words'; end\ndef f; end")]);
+    assert_eq!(side.node().call("m::f", []).unwrap_err().kind, ErrorKind::Unsupported);
 }
 
 #[test]

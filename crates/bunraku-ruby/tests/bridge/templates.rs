@@ -1,4 +1,4 @@
-use crate::host::{Side, file, hash, list};
+use crate::host::{Side, file, hash, list, modern};
 use bunraku_value::{Regexp, Type, Value};
 use std::sync::Arc;
 
@@ -133,5 +133,36 @@ fn ruby_and_its_subprocesses_count_all_cores() {
     let cores = String::from_utf8(std::process::Command::new("nproc").output().unwrap().stdout).unwrap();
     for code in ["require 'etc'; Etc.nprocessors", "`nproc`.to_i", "IO.popen('nproc', &:read).to_i"] {
         assert_eq!(Side::new(&[]).node().inline(&format!("<%= {code} %>")).unwrap(), cores.trim(), "{code}");
+    }
+}
+
+#[test]
+fn any_run_of_tags_renders_as_in_erb() {
+    let pieces = [
+        "<%= __LINE__ %>",
+        "<%- 1 -%>",
+        "<% 2\n-%>",
+        "<%# 3 %>",
+        "<%= '%%>' -%>",
+        "<%%",
+        "%>",
+        "-%>",
+        "<%-",
+        " ",
+        "\t",
+        "\n",
+        "\r\n",
+        "é",
+    ];
+    let side = Side::new(&[modern("erb", "def erb(text); ERB.new(text, trim_mode: '-').result; end")]);
+    let mut node = side.node();
+    for first in pieces {
+        for second in pieces {
+            for third in pieces {
+                let text = [first, second, third].concat();
+                let expected = node.call("m::erb", [text.as_str().into()]).ok().map(|output| output.to_string());
+                assert_eq!(node.inline(&text).ok(), expected, "{text:?}");
+            }
+        }
     }
 }

@@ -1,11 +1,14 @@
-use crate::host::{Side, file, hash};
+use crate::host::{Node, Run, Side, file, hash, modern};
 use bunraku_catalog::{TitleRule, TypeSchema};
 use bunraku_value::{Result, Value};
 
 fn load(side: &Side, name: &str) -> Result<TypeSchema> {
-    let mut node = side.node();
+    load_for(&mut side.node(), name)
+}
+
+fn load_for(node: &mut Node, name: &str) -> Result<TypeSchema> {
     let path = node.path(&format!("modules/m/lib/puppet/type/{name}.rb"));
-    node.session.clone().load_type(&mut node, name, &path)
+    node.session.clone().load_type(node, name, &path)
 }
 
 const LISTENER: &str = r"
@@ -49,6 +52,35 @@ fn a_resource_api_type_tells_its_attributes() {
     let schema = load(&Side::new(&[file("modules/m/lib/puppet/type/gadget.rb", text)]), "gadget").unwrap();
     assert_eq!((schema.attributes, schema.namevars), (vec!["level".into(), "id".into()], vec!["id".into()]));
     assert_eq!((schema.title, schema.automatic_relationships), (TitleRule::Whole, vec!["file".into()]));
+}
+
+#[test]
+fn a_type_depends_on_the_type_whose_class_it_uses() {
+    let run = Run::default();
+    for (class, comment) in [("Flag", "a"), ("Flag", "b"), ("Renamed", "b")] {
+        let one = format!("class {class} < Puppet::Property; end\nPuppet::Type.newtype(:one) {{ newparam(:name) }}");
+        let two =
+            format!("Puppet::Type.newtype(:two) {{ newparam(:name); newproperty(:on, parent: Flag) }} # {comment}");
+        let side =
+            run.side(&[file("modules/m/lib/puppet/type/one.rb", &one), file("modules/m/lib/puppet/type/two.rb", &two)]);
+        let mut node = side.node();
+        let [one, two] = ["one", "two"].map(|name| load_for(&mut node, name).is_ok());
+        assert_eq!([one, two], [true, class == "Flag"], "{class} {comment}");
+    }
+}
+
+#[test]
+fn a_change_to_ruby_s_classes_in_a_type_s_file_reaches_functions() {
+    let run = Run::default();
+    for word in ["a", "b"] {
+        let text = format!(
+            "class String\n def word; '{word}'; end\nend\nPuppet::Type.newtype(:one) do\n newparam(:name)\nend"
+        );
+        let side = run.side(&[file("modules/m/lib/puppet/type/one.rb", &text), modern("f", "def f; ''.word; end")]);
+        let mut node = side.node();
+        load_for(&mut node, "one").unwrap();
+        assert_eq!(node.call("m::f", []).unwrap(), word.into());
+    }
 }
 
 #[test]

@@ -45,6 +45,85 @@ fn a_file_that_appears_reaches_the_nodes_that_missed_it() {
 }
 
 #[test]
+fn a_glob_in_ruby_sees_links_as_links() {
+    let glob = |pattern| {
+        format!("notify {{ inline_template(\"<%= Dir.glob('${{module_directory('web')}}/{pattern}').size %>\"): }}")
+    };
+    for pattern in ["files/*", "files/host"] {
+        let site = Site::new();
+        site.class("web", &glob(pattern)).write("modules/web/files/own", "").commit();
+        assert_eq!(site.link("modules/web/files/host", "/nowhere").states("HEAD"), "db:noop* web:core_diff");
+    }
+    let site = Site::new();
+    site.class("web", &glob("files/**/*.conf"))
+        .write("modules/web/files/a/x.conf", "")
+        .write("modules/web/b/x.conf", "");
+    site.commit().remove("modules/web/files/a").link("modules/web/files/a", "../b");
+    assert_eq!(site.states("HEAD"), "db:noop* web:core_diff");
+}
+
+#[test]
+fn a_folder_of_manifests_or_data_is_left_out_once_it_is_a_link() {
+    let site = Site::new();
+    site.write("manifests/more/a.pp", "notify { 'a': }").write("more/a.pp", "notify { 'a': }").commit();
+    site.remove("manifests/more").link("manifests/more", "../more");
+    assert_eq!(site.states("HEAD"), "db:core_diff web:core_diff");
+
+    site.write("hiera.yaml", "version: 5\nhierarchy: [{ name: All, globs: ['**/*.yml', common.yaml] }]");
+    site.write("data/more/a.yml", "web::port: 1").write("more/a.yml", "web::port: 1").commit();
+    site.remove("data/more").link("data/more", "../more");
+    assert_eq!(site.states("HEAD"), "db:noop web:core_diff");
+}
+
+#[test]
+fn an_overlay_s_links_among_the_manifests_are_not_the_user_s() {
+    let site = Site::new();
+    site.write("manifests/own/a.pp", "notify { 'own': }").write("more/a.pp", "notify { 'linked': }");
+    site.link("manifests/more", "../more").write("../overlay/manifests/b.pp", "").commit();
+    site.run("compile web --overlay ../overlay").prints("Notify[own]").never_says("linked");
+    assert_eq!(site.states("HEAD --overlay ../overlay"), "db:noop* web:noop*");
+}
+
+#[test]
+fn a_fault_in_metadata_hides_the_module_and_its_files() {
+    let site = Site::new();
+    site.class("db", "file { '/etc/motd': source => 'puppet:///modules/web/motd' }");
+    site.write("modules/web/files/motd", "hello").commit();
+    let whole = r#"{"source": "", "author": "a", "version": "1.0.0", "license": "MIT", "dependencies": []}"#;
+    for (metadata, version, is_hidden) in [
+        (whole, 8, false),
+        ("{}", 8, false),
+        ("{", 7, false),
+        ("{", 8, true),
+        (&format!("/* Ruby reads this */ {whole}"), 8, false),
+        (&format!("\u{feff}{whole}"), 8, true),
+        (r#"{"name": "a-web"}"#, 7, true),
+        (&whole.replace("[]", "{}"), 7, true),
+    ] {
+        let states =
+            site.write("modules/web/metadata.json", metadata).states(&format!("HEAD --puppet-version {version}"));
+        assert_eq!(states.replace('*', "") == "db:noop web:noop", !is_hidden, "{metadata}: {states}");
+        assert_eq!(!states.contains("db:noop") && states.ends_with("web:error"), is_hidden, "{metadata}: {states}");
+    }
+    site.run("compile web").exits(1).tells("leaves out the module web, since its metadata.json has no array");
+}
+
+#[test]
+fn malformed_metadata_fails_the_nodes_that_do_not_use_its_module_too() {
+    let site = Site::new();
+    site.commit();
+    let listing = r#"{"source": "", "author": "a", "version": "1.0.0", "license": "MIT", "dependencies": ["a/b"]}"#;
+    site.write("modules/unused/metadata.json", listing.replace("\"a/b\"", ""));
+    assert_eq!(site.states("HEAD"), "db:noop* web:noop*");
+    for metadata in [listing, r#"{"name": 1}"#, "null"] {
+        assert_eq!(site.write("modules/unused/metadata.json", metadata).states("HEAD"), "db:error web:error");
+    }
+    site.run("compile web").exits(1).tells("the metadata.json of unused is not an object");
+    site.write("environment.conf", "modulepath = site:modules").write("site/unused/README", "");
+    site.run("compile web").exits(0);
+}
+
+#[test]
 fn a_backend_is_asked_again_before_a_node_is_compiled() {
     let site = Site::new();
     site.write("lib/puppet/functions/pairs.rb", BACKEND).write("data/pairs", "web::port=80\ndb::port=5432\n");

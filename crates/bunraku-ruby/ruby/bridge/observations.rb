@@ -1,0 +1,88 @@
+# frozen_string_literal: true
+
+module Bunraku
+  # The inputs and effects of some code that need no answer, each a kind and its details.
+  #
+  # Those of code that runs once are inherited by many calls, and so are dumped only once.
+  class Observations
+    UNREPEATABLE = [:unrepeatable].freeze
+
+    # `code` has a bit for each file with constants, used or defined, whose code has run.
+    attr_reader :list, :code
+
+    def self.of(list, code = 0)
+      list.inject(new(code), :<<)
+    end
+
+    def initialize(code = 0)
+      @code = code
+      @list = []
+      @dumped = 0
+      @stateful = @patching = @bytes = @inherited = nil
+    end
+
+    def <<(observation)
+      case observation[0]
+      when :code then return tap { @code |= observation[1] }
+      when :stateful then @stateful = true
+      when :patch then @patching = true
+      end
+      @list << observation
+      self
+    end
+
+    def inherit(other)
+      @code |= other.code
+      return if other.list.empty? || (@inherited ||= {}.compare_by_identity).key?(other)
+
+      @inherited[other] = true
+      @stateful ||= other.stateful?
+      @patching ||= other.patching?
+      @bytes = bytes&.<<(other.bytes) || other.bytes.dup
+      @dumped = @list.concat(other.list).size
+    end
+
+    def stateful?
+      @stateful
+    end
+
+    def patching?
+      @patching
+    end
+
+    # What holds for every call of the code, and not only for its loading.
+    def marks
+      Observations.of(@list.select { |kind,| %i[stateful patch].include?(kind) }, @code)
+    end
+
+    # For the calls that use what this code has left.
+    def bequest
+      Observations.of(@list.map { |observation| inheritable(observation) }.uniq, @code)
+    end
+
+    # The dumps of those that have not been taken, one after the other. Nil if there are none.
+    def take
+      bytes.tap { @bytes = nil }
+    end
+
+    protected
+
+    def bytes
+      return @bytes if @dumped == @list.size
+
+      dump = Marshal.dump(@list[@dumped..])
+      @dumped = @list.size
+      @bytes ? @bytes << dump : @bytes = dump
+    end
+
+    private
+
+    def inheritable(observation)
+      case observation.first
+      when :log then [*observation[0, 3], observation[3] || observation[2]]
+      when :miss then UNREPEATABLE
+      else observation
+      end
+    end
+  end
+end
