@@ -14,6 +14,7 @@ pub struct Catalog {
     pub code_id: Option<EcoString>,
     pub tags: Vec<EcoString>,
     pub classes: Vec<EcoString>,
+    #[serde(with = "crate::stored")]
     pub resources: Vec<Resource>,
     /// Containment. Other relationships are parameters of the resources.
     pub edges: Vec<Edge>,

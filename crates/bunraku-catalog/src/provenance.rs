@@ -19,9 +19,7 @@ pub struct Provenance {
     /// The strings that Hiera gave, each with its key. Of a failed compile, those that its messages may quote: from
     /// any depth, as `key.inner`, and from the parameters of classes and defines too, as `class::parameter`.
     pub named_values: BTreeSet<(EcoString, EcoString)>,
-    /// For each resource, the manifest line of each parameter, in the order of `Resource::parameters`;
-    /// 0 where it has none in the resource's own file. Either list may be short.
-    pub parameter_lines: Vec<Vec<u32>>,
+    pub parameter_lines: ParameterLines,
     pub inputs: Vec<Input>,
     /// For each resource, the class, define instance or node whose body declared it. May be short.
     pub declared_by: Vec<Option<usize>>,
@@ -56,9 +54,28 @@ pub struct Storage {
     pub aliasing: BTreeMap<EcoString, EcoString>,
 }
 
+/// For each resource, the manifest line of each parameter, in the order of `Resource::parameters`;
+/// 0 where it has none in the resource's own file. Either list may be short.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ParameterLines {
+    lines: Vec<u32>,
+    ends: Vec<usize>,
+}
+
+impl ParameterLines {
+    /// Those of the next resource.
+    pub fn push(&mut self, lines: &[u32]) {
+        self.lines.extend_from_slice(lines);
+        self.ends.push(self.lines.len());
+    }
+}
+
 impl Provenance {
     pub fn parameter_line(&self, resource: usize, parameter: usize) -> Option<u32> {
-        self.parameter_lines.get(resource)?.get(parameter).copied().filter(|line| *line != 0)
+        let ParameterLines { lines, ends } = &self.parameter_lines;
+        let end = *ends.get(resource)?;
+        let start = ends[..resource].last().map_or(0, |start| *start);
+        lines.get(start..end)?.get(parameter).copied().filter(|line| *line != 0)
     }
 }
 

@@ -2,34 +2,69 @@
 
 use serde::{Deserialize, Serialize};
 use std::fmt;
+use std::sync::Arc;
 
-/// Names in order. They are half of a catalog's size, so a list is one text, in which a NUL follows each name.
-#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Tags(String);
+const END: char = '\0';
 
-impl Tags {
-    pub(crate) const END: char = '\0';
+/// Names in order. Spelt out they are a third of a catalog, so a compile's resources share one table of them.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(from = "String", into = "String")]
+pub struct Tags(pub(crate) Form);
 
-    /// For names that hold no NUL, as no valid tag does.
-    pub fn from_valid<'a>(names: impl Iterator<Item = &'a str> + Clone) -> Self {
-        let mut text = String::with_capacity(names.clone().map(|name| name.len() + 1).sum());
+#[derive(Clone)]
+pub(crate) enum Form {
+    /// A NUL follows each name.
+    Spelt(String),
+    Numbered(Arc<TagTable>, Vec<u32>),
+}
+
+/// Names by their numbers, which count from zero.
+#[derive(Serialize, Deserialize)]
+pub struct TagTable {
+    text: String,
+    bounds: Vec<usize>,
+    needs_escaping: bool,
+}
+
+impl TagTable {
+    pub fn new<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> Arc<Self> {
+        let (mut text, mut bounds) = (String::with_capacity(names.len() * 32), Vec::with_capacity(names.len() + 1));
+        bounds.push(0);
         for name in names {
             text.push_str(name);
-            text.push(Tags::END);
+            bounds.push(text.len());
         }
-        Tags(text)
+        let needs_escaping = crate::json::plain_length(text.as_bytes()) < text.len();
+        Arc::new(TagTable { text, bounds, needs_escaping })
+    }
+
+    fn name(&self, number: u32) -> Option<&str> {
+        let [start, end] = *self.bounds.get(number as usize..)?.first_chunk()?;
+        self.text.get(start..end)
+    }
+}
+
+impl Tags {
+    pub fn numbered(table: &Arc<TagTable>, numbers: Vec<u32>) -> Self {
+        Tags(Form::Numbered(table.clone(), numbers))
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &str> + Clone {
-        self.0.split_terminator(Tags::END)
+        let (text, table, numbers) = match &self.0 {
+            Form::Spelt(text) => (text.as_str(), None, &[][..]),
+            Form::Numbered(table, numbers) => ("", Some(&**table), &numbers[..]),
+        };
+        text.split_terminator(END).chain(numbers.iter().filter_map(move |number| table?.name(*number)))
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.iter().next().is_none()
     }
 
-    pub(crate) fn as_bytes(&self) -> &[u8] {
-        self.0.as_bytes()
+    /// The names, if it is known without a look at them that JSON takes them as they are.
+    pub(crate) fn plain_names(&self) -> Option<impl Iterator<Item = &str>> {
+        let Form::Numbered(table, numbers) = &self.0 else { return None };
+        (!table.needs_escaping).then(|| numbers.iter().filter_map(|number| table.name(*number)))
     }
 }
 
@@ -39,14 +74,44 @@ impl<T: AsRef<str>> FromIterator<T> for Tags {
         let mut text = String::new();
         for name in names {
             match name.as_ref() {
-                odd if odd.contains(Tags::END) => text.push_str(&odd.replace(Tags::END, "\u{fffd}")),
+                odd if odd.contains(END) => text.push_str(&odd.replace(END, "\u{fffd}")),
                 name => text.push_str(name),
             }
-            text.push(Tags::END);
+            text.push(END);
         }
-        Tags(text)
+        Tags(Form::Spelt(text))
     }
 }
+
+/// From names that each end in a NUL.
+impl From<String> for Tags {
+    fn from(text: String) -> Self {
+        Tags(Form::Spelt(text))
+    }
+}
+
+impl From<Tags> for String {
+    fn from(tags: Tags) -> Self {
+        match tags.0 {
+            Form::Spelt(text) => text,
+            Form::Numbered(..) => tags.iter().collect::<Tags>().into(),
+        }
+    }
+}
+
+impl Default for Tags {
+    fn default() -> Self {
+        String::new().into()
+    }
+}
+
+impl PartialEq for Tags {
+    fn eq(&self, other: &Tags) -> bool {
+        self.iter().eq(other.iter())
+    }
+}
+
+impl Eq for Tags {}
 
 impl fmt::Debug for Tags {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {

@@ -135,19 +135,16 @@ impl Writer {
     }
 
     fn tags(&mut self, tags: &Tags) {
-        let needs_escape = |byte: &u8| matches!(byte, 1..0x20 | b'"' | b'\\');
-        let bytes = tags.as_bytes();
-        let is_plain = !bytes.iter().fold(false, |found, byte| found | needs_escape(byte));
-        if self.layout == Layout::Pretty || tags.is_empty() || !is_plain {
+        let Some(names) = tags.plain_names().filter(|_| self.layout == Layout::Compact) else {
             return self.array(tags.iter(), |writer, tag| writer.string(tag.as_bytes()));
+        };
+        self.raw("[");
+        for name in names {
+            self.raw("\"");
+            self.raw(name);
+            self.raw("\",");
         }
-        let mut start = 0;
-        self.raw("[\"");
-        for end in memchr::memchr_iter(Tags::END as u8, bytes) {
-            self.out.extend_from_slice(&bytes[std::mem::replace(&mut start, end + 1)..end]);
-            self.raw("\",\"");
-        }
-        self.out.truncate(self.out.len() - 2);
+        self.out.pop_if(|last| *last == b',');
         self.raw("]");
     }
 

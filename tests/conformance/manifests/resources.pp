@@ -314,6 +314,20 @@ class tags_from_function_come_late {
 }
 node 'ok_tags_from_function_come_late' { include tags_from_function_come_late }
 
+class declares_far_within { @notify { within: } }
+class declares_a_declarer { include declares_far_within }
+node 'ok_late_tag_reaches_far_within' {
+  include declares_a_declarer
+  tag(late)
+  Notify <| tag == late |>
+}
+
+node 'ok_early_tag_reaches_far_within' {
+  tag(early)
+  include declares_a_declarer
+  Notify <| tag == early |>
+}
+
 node 'error_tag_with_comma' { notify { a: tag => 'x, y' } }
 
 node 'ok_tag_with_undef' { notify { a: tag => [undef, x] } }

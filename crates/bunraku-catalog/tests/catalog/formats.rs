@@ -1,4 +1,4 @@
-use bunraku_catalog::{Catalog, Data, Edge, Layout, Source};
+use bunraku_catalog::{Catalog, Data, Edge, Layout, Resource, Source, TagTable, Tags};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -99,6 +99,28 @@ fn json_and_postcard_round_trip() {
     assert_eq!(read(catalog.to_json(Layout::Compact)), catalog);
     assert_eq!(read(catalog.to_json(Layout::Pretty)), catalog);
     assert_eq!(postcard::from_bytes::<Catalog>(&postcard::to_stdvec(&catalog).unwrap()).unwrap(), catalog);
+}
+
+#[test]
+fn numbered_tags_are_written_and_kept_as_their_names() {
+    let (plain_names, odd_names) = (["file", "é", "unused"], ["line\n", "file"]);
+    let [table, other] = [&plain_names[..], &odd_names].map(|names| TagTable::new(names.iter().copied()));
+    let tags = [
+        (Tags::numbered(&table, vec![1, 0]), vec!["é", "file"]),
+        (Tags::numbered(&table, vec![]), vec![]),
+        (Tags::numbered(&other, vec![0, 1]), vec!["line\n", "file"]),
+        (Tags::from_iter(["spelt"]), vec!["spelt"]),
+    ];
+    let resource = |(title, (tags, _)): (usize, &(Tags, _))| Resource {
+        tags: tags.clone(),
+        ..Resource::new("Notify", title.to_string())
+    };
+    let catalog = Catalog { resources: tags.iter().enumerate().map(resource).collect(), ..Catalog::default() };
+    let kept = postcard::from_bytes(&postcard::to_stdvec(&catalog).unwrap()).unwrap();
+    for copy in [read(catalog.to_json(Layout::Compact)), read(catalog.to_json(Layout::Pretty)), kept] {
+        let names: Vec<Vec<_>> = copy.resources.iter().map(|resource| resource.tags.iter().collect()).collect();
+        assert_eq!(names, tags.each_ref().map(|(_, names)| names.clone()));
+    }
 }
 
 #[test]

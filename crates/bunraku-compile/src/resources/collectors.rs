@@ -207,8 +207,12 @@ impl Vm<'_> {
     pub fn is_tagged(&self, resource: &Resource, name: &str) -> bool {
         let Some(tag) = self.resources.tag_names.find(name) else { return false };
         let first = self.scopes[resource.scope].resource;
-        let declarers = std::iter::successors(Some(first), |id| self.declarer(*id)).chain([ResourceId::MAIN_CLASS]);
-        resource.tags.contains(tag) || declarers.into_iter().any(|id| self.resources[id].tags.contains(tag))
+        let has_tag = |id: ResourceId| self.resources[id].tags.contains(tag);
+        let mut declarers = std::iter::successors(Some(first), |id| self.declarer(*id)).chain([ResourceId::MAIN_CLASS]);
+        // Each declarer took the tags of its own when its evaluation began.
+        resource.tags.contains(tag)
+            || has_tag(first)
+            || self.resources.late_tags.contains(tag) && declarers.any(has_tag)
     }
 
     pub(super) fn has_ignored_collector(&self) -> bool {

@@ -7,9 +7,10 @@ use crate::journal::fingerprint;
 use crate::loader::{DefinitionKind, ResourceType};
 use crate::source::Position;
 use crate::vm::Vm;
-use bunraku_catalog::{Catalog, Data, Edge, Input, Provenance};
+use bunraku_catalog::{Catalog, Data, Edge, Input, Provenance, TagTable};
 use bunraku_value::{EcoString, Error, Result, Value, bail, eco_format};
 use std::borrow::Cow;
+use std::sync::Arc;
 
 /// In bytes. Resources can share a large value, which is then written for each.
 const LARGEST_CATALOG: usize = 512 << 20;
@@ -31,16 +32,15 @@ impl Vm<'_> {
         };
         let mut provenance = Provenance::default();
         catalog.edges.reserve(kept.len());
-        provenance.parameter_lines.reserve(kept.len());
         provenance.declared_by.reserve(kept.len());
-        let mut types = IndexMap::default();
+        let (mut types, mut lines, tags) = (IndexMap::default(), Vec::new(), self.resources.tag_names.table());
         for (source, id) in kept.iter().enumerate() {
-            let (written, lines) = self.export_resource(*id).map_err(|error| self.blame(error, *id))?;
+            let written = self.export_resource(*id, &tags, &mut lines).map_err(|error| self.blame(error, *id))?;
             let resource = &self.resources[*id];
             let targets = resource.contained.iter().filter_map(|contained| positions[contained.index()]);
             catalog.edges.extend(targets.map(|target| Edge { source, target }));
             catalog.resources.push(written);
-            provenance.parameter_lines.push(lines);
+            provenance.parameter_lines.push(&lines);
             let declarer = self.scopes[resource.scope].resource;
             provenance.declared_by.push(positions[declarer.index()].filter(|_| *id > ResourceId::MAIN_CLASS));
             if !types.contains_key(&resource.type_name) {
@@ -62,26 +62,33 @@ impl Vm<'_> {
                 export.parameters.iter().flat_map(|given| [given.name.clone().into(), given.value()]).collect();
             provenance.exports.insert(eco_format!("{export}"), fingerprint(&parts));
         }
-        provenance.storage = self.storage()?;
+        provenance.storage = self.storage(&tags)?;
         let inputs = std::mem::take(&mut self.journal.inputs).into_iter();
         provenance.inputs =
             inputs.filter_map(|(id, source)| Some(Input { used_by: positions[id.index()]?, source })).collect();
         Ok((catalog, provenance))
     }
 
-    pub(super) fn export_resource(&mut self, id: ResourceId) -> Result<(bunraku_catalog::Resource, Vec<u32>)> {
+    /// Takes the resource's tags from it, and leaves its parameters' lines in `lines`.
+    pub(super) fn export_resource(
+        &mut self,
+        id: ResourceId,
+        table: &Arc<TagTable>,
+        lines: &mut Vec<u32>,
+    ) -> Result<bunraku_catalog::Resource> {
+        let tags = std::mem::take(&mut self.resources[id].tags).into_catalog(table);
         let resource = &self.resources[id];
         let mut written = bunraku_catalog::Resource {
             type_name: resource.type_name.clone(),
             title: resource.title.clone(),
-            tags: self.resources.tag_names.for_catalog(&resource.tags),
+            tags,
             file: resource.position.map(|position| self.source_of(position.source).portable_path.clone()),
             line: resource.position.map(|position| position.span.line),
             exported: resource.is_exported,
             kind: Some(resource.kind),
             ..Default::default()
         };
-        let mut attributes = Attributes::with_capacity(resource);
+        let mut attributes = Attributes::new(resource, lines);
         for (name, value) in &resource.from_title {
             attributes.put(name, value, 0)?;
         }
@@ -106,7 +113,7 @@ impl Vm<'_> {
             }
         }
         written.parameters.0 = attributes.entries;
-        Ok((written, attributes.lines))
+        Ok(written)
     }
 }
 
@@ -116,18 +123,18 @@ struct Attributes<'r> {
     namevar: &'r str,
     entries: Vec<(EcoString, Data)>,
     /// For each entry, its line if the resource's own file set it.
-    lines: Vec<u32>,
+    lines: &'r mut Vec<u32>,
     seen: NameFilter,
 }
 
 impl<'r> Attributes<'r> {
-    fn with_capacity(resource: &'r Resource) -> Self {
-        let capacity = resource.parameters.len();
+    fn new(resource: &'r Resource, lines: &'r mut Vec<u32>) -> Self {
+        lines.clear();
         Attributes {
             resource,
             namevar: resource.of.namevar(),
-            entries: Vec::with_capacity(capacity),
-            lines: Vec::with_capacity(capacity),
+            entries: Vec::with_capacity(resource.parameters.len()),
+            lines,
             seen: NameFilter::default(),
         }
     }

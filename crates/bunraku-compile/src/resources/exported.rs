@@ -4,11 +4,12 @@ use super::export::to_data;
 use super::{Declaration, Query, ResourceId};
 use crate::loader::ResourceType;
 use crate::vm::Vm;
-use bunraku_catalog::{Layout, Storage};
+use bunraku_catalog::{Layout, Storage, TagTable};
 use bunraku_syntax::ast::ResourceForm;
 use bunraku_value::{EcoString, Error, Result, Value, bail};
 use bunraku_world::Refusal;
 use rustc_hash::FxHashMap;
+use std::sync::Arc;
 
 /// For each resource that came from another node, that node and the resource's title.
 pub type Imports = FxHashMap<ResourceId, [EcoString; 2]>;
@@ -67,7 +68,7 @@ impl Vm<'_> {
         Error::failed(format!("{message} {reference}")).with_hint(Some(hint))
     }
 
-    pub(super) fn storage(&mut self) -> Result<Storage> {
+    pub(super) fn storage(&mut self, tags: &Arc<TagTable>) -> Result<Storage> {
         let mut storage = Storage::default();
         if !self.settings.storeconfigs {
             let exports = self.resources.iter().any(|(_, resource)| resource.is_exported);
@@ -83,7 +84,8 @@ impl Vm<'_> {
                 storage.aliasing.entry(resource.type_name.clone()).or_insert_with(|| resource.of.namevar().into());
             }
             if resource.is_exported && resource.is_virtual {
-                storage.exports.push(self.export_resource(id).map_err(|error| self.blame(error, id))?.0);
+                let export = self.export_resource(id, tags, &mut Vec::new());
+                storage.exports.push(export.map_err(|error| self.blame(error, id))?);
             }
         }
         Ok(storage)

@@ -94,6 +94,8 @@ pub struct Resources {
     by_type: FxHashMap<EcoString, OfType>,
     pub tag_names: TagNames,
     pub catalog_tags: TagSet,
+    /// Those that a class or an instance got after its evaluation began, which what it had declared by then lacks.
+    pub late_tags: TagSet,
     pub classes: Vec<EcoString>,
     /// Counts the changes that can make a resource of a native type match a query that it did not match before.
     pub revision: usize,
@@ -134,13 +136,10 @@ impl Resources {
 
     pub fn set_parameter(&mut self, id: ResourceId, parameter: impl Into<Held>) -> Result<()> {
         let parameter = parameter.into();
-        let resource = &mut self.all[id.index()];
-        let known_tags = resource.tags.len();
         if parameter.name == "tag" {
-            self.tag_names.add_parameter(&mut resource.tags, &parameter.value())?;
+            self.add_tags(id, |names, tags| names.add_parameter(tags, &parameter.value()))?;
         }
-        self.revision +=
-            usize::from(resource.tags.len() > known_tags || matches!(resource.of, ResourceType::Native(_)));
+        self.revision += usize::from(matches!(self[id].of, ResourceType::Native(_)));
         self[id].parameters.put(parameter);
         Ok(())
     }
@@ -151,8 +150,18 @@ impl Resources {
     }
 
     pub fn tag(&mut self, id: ResourceId, tags: &Value) -> Result<()> {
-        self.revision += 1;
-        self.tag_names.add_value(&mut self.all[id.index()].tags, tags)
+        self.add_tags(id, |names, own| names.add_value(own, tags))
+    }
+
+    fn add_tags(&mut self, id: ResourceId, add: impl FnOnce(&mut TagNames, &mut TagSet) -> Result<()>) -> Result<()> {
+        let resource = &mut self.all[id.index()];
+        let known = resource.tags.len();
+        let added = add(&mut self.tag_names, &mut resource.tags);
+        self.revision += usize::from(resource.tags.len() > known);
+        if resource.is_evaluated {
+            self.late_tags.add_newest(&resource.tags, known);
+        }
+        added
     }
 
     pub fn inherit_tags(&mut self, id: ResourceId, from: ResourceId) {

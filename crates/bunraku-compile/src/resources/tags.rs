@@ -1,9 +1,10 @@
 //! Tags. A resource has dozens, nearly all from its containers, so they are numbered.
 
 use crate::IndexMap;
-use bunraku_catalog::Tags;
+use bunraku_catalog::{TagTable, Tags};
 use bunraku_value::{EcoString, Result, Value, bail};
 use rustc_hash::FxHashMap;
+use std::sync::Arc;
 
 const USUAL_TAG_COUNT: usize = 32;
 
@@ -42,6 +43,15 @@ impl TagSet {
         self.bits |= other.bits;
     }
 
+    pub fn into_catalog(self, table: &Arc<TagTable>) -> Tags {
+        Tags::numbered(table, self.tags.into_iter().map(|tag| tag.0).collect())
+    }
+
+    /// Adds those that follow the first `known` of another set.
+    pub fn add_newest(&mut self, other: &TagSet, known: usize) {
+        other.tags[known..].iter().for_each(|tag| self.insert(*tag));
+    }
+
     fn insert(&mut self, tag: Tag) {
         if !self.contains(tag) {
             self.tags.push(tag);
@@ -63,15 +73,11 @@ impl TagNames {
     }
 
     pub fn names(&self, set: &TagSet) -> Vec<EcoString> {
-        self.each(set).cloned().collect()
+        set.tags.iter().filter_map(|tag| Some(self.segments.get_index(tag.0 as usize)?.0.clone())).collect()
     }
 
-    pub fn for_catalog(&self, set: &TagSet) -> Tags {
-        Tags::from_valid(self.each(set).map(EcoString::as_str))
-    }
-
-    fn each(&self, set: &TagSet) -> impl Iterator<Item = &EcoString> + Clone {
-        set.tags.iter().filter_map(|tag| Some(self.segments.get_index(tag.0 as usize)?.0))
+    pub fn table(&self) -> Arc<TagTable> {
+        TagTable::new(self.segments.keys().map(EcoString::as_str))
     }
 
     /// The tags that every resource of a type has, in a set with room for its containers'.

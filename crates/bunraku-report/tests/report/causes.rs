@@ -114,7 +114,9 @@ fn a_change_names_its_hiera_key_template_or_manifest_line() {
             &format!("# {port}\n\n\nfile {{ '/motd':\n  content => $motd,\n  owner => {owner},\n}}\n"),
         );
         (side.catalog.resources[3].file, side.catalog.resources[3].line) = (Some("init.pp".into()), Some(4));
-        side.provenance.parameter_lines = vec![vec![], vec![], vec![], vec![5, 6]];
+        for lines in [&[][..], &[], &[], &[5, 6]] {
+            side.provenance.parameter_lines.push(lines);
+        }
         side.provenance.inputs = [
             InputSource::Hiera {
                 key: "app::port".into(),

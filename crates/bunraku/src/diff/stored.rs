@@ -86,7 +86,7 @@ fn make_comparable(old: &mut Catalog, Outcome { catalog, provenance, .. }: &mut 
     let applied: BTreeSet<_> =
         new.resources.iter().filter(|resource| resource.exported).map(ToString::to_string).collect();
     *new = bunraku_query::as_stored(new, provenance);
-    provenance.parameter_lines.clear();
+    provenance.parameter_lines = Default::default();
     for resource in old.resources.iter_mut().chain(&mut new.resources).filter(|resource| resource.exported) {
         resource.exported = !applied.contains(&resource.to_string());
     }
