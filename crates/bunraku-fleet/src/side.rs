@@ -239,7 +239,7 @@ impl<'run> Side<'run> {
         node: &Node,
         engine: impl FnOnce(&dyn World, &bunraku_compile::Node) -> Compilation,
     ) -> (Outcome, Record, bool) {
-        let world = self.tree.recorder();
+        let world = self.tree.recorder().roomy();
         let compile = || match self.describe(node) {
             Ok(node) => self.adopt(engine(&world, &node), &world),
             Err(failure) => Outcome::failed(*failure),

@@ -29,7 +29,8 @@ pub struct OptionCache {
 #[derive(Default)]
 struct Rules {
     hash: Value,
-    patterns: Vec<(Regexp, Value)>,
+    /// Each with the text that its matches start with.
+    patterns: Vec<(EcoString, Regexp, Value)>,
 }
 
 impl Rules {
@@ -37,7 +38,7 @@ impl Rules {
         let mut patterns = Vec::new();
         for (key, options) in hash.as_hash().into_iter().flatten() {
             if let Some(pattern) = key.as_str().filter(|key| key.starts_with('^')) {
-                patterns.push((Regexp::new(pattern)?, options.clone()));
+                patterns.push((literal_start(pattern).into(), Regexp::new(pattern)?, options.clone()));
             }
         }
         Ok(Rc::new(Rules { hash, patterns }))
@@ -56,8 +57,9 @@ impl Rules {
         if let Some(exact) = self.hash.as_hash().and_then(|hash| hash.get(key)).filter(|entry| !entry.is_undef()) {
             return Ok(Some(exact));
         }
-        for (pattern, entry) in &self.patterns {
-            if pattern.is_match_remembered(key)? {
+        for (start, pattern, entry) in &self.patterns {
+            let may_match = key.starts_with(start.as_str()) || key.contains('\n');
+            if may_match && pattern.is_match_remembered(key)? {
                 return Ok(Some(entry));
             }
         }
@@ -168,6 +170,13 @@ impl Search<'_> {
         self.session.trace.note(|| format!("Converted to {}, from {LOOKUP_OPTIONS}", convert_to.inspect()));
         Ok(converted)
     }
+}
+
+/// The letters after a pattern's `^` that stand for themselves, but for the last, which a quantifier may follow.
+fn literal_start(pattern: &str) -> &str {
+    let rest = if pattern.contains('|') { "" } else { &pattern[1..] };
+    let length = rest.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || b"_:".contains(byte)).count();
+    &rest[..length.saturating_sub(1)]
 }
 
 fn prefixed(context: &str, mut error: Error) -> Error {

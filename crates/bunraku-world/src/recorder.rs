@@ -9,6 +9,8 @@ use std::io;
 use std::sync::Arc;
 use std::time::SystemTime;
 
+const USUAL_READ_COUNT: usize = 3000;
+
 /// Answers from its own table what it was asked before, so that threads meet only on a path's first question.
 pub struct Recorder<'a> {
     tree: &'a Tree,
@@ -29,9 +31,19 @@ impl<'a> Recorder<'a> {
         Recorder { tree, paths, data_keys, calls, rest }
     }
 
+    /// With room for what a whole compile asks.
+    pub fn roomy(mut self) -> Self {
+        self.paths.get_mut().reserve(USUAL_READ_COUNT);
+        self.data_keys.get_mut().reserve(USUAL_READ_COUNT / 2);
+        self.calls.get_mut().reserve(USUAL_READ_COUNT / 2);
+        self
+    }
+
     pub fn finish(self) -> Record {
         let mut record = self.rest.into_inner();
-        for Asked { entry, questions } in self.paths.into_inner().into_values() {
+        let paths = self.paths.into_inner();
+        record.reads.reserve(2 * paths.len());
+        for Asked { entry, questions } in paths.into_values() {
             let asked = Question::ALL.into_iter().filter(|&question| questions[question as usize]);
             record.reads.extend(asked.map(|question| self.tree.read(&entry, question)));
         }

@@ -17,8 +17,11 @@ pub use nodes::{MatchedNode, NodeTable};
 pub use resource_types::ResourceType;
 
 use bunraku_value::{EcoString, Type};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use std::rc::Rc;
+
+/// Tables with room for these seldom have to hash their names again.
+const USUAL_NAME_COUNT: usize = 224;
 
 /// Where a table holds an `Option`, `None` records a search that found nothing.
 pub struct Loaded {
@@ -46,15 +49,15 @@ impl Default for Loaded {
     fn default() -> Self {
         Loaded {
             main: Rc::new(Definition::without_code("")),
-            modules: FxHashMap::default(),
-            manifests: FxHashSet::default(),
-            definitions: FxHashMap::default(),
+            modules: FxHashMap::with_capacity_and_hasher(USUAL_NAME_COUNT, FxBuildHasher),
+            manifests: FxHashSet::with_capacity_and_hasher(2 * USUAL_NAME_COUNT, FxBuildHasher),
+            definitions: FxHashMap::with_capacity_and_hasher(USUAL_NAME_COUNT, FxBuildHasher),
             exhausted: FxHashSet::default(),
-            resource_types: FxHashMap::default(),
-            functions: FxHashMap::default(),
+            resource_types: FxHashMap::with_capacity_and_hasher(USUAL_NAME_COUNT, FxBuildHasher),
+            functions: FxHashMap::with_capacity_and_hasher(USUAL_NAME_COUNT, FxBuildHasher),
             contested_functions: FxHashMap::default(),
             legacy_functions: FxHashMap::default(),
-            types: FxHashMap::default(),
+            types: FxHashMap::with_capacity_and_hasher(USUAL_NAME_COUNT, FxBuildHasher),
             declared_aliases: FxHashMap::default(),
             local_types: Vec::new(),
         }

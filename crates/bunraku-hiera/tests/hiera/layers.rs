@@ -27,6 +27,24 @@ fn three_layers() -> Repository {
 }
 
 #[test]
+fn a_pattern_in_lookup_options_need_not_start_as_its_keys_do() {
+    for (pattern, expected) in [
+        ("^m::list", "[1, 2]"),
+        ("^m::lx?ist", "[1, 2]"),
+        ("^m::lx{0}ist", "[1, 2]"),
+        ("^other|list", "[1, 2]"),
+        ("^.::list", "[1, 2]"),
+        ("^", "[1, 2]"),
+        ("^m::lisx", "[1]"),
+        ("^list", "[1]"),
+    ] {
+        let high = format!("{{m::list: [1], lookup_options: {{'{pattern}': {{merge: unique}}}}}}");
+        let repository = Repository::new(&[TWO_LEVELS, ("data/high.yaml", &high), ("data/low.yaml", "m::list: [2]")]);
+        assert_eq!(repository.node(V8, "site: ams").get("m::list"), expected, "{pattern}");
+    }
+}
+
+#[test]
 fn layers_and_their_options() {
     let repository = three_layers();
     let mut node = repository.node(V8, "site: ams");
