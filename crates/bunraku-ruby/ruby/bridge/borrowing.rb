@@ -6,10 +6,10 @@ module Bunraku
   # It goes by names alone, and is settled anew whenever more files have loaded. Erring towards a tie only costs time.
   module Borrowing
     NAME = /(?:::)?[A-Z]\w*(?:::[A-Z]\w*)*/.freeze
-    DEFINITION = /(?:^|;)\s*(?:(?:class|module)\s+(#{NAME})|(#{NAME})\s*(?:\|\|)?=(?![=~>]))/.freeze
+    DEFINITION = /[\n;]\s*(?:(?:class|module)\s+(#{NAME})|(#{NAME})\s*(?:\|\|)?=(?![=~>]))/.freeze
     USE = /(?<![\w@$])#{NAME}/.freeze
     # These name Puppet's types, and no constants.
-    SIGNATURE = /^\s*(?:\w*param|return_type)[ (]+(?:'[^'\n]*'|"[^"#\n]*")/.freeze
+    SIGNATURE = /\n\s*(?:\w*param|return_type)[ (]+(?:'[^'\n]*'|"[^"#\n]*")/.freeze
     OWN_PATH = /\A(?:#{Regexp.union(OWN_PREFIX, '<internal:', '<main>', *Loader::RUBY_FOLDERS)}|ruby\z)/.freeze
     # Legacy functions open these of Puppet's one by one.
     NAMESPACES = %w[Parser Functions].freeze
@@ -18,16 +18,18 @@ module Bunraku
     @lenders = {}
     # By file, the last parts of the names that it uses.
     @wanted = {}
-    @bits = Hash.new { |bits, path| bits[path] = 1 << bits.size }
+    @paths = []
+    @bits = Hash.new { |bits, path| bits[path] = 1 << (@paths.push(path).size - 1) }
     @found = {}
 
     class << self
-      # Tells whether the file defines constants.
+      # Tells whether the file defines constants. `code` is from `Source.code_of`.
       def note(path, code)
-        lent = foreign(code.scan(DEFINITION).map { |opened, assigned| opened || assigned }) - NAMESPACES
+        defined, used = names_in(code)
+        lent = defined - NAMESPACES
         lent.each { |name| (@lenders[name] ||= []) << path }
-        @wanted[path] = foreign(code.gsub(DEFINITION, '').gsub(SIGNATURE, '').scan(USE)) | @wanted.fetch(path, [])
-        @found.clear
+        @found.clear if lent.any? || (@bits.key?(path) && (used - @wanted[path]).any?)
+        @wanted[path] = used | @wanted.fetch(path, [])
         Bunraku.observe(:code, @bits[path]) unless lent.empty? && @wanted[path].empty?
         lent.any?
       end
@@ -47,8 +49,24 @@ module Bunraku
 
       private
 
+      def names_in(code)
+        defined = []
+        rest = code.gsub(DEFINITION) do
+          defined.concat(Regexp.last_match.captures.compact)
+          "\n"
+        end
+        [foreign(defined), foreign(rest.gsub(SIGNATURE, "\n").scan(USE))]
+      end
+
+      def paths_of(code)
+        return [] if code.zero?
+
+        highest = code.bit_length - 1
+        paths_of(code ^ (1 << highest)) << @paths[highest]
+      end
+
       def lenders_to(code)
-        paths = @bits.filter_map { |path, bit| path if code.anybits?(bit) }
+        paths = paths_of(code)
         paths.flat_map { |path| @wanted[path] }.flat_map { |name| @lenders.fetch(name, []) }.uniq - paths
       end
 

@@ -25,7 +25,8 @@ module Bunraku
       /\bTime\.(?:parse|strptime)\b|\.(?:iso8601|xmlschema|rfc2?822|httpdate)\b/ => 'time', /\bCGI\b/ => 'cgi',
       /\$(?:CHILD_STATUS|ERROR_INFO|LAST_MATCH_INFO|PROCESS_ID|MATCH)\b/ => 'English'
     }.freeze
-    ANY_MENTION = Regexp.union(MENTIONS.keys)
+    # Word boundaries would make Ruby try it at every position.
+    ANY_MENTION = Regexp.new(MENTIONS.keys.map(&:source).join('|').gsub('\b', ''))
 
     FEATURES = (CONSTANTS.values | MENTIONS.values).freeze
 

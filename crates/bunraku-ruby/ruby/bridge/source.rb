@@ -2,32 +2,34 @@
 
 module Bunraku
   # What a file's text tells of its behaviour. Erring towards "yes" only costs time.
+  #
+  # Ruby tries a pattern at every position if it starts with `^`, or with one of several kinds of thing. So code here
+  # starts with a line break, and some patterns are lists.
   module Source
-    COMMENT = /^\s*#(?!\{).*/.freeze
+    COMMENT = /\n\s*#(?!\{).*/.freeze
     DOCUMENTATION = /(?:\bdoc:|:doc\s*=>|@doc\s*=|\bdesc)\s*
                      <<[-~]?['"]?(?<end>\w+)(?<rest>[^\n]*\n).*?^\s*\k<end>$/mx.freeze
     GLOBAL = /\$(?!std(?:in|out|err)\b|LOAD_PATH|CHILD_STATUS|VERBOSE)[a-zA-Z_]\w*/.freeze
     # Other files reach these by the same name.
     SHARED_VARIABLE = /@@\w+|\bThread\.current\b/.freeze
-    REDEFINING = Regexp.union(
-      /\b(?:const|class_variable)_set\b/, /\b(?:class|module)_(?:eval|exec)\b/, /\bdefine_(?:singleton_)?method\b/
-    )
+    REDEFINING = /\b(?:(?:const|class_variable)_set|(?:class|module)_(?:eval|exec)|
+                  define_(?:singleton_)?method)\b/x.freeze
     # Changes to classes that other code uses too.
-    PATCH = Regexp.union(
+    PATCHES = [
       /\.(?:prepend|include|send\(:(?:prepend|include),)[ (]+[A-Z]/,
       /(?<![\w:])(?:::)?(?!Puppet)[A-Z][\w:]*\.(?:class|module)_eval\b/,
-      /^\s*(?:class|module)\s+(?:::)?(?:Array|Comparable|Enumerable|FalseClass|File|Float|Hash|IPAddr|Integer|Kernel|
+      /\n\s*(?:class|module)\s+(?:::)?(?:Array|Comparable|Enumerable|FalseClass|File|Float|Hash|IPAddr|Integer|Kernel|
         NilClass|Numeric|Object|Psych|Regexp|Resolv|String|Symbol|Time|TrueClass|URI)\b/x
-    )
-    OWN_STATE = Regexp.union(
-      %r{@\w+\s*(?:\|\||&&|[-+*/|&])?=(?![=~>])}, /^\s*@\w+\s*,.*=/, /\binstance_variable_set\b/,
-      /\battr_(?:accessor|writer)\b/, /\bSingleton\b/
-    )
+    ].freeze
+    OWN_STATE = [
+      %r{@\w+\s*(?:\|\||&&|[-+*/|&])?=(?![=~>])}, /\n\s*@\w+\s*,.*=/,
+      /\b(?:instance_variable_set|attr_accessor|attr_writer|Singleton)\b/
+    ].freeze
     # These reach instance variables without showing whose.
     HIDDEN_HOLDER = /\b(?:attr_|instance_(?:eval|exec|variable)|Singleton\b)/.freeze
     LOAD_PATH = /\$(?:LOAD_PATH\b|:)/.freeze
     INSTANCE_VARIABLE = /(?<![\w@])@[a-zA-Z_]/.freeze
-    CONSTANT = /(?:^|;)\s*(?:\w*::)*[A-Z]\w*\s*(?:\|\|)?=(?![=~>])\s*([^;\n]*)/.freeze
+    CONSTANT = /[\n;]\s*(?:\w*::)*[A-Z]\w*\s*(?:\|\|)?=(?![=~>])\s*([^;\n]*)/.freeze
     UNCHANGING = %r{\A(?:[\d/]|:(?!:)|%r|(?:'[^']*'|"[^"]*"|(?!.*\.new\b)(?:%[wi])?.[^\[\{]*)\.freeze\s*\z)}.freeze
     EQUALITY = /^( *)def (?:hash\b|eql\?|==)[^;\n]*\n.*?^\1end\b/m.freeze
     # Most of it is for the agent, and none of it runs more than once.
@@ -45,7 +47,7 @@ module Bunraku
         code = code_of(text)
         unstable = code.gsub(EQUALITY, '')[UNSTABLE]
         Bunraku.volatile(unstable) if unstable
-        Bunraku.observe(:patch, path) if PATCH.match?(code)
+        Bunraku.observe(:patch, path) if any?(PATCHES, code)
         review_state(path, text, code, ruby, way)
         Borrowing.note(path, code) || LOAD_PATH.match?(code)
       end
@@ -58,10 +60,14 @@ module Bunraku
       # Without comments, and without the here documents that only hold documentation.
       def code_of(text)
         code = text.scrub.gsub(DOCUMENTATION) { |found| found.include?('#{') ? found : Regexp.last_match(:rest) }
-        code.gsub(COMMENT, '')
+        "\n#{code}".gsub(COMMENT, "\n")
       end
 
       private
+
+      def any?(patterns, code)
+        patterns.any? { |pattern| pattern.match?(code) }
+      end
 
       def review_state(path, text, code, ruby, way)
         shared = shared_variables(code, ruby).each { |name| Bunraku.observe(:stateful, name) }
@@ -108,7 +114,7 @@ module Bunraku
       end
 
       def own_state?(text, code)
-        OWN_STATE.match?(code) && OWN_STATE.match?(code_of(PlainObjects.without_methods(text)))
+        any?(OWN_STATE, code) && any?(OWN_STATE, code_of(PlainObjects.without_methods(text)))
       end
     end
   end
