@@ -46,3 +46,16 @@ node 'ok_identity_of_one_result' {
 }
 
 node 'ok_identity_of_equal_results' { show([yaml([1, 2, 3, 4].map |$_| { probe::ruby('[[1]]') })]) }
+
+node 'ok_identity_within_one_result' {
+  $results = [1, 2, 3, 4].map |$_| { probe::linked() }
+  show([yaml($results[3])])
+}
+
+node 'ok_identity_within_equal_results' { show([yaml([1, 2, 3, 4].map |$_| { probe::linked() })]) }
+
+node 'ok_identity_within_a_result_that_changes' {
+  $results = [1, 2, 3, 4].map |$_| { probe::linked() }
+  probe::ruby('value << 2', $results[3]['first'])
+  show([$results, probe::linked()])
+}

@@ -35,6 +35,24 @@ fn the_context_s_cache_holds_what_replays_put_there() {
 }
 
 #[test]
+fn the_context_s_cache_keeps_its_order_across_replayed_and_real_calls() {
+    let body = "def notes(key, _, context)
+      key == 'all' ? context.cached_entries.map { |entry| entry.join('=') }.join(' ') : context.cache(key[0], key)
+    end";
+    let side = Side::new(&[modern("notes", body)]);
+    for (keys, expected) in [
+        (["a1", "b1", "c1", "b2"], "a=a1 b=b2 c=c1"),
+        (["c1", "d1", "a1", "e1"], "c=c1 d=d1 a=a1 e=e1"),
+        (["a2", "a1", "b1", "a3"], "a=a3 b=b1"),
+        (["b3", "c1", "b2", "f1"], "b=b2 c=c1 f=f1"),
+    ] {
+        let mut node = side.node();
+        assert_eq!(keys.map(|key| node.look_up("m::notes", key).unwrap()), keys.map(found));
+        assert_eq!(node.look_up("m::notes", "all").unwrap(), found(expected));
+    }
+}
+
+#[test]
 fn an_edit_changes_the_answers_of_only_the_keys_that_it_touches() {
     let run = Run::default();
     let side = |data| run.side(&[modern("by_key", BY_KEY), file("data", data)]);
