@@ -451,3 +451,8 @@ node 'error_defined_type_below_the_class_that_names_it' { include faulty::early_
 node 'ok_defined_type_above_the_class_that_names_it' { include shapes::ordered }
 node 'ok_defined_type_with_an_alias_of_its_name' { shapes::namesake { 'a': } }
 node 'error_function_whose_name_is_not_in_lower_case' { show([faulty::mixedcase()]) }
+node 'error_defined_type_loaded_with_the_class_that_names_it' { circular::part { 'a': } }
+node 'ok_defined_type_loaded_by_the_class_that_names_it' {
+  include circular
+  circular::part { 'a': }
+}

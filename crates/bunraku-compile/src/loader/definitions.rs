@@ -110,13 +110,15 @@ impl Vm<'_> {
         }
         // For a::b::c, Puppet reads a's init.pp and b/c.pp, and failing that b.pp.
         let (module, mut within) = name.split_once("::").unwrap_or((&name, ""));
-        self.load_manifest(module, "init")?;
-        while !within.is_empty() {
-            self.load_manifest(module, &within.replace("::", "/"))?;
-            if self.loaded.definitions.contains_key(&*name) {
-                break;
+        loop {
+            // It opens both files before it looks into either, so a type in the first cannot load the second.
+            let init = self.open_manifest(module, "init")?;
+            let own = if within.is_empty() { None } else { self.open_manifest(module, &within.replace("::", "/"))? };
+            init.into_iter().chain(own).try_for_each(|program| self.register_definitions(&[program]))?;
+            match within.rsplit_once("::") {
+                Some((outer, _)) if !self.loaded.definitions.contains_key(&*name) => within = outer,
+                _ => break,
             }
-            within = within.rsplit_once("::").map_or("", |(outer, _)| outer);
         }
         let found = self.loaded.definitions.get(&*name).cloned();
         if found.is_none() {
@@ -125,16 +127,14 @@ impl Vm<'_> {
         Ok(found)
     }
 
-    fn load_manifest(&mut self, module: &str, stem: &str) -> Result<()> {
+    /// `None` if there is no such file, or it has been opened before.
+    fn open_manifest(&mut self, module: &str, stem: &str) -> Result<Option<(SourceId, Arc<Program>)>> {
         let in_module = [module, "/manifests/", stem, ".pp"].concat();
         if self.loaded.manifests.contains(in_module.as_str()) {
-            return Ok(());
+            return Ok(None);
         }
         self.loaded.manifests.insert(in_module.as_str().into());
-        match self.load_program(Some(module), &in_module[module.len() + 1..])? {
-            Some(program) => self.register_definitions(&[program]),
-            None => Ok(()),
-        }
+        self.load_program(Some(module), &in_module[module.len() + 1..])
     }
 
     /// Of the files that Puppet loads as one. It resolves parameters' types as it goes, so an unknown type fails even

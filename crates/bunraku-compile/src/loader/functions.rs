@@ -99,12 +99,7 @@ impl Vm<'_> {
     fn dependencies(&mut self, module: &str) -> Result<Vec<EcoString>> {
         let Some(folder) = self.module_folder(module) else { return Ok(Vec::new()) };
         let metadata = self.read(&format!("{folder}/metadata.json"))?;
-        let metadata = metadata.and_then(|file| bunraku_catalog::Data::from_json(&file.bytes).ok()).unwrap_or_default();
-        let listed = metadata.get("dependencies").and_then(|listed| listed.as_array()).unwrap_or_default();
-        Ok(listed
-            .iter()
-            .filter_map(|entry| Some(entry.get("name")?.as_str()?.rsplit(['/', '-']).next()?.into()))
-            .collect())
+        Ok(metadata.map(|file| super::metadata::dependencies(&file.bytes)).unwrap_or_default())
     }
 
     /// From a module or, without one, from the environment.

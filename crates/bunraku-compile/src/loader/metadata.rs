@@ -71,8 +71,19 @@ impl Environment {
     }
 }
 
+/// The names of the modules, without their authors'.
+pub fn dependencies(text: &[u8]) -> Vec<EcoString> {
+    let metadata = parse(text).unwrap_or_default();
+    let listed = field(&metadata, "dependencies").and_then(Value::as_array).unwrap_or_default();
+    listed.iter().filter_map(|entry| Some(field(entry, "name")?.as_str()?.rsplit(['/', '-']).next()?.into())).collect()
+}
+
+fn parse(text: &[u8]) -> Option<Value> {
+    bunraku_yaml::from_json(text).ok().filter(|_| !text.starts_with("\u{feff}".as_bytes()))
+}
+
 fn fault(text: &[u8], is_strict: bool) -> Option<Fault> {
-    let metadata = match bunraku_yaml::from_json(text).ok().filter(|_| !text.starts_with("\u{feff}".as_bytes())) {
+    let metadata = match parse(text) {
         None => return (is_strict && !text.is_empty()).then(|| Fault::HidesModule("is not valid JSON".into())),
         Some(Value::Hash(entries)) if entries.is_empty() => return None,
         Some(Value::Array(items)) if items.is_empty() => return None,

@@ -1,0 +1,1 @@
+class circular (Optional[Type[Circular::Part]] $part = undef) {}
