@@ -156,13 +156,13 @@ fn changed_plugins(old_side: &Side, new_side: &Side) -> Vec<String> {
     by_name.into_values().collect()
 }
 
-/// Each module's name and folder. The environment, which can have plugins too, has the empty name.
+/// The name and folder of each module that Puppet uses. The environment, which can have plugins too, has the empty name.
 fn modules(side: &Side) -> Modules {
     let world = side.tree.recorder();
     let mut modules = Modules::from([(EcoString::new(), side.settings().root.to_string())]);
     for folder in &side.settings().modulepath {
         for (name, _) in world.list(folder).iter().filter(|(_, kind)| *kind == Kind::Folder) {
-            modules.entry(name.clone()).or_insert_with(|| format!("{folder}/{name}"));
+            modules.extend(side.environment.module_folder(&world, name).map(|used| (name.clone(), used.into())));
         }
     }
     modules

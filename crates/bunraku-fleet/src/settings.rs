@@ -109,7 +109,9 @@ pub(crate) fn unchecked_digest(options: &Options, files: &Files, world: &dyn Wor
         conf.iter().filter(|(name, _)| !["modulepath", "manifest"].contains(&name.as_str())).collect();
     let words = conf.get("config_version").into_iter().flat_map(|command| command.split_whitespace());
     // A checkout's `.git` is not the working tree's.
-    let paths = words.filter(|word| !word.contains(".git")).map(|word| inside_environment(word).unwrap_or(word));
+    let paths = words
+        .filter(|word| !word.split('/').any(|part| part == ".git"))
+        .map(|word| inside_environment(word).unwrap_or(word));
     let paths = paths.map(|path| files.resolve(&format!("{folder}/{path}")));
     let scripts = paths.filter_map(|path| Some((world.digest(&path).ok()??, world.mode(&path)? & 0o100)));
     Some(Digest::of(format!("{:?}", (others, Vec::from_iter(scripts))).as_bytes()))

@@ -26,7 +26,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 pub struct Side<'run> {
     pub(crate) run: &'run Run,
     pub(crate) tree: Tree,
-    environment: Environment,
+    pub(crate) environment: Environment,
     ruby: Arc<Pool>,
     engine: Engine,
     pub(crate) puppet: Puppet,

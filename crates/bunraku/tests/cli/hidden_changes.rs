@@ -278,14 +278,29 @@ fn another_url_for_the_same_bytes_is_no_change_only_if_nothing_unseen_comes_firs
 #[test]
 fn an_edit_to_what_is_not_used_of_environment_conf_is_named() {
     let site = Site::new();
-    let conf = "config_version = scripts/version $environment .git/HEAD\n";
-    site.write("environment.conf", conf).script("scripts/version", "echo 1").commit();
+    let conf = "config_version = scripts/version.git.sh $environment .git/HEAD\n";
+    site.write("environment.conf", conf).script("scripts/version.git.sh", "echo 1").commit();
     site.write("environment.conf", format!("{conf}modulepath = site:modules"))
         .run("diff HEAD")
         .never_says("config_version");
     site.write("environment.conf", format!("{conf}environment_timeout = never"))
         .run("diff HEAD")
         .prints("config_version");
-    site.write("environment.conf", conf).script("scripts/version", "exit 1").run("diff HEAD").prints("config_version");
-    site.remove("scripts/version").run("diff HEAD").prints("config_version");
+    site.write("environment.conf", conf)
+        .script("scripts/version.git.sh", "exit 1")
+        .run("diff HEAD")
+        .prints("config_version");
+    site.remove("scripts/version.git.sh").run("diff HEAD").prints("config_version");
+}
+
+#[test]
+fn a_module_that_its_metadata_hides_stops_sending_its_plugins() {
+    let metadata =
+        r#"{"name": "a-m", "source": "", "author": "", "version": "1.0.0", "license": "", "dependencies": []}"#;
+    let site = Site::new();
+    site.write("modules/m/metadata.json", metadata).write("modules/m/lib/facter/own.rb", "").commit();
+    site.write("modules/m/metadata.json", metadata.replace("1.0.0", "1.0.1")).run("diff HEAD").never_says("own.rb");
+    site.write("modules/m/metadata.json", metadata.replace("license", "licence")).run("diff HEAD").prints("own.rb");
+    site.commit();
+    site.write("modules/m/metadata.json", metadata).run("diff HEAD").prints("own.rb");
 }
