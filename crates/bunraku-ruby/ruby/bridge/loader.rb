@@ -22,9 +22,12 @@ module Bunraku
     @loaded = {}
     @libraries = {}
     @builtin = {}
+    @loading = []
 
     class << self
       attr_accessor :root
+      # The files that are being loaded, outermost first.
+      attr_reader :loading
 
       def absolute(path)
         path.start_with?('/') ? path : "#{root}/#{path}"
@@ -63,7 +66,7 @@ module Bunraku
         return false if OFFERED.include?(name)
         return require_standard(name) { require_builtin(feature, &ruby) } if !WITHHELD.match?(name) && builtin?(feature)
 
-        path = find_in_added_folders(name) || find_all("#{name}.rb").first
+        path = find_library(name)
         path ? run(path) : require_gem(name, &ruby)
       end
 
@@ -93,6 +96,7 @@ module Bunraku
 
       def load_file(path, way, &block)
         @loaded[path] = [nil, Observations.new]
+        @loading.push(path)
         (value, lends), observations = Call.current.once { evaluate(path, way, &block) }
         # What it requires may count on the lines before, and is loaded again with it.
         loads, others = observations.list.partition { |kind,| kind == :loaded }
@@ -102,6 +106,7 @@ module Bunraku
         Bunraku.observe(:unrepeatable)
         raise
       ensure
+        @loading.pop
         @loaded.delete(path) if @loaded[path].last.list.empty?
       end
 
@@ -133,6 +138,14 @@ module Bunraku
 
       def in_gem?(path)
         @builtin['rubygems'] && Call.current.hidden { path.start_with?(*Gem.path) }
+      end
+
+      # Where `$LOAD_PATH` decides, so do the files that were loaded before.
+      def find_library(name)
+        in_modules = find_all("#{name}.rb")
+        path = find_in_added_folders(name) || in_modules.first
+        Bunraku.observe(:unrepeatable) if path && in_modules != [path]
+        path
       end
 
       def find_in_added_folders(name)

@@ -32,8 +32,10 @@ module Bunraku
     CONSTANT = /[\n;]\s*(?:\w*::)*[A-Z]\w*\s*(?:\|\|)?=(?![=~>])\s*([^;\n]*)/.freeze
     UNCHANGING = %r{\A(?:[\d/]|:(?!:)|%r|(?:'[^']*'|"[^"]*"|(?!.*\.new\b)(?:%[wi])?.[^\[\{]*)\.freeze\s*\z)}.freeze
     EQUALITY = /^( *)def (?:hash\b|eql\?|==)[^;\n]*\n.*?^\1end\b/m.freeze
-    # Most of it is for the agent, and none of it runs more than once.
+    # Most of it is for the agent, and it runs again only for code that has asked for the type.
     TYPE_BODY = /^( *)(?=\S)[^\n]*\bnewtype\b[^\n]*\bdo\b.*?^\1end\b/m.freeze
+    # Such a constant is there only if the type was loaded before.
+    OTHER_TYPE = /(?<!['"])Puppet::Type::(?!File\b)[A-Z]/.freeze
     # These differ from one process to the next.
     UNSTABLE = Regexp.union(
       /\.(?:hash|object_id|__id__)\b(?![:?!(])/, /\bOpenSSL::(?:PKey|PKCS7\.encrypt|BN\.(?:rand|generate))/
@@ -45,16 +47,15 @@ module Bunraku
       # count on it.
       def review(path, text, ruby: text, way: nil)
         code = code_of(text)
-        unstable = code.gsub(EQUALITY, '')[UNSTABLE]
-        Bunraku.volatile(unstable) if unstable
-        Bunraku.observe(:patch, path) if any?(PATCHES, code)
-        review_state(path, text, code, ruby, way)
+        review_calls(path, text, code, way, review_reach(path, code, ruby))
         Borrowing.note(path, code) || LOAD_PATH.match?(code)
       end
 
       def review_type(path, text)
         code = code_of(text)
-        review(path, code.gsub(TYPE_BODY, ''), way: 'run') | Borrowing.note(path, code)
+        outside = code.gsub(TYPE_BODY, '')
+        review_calls(path, outside, outside, 'run', review_reach(path, code, text))
+        Borrowing.note(path, code) || LOAD_PATH.match?(code)
       end
 
       # Without comments, and without the here documents that only hold documentation.
@@ -69,17 +70,29 @@ module Bunraku
         patterns.any? { |pattern| pattern.match?(code) }
       end
 
-      def review_state(path, text, code, ruby, way)
-        shared = shared_variables(code, ruby).each { |name| Bunraku.observe(:stateful, name) }
-        lasting = shared.any? || REDEFINING.match?(code) || (way ? state_of_file?(text, code) : LOAD_PATH.match?(code))
-        return Bunraku.observe(:stateful, path) if lasting
+      # What the code shares with other files. Tells whether that includes variables.
+      def review_reach(path, code, ruby)
+        Bunraku.observe(:patch, path) if any?(PATCHES, code)
+        Bunraku.observe(:unrepeatable) if OTHER_TYPE.match?(code)
+        shared_variables(code, ruby).each { |name| Bunraku.observe(:stateful, name) }.any?
+      rescue SyntaxError
+        true
+      end
+
+      def review_calls(path, text, code, way, shares_variables)
+        unstable = code.gsub(EQUALITY, '')[UNSTABLE]
+        Bunraku.volatile(unstable) if unstable
+        return Bunraku.observe(:stateful, path) if shares_variables || lasting_state?(text, code, way)
 
         review_instance_variables(path, text, code, way) if way
       rescue SyntaxError
         Bunraku.observe(:stateful, path)
       end
 
-      def state_of_file?(text, code)
+      def lasting_state?(text, code, way)
+        return true if REDEFINING.match?(code)
+        return LOAD_PATH.match?(code) unless way
+
         changeable_constant?(code) || (LOAD_PATH.match?(code) && Holders.new(text).load_path_in_call?)
       end
 

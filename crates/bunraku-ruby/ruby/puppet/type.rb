@@ -104,7 +104,10 @@ module Puppet
       agent_only :desc, :feature, :validate, :apply_to_device, :apply_to_host, :apply_to_all, :defaultprovider=
 
       def newtype(name, options = {}, &body)
-        type = Class.new(Type) { @name = name.to_sym }
+        type = Class.new(Type) do
+          @name = name.to_sym
+          @__file__ = Bunraku::Loader.loading.last
+        end
         constant = name.to_s.capitalize
         Type.send(:remove_const, constant) if Type.const_defined?(constant, false)
         Type.const_set(constant, type)
@@ -117,7 +120,10 @@ module Puppet
 
       def type(name)
         path = Bunraku::Loader.find_all("puppet/type/#{name.downcase}.rb").first
-        path ? Bunraku::Types.load(name.downcase, path) : Bunraku.unsupported("Puppet::Type.type(#{name.inspect})")
+        Bunraku.unsupported("Puppet::Type.type(#{name.inspect})") unless path
+        # Its methods may keep what they find.
+        Bunraku.observe(:stateful, path)
+        Bunraku::Types.load(name.downcase, path)
       end
 
       def newparam(name, options = {}, &body)
@@ -212,6 +218,8 @@ module Puppet
       end
 
       def define_attribute(name, parent, body)
+        loading = Bunraku::Loader.loading
+        Bunraku.observe(:patch, loading.last || @__file__) if @__file__ && !loading.include?(@__file__)
         Class.new(parent).tap do |attribute|
           attribute.name = name.to_sym
           evaluate_attribute(attribute, body) if body

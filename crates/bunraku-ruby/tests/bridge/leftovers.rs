@@ -22,6 +22,24 @@ fn code_may_count_on_a_library_that_other_code_required() {
 }
 
 #[test]
+fn a_require_follows_the_folders_that_other_code_added() {
+    for folders in [["m/vendor/one", "m/vendor/two"], ["a/lib", "m/lib"]] {
+        let run = Run::default();
+        for added in folders {
+            let library = |folder| file(&format!("modules/{folder}/words.rb"), &format!("WORD = '{folder}'.freeze"));
+            let adding = format!("$LOAD_PATH.unshift(File.expand_path('../../../../../{added}', __dir__))");
+            let (path, function) = modern("adds", "def adds; end");
+            let uses = modern("uses", "require 'words'\ndef uses; WORD; end");
+            let side =
+                run.side(&[(path, format!("{adding}\n{function}")), uses, library(folders[0]), library(folders[1])]);
+            let mut node = side.node();
+            node.call("m::adds", []).unwrap();
+            assert_eq!(node.call("m::uses", []).unwrap(), added.into());
+        }
+    }
+}
+
+#[test]
 fn every_node_reads_the_file_whose_constant_it_uses() {
     let (helper, path) =
         ("module Outer\n module Words\n def self.first; 'a'; end\n end\nend", "modules/m/lib/words.rb");

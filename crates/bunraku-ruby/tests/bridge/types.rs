@@ -1,6 +1,8 @@
 use crate::host::{Node, Run, Side, file, hash, modern};
+use crate::replay::asked;
 use bunraku_catalog::{TitleRule, TypeSchema};
 use bunraku_value::{Result, Value};
+use bunraku_world::Question;
 
 fn load(side: &Side, name: &str) -> Result<TypeSchema> {
     load_for(&mut side.node(), name)
@@ -87,4 +89,42 @@ fn a_change_to_ruby_s_classes_in_a_type_s_file_reaches_functions() {
 fn a_broken_type_fails_as_in_puppet() {
     let side = Side::new(&[file("modules/m/lib/puppet/type/broken.rb", "raise 'no'")]);
     assert_eq!(load(&side, "broken").unwrap_err().message, "Could not autoload puppet/type/broken: no");
+}
+
+fn type_file(name: &str, before: &str, body: &str) -> (String, String) {
+    let text = format!("{before}\nPuppet::Type.newtype(:{name}) do\n  newparam(:name)\n  {body}\nend\n");
+    file(&format!("modules/m/lib/puppet/type/{name}.rb"), &text)
+}
+
+#[test]
+fn a_type_s_attributes_follow_an_edit_to_a_type_that_was_loaded_before() {
+    for (before, first, second) in [
+        ("", "newparam(:WORD)", "newparam(Puppet::Type::First.parameters.last)"),
+        ("", "$attribute = :WORD", "newparam($attribute)"),
+        ("", "class ::Symbol\n    def other; :WORD; end\n  end", "newparam(:name.other)"),
+        ("Puppet::Type.type(:second).newparam(:WORD)", "", ""),
+        ("Puppet::Type.type(:second).class_eval { newproperty(:WORD) }", "", ""),
+    ] {
+        let run = Run::default();
+        for word in ["color", "colour"] {
+            let [before, first] = [before, first].map(|code| code.replace("WORD", word));
+            let side = run.side(&[type_file("first", &before, &first), type_file("second", "", second)]);
+            let mut node = side.node();
+            load_for(&mut node, "first").unwrap();
+            let attributes = load_for(&mut node, "second").unwrap().attributes;
+            assert!(attributes.contains(&word.into()), "{before}{first}: {attributes:?}");
+        }
+    }
+}
+
+#[test]
+fn every_node_reads_what_a_type_s_method_has_kept() {
+    let body = "def self.port; @port ||= File.read(File.expand_path('../../../port', __dir__)); end";
+    let function = modern("port", "def port(node); node + Puppet::Type.type(:keeper).port; end");
+    let side = Side::new(&[type_file("keeper", "", body), function, file("modules/m/port", "80")]);
+    for name in ["a", "b"] {
+        let mut node = side.node();
+        assert_eq!(node.call("m::port", [name.into()]).unwrap(), format!("{name}80").into());
+        assert!(asked(&node.finish(), "modules/m/port", Question::Content), "{name}");
+    }
 }
