@@ -57,10 +57,6 @@ impl Tags {
         text.split_terminator(END).chain(numbers.iter().filter_map(move |number| table?.name(*number)))
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.iter().next().is_none()
-    }
-
     /// The names, if it is known without a look at them that JSON takes them as they are.
     pub(crate) fn plain_names(&self) -> Option<impl Iterator<Item = &str>> {
         let Form::Numbered(table, numbers) = &self.0 else { return None };

@@ -156,7 +156,7 @@ fn changed_plugins(old_side: &Side, new_side: &Side) -> Vec<String> {
     by_name.into_values().collect()
 }
 
-/// The name and folder of each module that Puppet uses. The environment, which can have plugins too, has the empty name.
+/// The name and folder of each module that Puppet uses. The environment, which can have plugins too, has no name.
 fn modules(side: &Side) -> Modules {
     let world = side.tree.recorder();
     let mut modules = Modules::from([(EcoString::new(), side.settings().root.to_string())]);

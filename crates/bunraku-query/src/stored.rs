@@ -28,6 +28,8 @@ pub fn stored_resources(
 
 fn stored(original: &Resource, aliasing: Option<&EcoString>) -> Resource {
     let mut resource = Resource { kind: None, sensitive_parameters: Vec::new(), ..original.clone() };
+    // So that a few resources do not keep their whole catalog's table of tags alive.
+    resource.tags = original.tags.iter().collect();
     let parameters = &mut resource.parameters;
     parameters.0.iter_mut().for_each(|(_, value)| stringify(value));
     if let Some(attribute) = aliasing {
