@@ -10,19 +10,23 @@ use std::sync::Arc;
 #[derive(Serialize, Deserialize)]
 enum StoredTags<'a> {
     Spelt(Cow<'a, Tags>),
-    Numbered(Cow<'a, [u32]>),
+    /// Its first tags, and how many follow that the last numbered resource ended in too: those of their containers.
+    Numbered(Cow<'a, [u32]>, usize),
 }
 
 struct Rows<'a>(&'a [Resource], Option<&'a Arc<TagTable>>);
 
 impl Serialize for Rows<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut previous: &[u32] = &[];
         serializer.collect_seq(self.0.iter().map(|resource| {
             let Resource { type_name, title, tags, file, line, exported, kind, parameters, sensitive_parameters } =
                 resource;
             let tags = match (&tags.0, self.1) {
                 (Form::Numbered(own, numbers), Some(table)) if Arc::ptr_eq(own, table) => {
-                    StoredTags::Numbered(numbers.into())
+                    let earlier = std::mem::replace(&mut previous, numbers).iter().rev();
+                    let shared = earlier.zip(numbers.iter().rev()).take_while(|(earlier, own)| earlier == own).count();
+                    StoredTags::Numbered(numbers[..numbers.len() - shared].into(), shared)
                 }
                 _ => StoredTags::Spelt(Cow::Borrowed(tags)),
             };
@@ -41,11 +45,15 @@ pub fn serialize<S: Serializer>(resources: &[Resource], serializer: S) -> Result
 
 pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Resource>, D::Error> {
     let (table, rows): (Option<Arc<TagTable>>, Vec<_>) = Deserialize::deserialize(deserializer)?;
+    let mut previous = Vec::new();
     let resource = |(type_name, title, tags, file, line, exported, kind, parameters, sensitive_parameters)| {
         let tags = match (tags, &table) {
             (StoredTags::Spelt(tags), _) => tags.into_owned(),
-            (StoredTags::Numbered(numbers), Some(table)) => Tags::numbered(table, numbers.into_owned()),
-            (StoredTags::Numbered(_), None) => return Err(D::Error::custom("tags are numbered without a table")),
+            (StoredTags::Numbered(first, shared), Some(table)) if shared <= previous.len() => {
+                previous.splice(..previous.len() - shared, first.iter().copied());
+                Tags::numbered(table, previous.clone())
+            }
+            (StoredTags::Numbered(..), _) => return Err(D::Error::custom("numbered tags refer to nothing")),
         };
         Ok(Resource { type_name, title, tags, file, line, exported, kind, parameters, sensitive_parameters })
     };

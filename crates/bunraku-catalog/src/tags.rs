@@ -2,9 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 
 const END: char = '\0';
+/// Copying this many bytes, and dropping the surplus, takes less time than copying a name's own length.
+const BLOCK: usize = 32;
 
 /// Names in order. Spelt out they are a third of a catalog, so a compile's resources share one table of them.
 #[derive(Clone, Serialize, Deserialize)]
@@ -21,6 +24,7 @@ pub(crate) enum Form {
 /// Names by their numbers, which count from zero.
 #[derive(Serialize, Deserialize)]
 pub struct TagTable {
+    /// Each name as an item of a JSON array, `"name",`, and then a block of spaces.
     text: String,
     bounds: Vec<usize>,
     needs_escaping: bool,
@@ -29,18 +33,23 @@ pub struct TagTable {
 impl TagTable {
     pub fn new<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> Arc<Self> {
         let (mut text, mut bounds) = (String::with_capacity(names.len() * 32), Vec::with_capacity(names.len() + 1));
+        let mut needs_escaping = false;
         bounds.push(0);
         for name in names {
-            text.push_str(name);
+            needs_escaping |= crate::json::plain_length(name.as_bytes()) < name.len();
+            text.extend(["\"", name, "\","]);
             bounds.push(text.len());
         }
-        let needs_escaping = crate::json::plain_length(text.as_bytes()) < text.len();
+        text.extend([' '; BLOCK]);
         Arc::new(TagTable { text, bounds, needs_escaping })
     }
 
+    fn item(&self, number: u32) -> Option<Range<usize>> {
+        self.bounds.get(number as usize..)?.first_chunk().map(|&[start, end]| start..end)
+    }
+
     fn name(&self, number: u32) -> Option<&str> {
-        let [start, end] = *self.bounds.get(number as usize..)?.first_chunk()?;
-        self.text.get(start..end)
+        self.item(number).and_then(|item| self.text.get(item.start + 1..item.end.checked_sub(2)?))
     }
 }
 
@@ -57,10 +66,24 @@ impl Tags {
         text.split_terminator(END).chain(numbers.iter().filter_map(move |number| table?.name(*number)))
     }
 
-    /// The names, if it is known without a look at them that JSON takes them as they are.
-    pub(crate) fn plain_names(&self) -> Option<impl Iterator<Item = &str>> {
-        let Form::Numbered(table, numbers) = &self.0 else { return None };
-        (!table.needs_escaping).then(|| numbers.iter().filter_map(|number| table.name(*number)))
+    /// Writes a compact JSON array, if it is known without a look at the names that JSON takes them as they are.
+    pub(crate) fn write_if_plain(&self, out: &mut Vec<u8>) -> bool {
+        let Form::Numbered(table, numbers) = &self.0 else { return false };
+        if table.needs_escaping {
+            return false;
+        }
+        out.push(b'[');
+        for item in numbers.iter().filter_map(|number| table.item(*number)) {
+            let (rest, end) = (&table.text.as_bytes()[item.start..], out.len() + item.len());
+            match rest.first_chunk::<BLOCK>() {
+                Some(block) if item.len() <= BLOCK => out.extend_from_slice(block),
+                _ => out.extend_from_slice(&rest[..item.len()]),
+            }
+            out.truncate(end);
+        }
+        out.pop_if(|last| *last == b',');
+        out.push(b']');
+        true
     }
 }
 

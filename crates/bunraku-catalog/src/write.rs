@@ -135,17 +135,9 @@ impl Writer {
     }
 
     fn tags(&mut self, tags: &Tags) {
-        let Some(names) = tags.plain_names().filter(|_| self.layout == Layout::Compact) else {
-            return self.array(tags.iter(), |writer, tag| writer.string(tag.as_bytes()));
-        };
-        self.raw("[");
-        for name in names {
-            self.raw("\"");
-            self.raw(name);
-            self.raw("\",");
+        if self.layout != Layout::Compact || !tags.write_if_plain(&mut self.out) {
+            self.array(tags.iter(), |writer, tag| writer.string(tag.as_bytes()));
         }
-        self.out.pop_if(|last| *last == b',');
-        self.raw("]");
     }
 
     /// A key of the format itself, which needs no escaping.

@@ -103,10 +103,14 @@ fn json_and_postcard_round_trip() {
 
 #[test]
 fn numbered_tags_are_written_and_kept_as_their_names() {
-    let (plain_names, odd_names) = (["file", "é", "unused"], ["line\n", "file"]);
+    let long = "a::name::of::more::than::thirty-two::bytes";
+    let (plain_names, odd_names) = (["file", "é", long, "unused"], ["line\n", "file"]);
     let [table, other] = [&plain_names[..], &odd_names].map(|names| TagTable::new(names.iter().copied()));
     let tags = [
         (Tags::numbered(&table, vec![1, 0]), vec!["é", "file"]),
+        (Tags::numbered(&table, vec![2, 1, 0]), vec![long, "é", "file"]),
+        (Tags::numbered(&table, vec![0]), vec!["file"]),
+        (Tags::numbered(&table, vec![0, 2]), vec!["file", long]),
         (Tags::numbered(&table, vec![]), vec![]),
         (Tags::numbered(&other, vec![0, 1]), vec!["line\n", "file"]),
         (Tags::from_iter(["spelt"]), vec!["spelt"]),
