@@ -59,7 +59,7 @@ impl Receipt {
             data: data.collect(),
             data_keys,
             call_reads: call_reads.into_iter().collect(),
-            calls: if calls.is_empty() { None } else { Some(cache.add(&calls)?) },
+            calls: if calls.is_empty() { None } else { Some(cache.add_calls(&calls)?) },
             commands,
             outcome: cache.add(outcome)?,
             summary: outcome.summary(),
@@ -100,7 +100,7 @@ impl Receipt {
     }
 
     fn calls_hold(&self, side: &Side) -> bool {
-        let calls: Option<Vec<Arc<Call>>> = self.calls.and_then(|calls| side.cache()?.get(calls));
+        let calls = self.calls.and_then(|list| side.cache()?.calls(list));
         let holds =
             |call: &Arc<Call>| call.reads().iter().all(|read| side.tree.holds(read)) || side.answers_alike(call);
         calls.is_some_and(|calls| calls.iter().all(holds))

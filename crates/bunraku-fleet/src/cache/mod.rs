@@ -1,6 +1,7 @@
 //! What is kept between runs. It holds secrets, so only its owner can read it. Nothing in it is trusted: an entry
 //! that is missing or damaged is computed again.
 
+mod calls;
 mod eviction;
 mod memory;
 
@@ -35,6 +36,7 @@ pub struct Cache {
     /// Part of every key.
     version: Digest,
     packs: Arc<Packs>,
+    calls: calls::Calls,
     has_grown: AtomicBool,
     write_error: OnceLock<io::Error>,
 }
@@ -47,7 +49,8 @@ impl Cache {
         let folder = claim(&parent.join("v1")).with_context(context)?;
         let version = version(ruby, &folder).with_context(context)?;
         let packs = Arc::new(Packs::new(folder.join(PACKS), folder.join(TEMPORARY), version));
-        Ok(Cache { folder, limit, version, packs, has_grown: AtomicBool::new(false), write_error: OnceLock::new() })
+        let (calls, has_grown, write_error) = Default::default();
+        Ok(Cache { folder, limit, version, packs, calls, has_grown, write_error })
     }
 
     /// Saves what is pending and brings the cache back under its limit. An error here has not affected any result.
