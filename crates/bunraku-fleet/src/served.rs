@@ -96,7 +96,8 @@ fn content(modules: Modules, path: &str, recursive: bool) -> Option<Served> {
         Some(Kind::File) => Served::File(modules.file(path)?),
         Some(Kind::Folder) => {
             let names = if recursive { crate::walk::files_under(modules.world, path) } else { Vec::new() };
-            let files = names.into_iter().map(|name| modules.file(&format!("{path}/{name}")).map(|file| (name, file)));
+            let files =
+                names.into_iter().map(|name| modules.file(&[path, "/", &name].concat()).map(|file| (name, file)));
             Served::Folder(files.collect::<Option<_>>()?)
         }
     })
@@ -133,7 +134,7 @@ impl Survey<'_> {
 
     /// Enters no link, and so ends.
     fn descend(&mut self, prefix: &str, folder: &str) {
-        let (children, links) = (self.world.list(folder), self.world.links(folder));
+        let (children, links, with_modes) = (self.world.list(folder), self.world.links(folder), self.with_modes);
         let is_link = |name: &EcoString| links.binary_search_by(|link| link.name.cmp(name)).is_ok();
         for link in links.iter() {
             let path = format!("{folder}/{}", link.name);
@@ -144,7 +145,8 @@ impl Survey<'_> {
                 Some(link),
             );
         }
-        for (name, kind) in children.iter().filter(|(name, _)| !is_link(name)) {
+        let has_entry = |kind: Kind| kind == Kind::Folder || with_modes;
+        for (name, kind) in children.iter().filter(|(name, kind)| has_entry(*kind) && !is_link(name)) {
             let path = format!("{folder}/{name}");
             self.note(&format!("{prefix}{name}"), &path, *kind == Kind::Folder, None);
             if *kind == Kind::Folder {

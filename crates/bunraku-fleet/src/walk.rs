@@ -1,6 +1,7 @@
 //! Lists a folder at any depth.
 
 use bunraku_value::EcoString;
+use bunraku_value::text::concat;
 use bunraku_world::{Kind, World};
 use std::os::unix::fs::MetadataExt;
 
@@ -23,7 +24,7 @@ fn descend(world: &dyn World, folder: &str, prefix: &str, above: &mut Vec<(u64, 
     above.extend(identity);
     for (name, kind) in children.iter() {
         match kind {
-            Kind::File => files.push(format!("{prefix}{name}").into()),
+            Kind::File => files.push(concat([prefix, name])),
             Kind::Folder => descend(world, &format!("{folder}/{name}"), &format!("{prefix}{name}/"), above, files),
         }
     }

@@ -28,10 +28,12 @@ unsafe impl GlobalAlloc for Allocator {
 }
 
 /// A compile mostly waits for memory, and what one node frees the next needs again: so huge pages, which are kept.
+/// Large slabs, and a thread's cache that is seldom trimmed, keep most of that off the allocator's slow paths.
 #[cfg(target_os = "linux")]
 #[expect(unsafe_code, reason = "jemalloc finds its settings by this name")]
 #[unsafe(export_name = "_rjem_malloc_conf")]
-static SETTINGS: &[u8; 45] = b"thp:always,dirty_decay_ms:-1,narenas_ratio:1\0";
+static SETTINGS: &[u8; 96] =
+    b"thp:always,dirty_decay_ms:-1,narenas_ratio:1,slab_sizes:1-14336:16,tcache_gc_incr_bytes:8388608\0";
 
 /// The bytes that this thread has allocated, less those that it has freed. jemalloc counts both in any case.
 pub fn held_by_this_thread() -> i64 {
