@@ -26,6 +26,15 @@ impl Vm<'_> {
         self.new_object(value, Sharing::note_fetched)
     }
 
+    /// The same for a value that holds a part twice. Tells whether it can be used as it is, as no copy would keep that.
+    pub fn share_linked(&mut self, value: &Value) -> bool {
+        let is_loose = self.identity != Identity::Exact;
+        if is_loose {
+            self.sharing.note_linked(value);
+        }
+        is_loose
+    }
+
     /// One of the code's own values, where Puppet copies it.
     pub fn copy(&mut self, value: Value) -> Value {
         self.new_object(value, Sharing::note_copied)
@@ -132,7 +141,7 @@ fn contains(value: &Value, string: &Value) -> bool {
     value == string || value.children().any(|child| contains(child, string))
 }
 
-fn deep_copy(value: &Value) -> Value {
+pub fn deep_copy(value: &Value) -> Value {
     match value {
         Value::Array(items) => items.iter().map(deep_copy).collect::<Vec<_>>().into(),
         Value::Hash(entries) => {

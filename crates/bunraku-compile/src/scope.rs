@@ -4,6 +4,7 @@ use crate::IndexMap;
 use crate::loader::{Definition, DefinitionKind};
 use crate::resources::{Parameter, ResourceId};
 use crate::vm::USUAL_RESOURCE_COUNT;
+use bunraku_syntax::ast;
 use bunraku_value::{EcoString, Result, Value, bail};
 use indexmap::map::Entry;
 use std::ops::{Index, IndexMut};
@@ -64,6 +65,23 @@ impl Temporaries {
         self.locals.truncate(mark.locals);
         self.matches.truncate(mark.matches);
         self.block = mark.block;
+    }
+
+    /// Makes the locals of a new block the declared parameters, in order, followed by the others that were given.
+    pub fn bind_by_name<'g>(
+        &mut self,
+        declared: &[ast::Parameter],
+        given: impl Iterator<Item = (&'g EcoString, Value)>,
+    ) {
+        let start = self.locals.len();
+        self.locals.reserve(declared.len() + 2);
+        self.locals.extend(declared.iter().map(|parameter| Local { name: parameter.name.clone(), value: None }));
+        for (name, value) in given {
+            match declared.iter().position(|parameter| parameter.name == *name) {
+                Some(index) => self.locals[start + index].value = Some(value),
+                None => self.locals.push(Local { name: name.clone(), value: Some(value) }),
+            }
+        }
     }
 
     fn values_mut(&mut self) -> impl Iterator<Item = &mut Value> {

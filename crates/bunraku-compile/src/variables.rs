@@ -55,8 +55,35 @@ impl Vm<'_> {
         captures.and_then(|captures| captures.get(group)).cloned().unwrap_or_default()
     }
 
+    /// The value of `$name`, where reading it takes nothing but a look.
+    #[inline]
+    pub fn peek_variable(&self, name: &str) -> Option<&Value> {
+        let value = if name.bytes().any(|byte| byte == b':') {
+            self.peek_qualified(name.strip_prefix("::").unwrap_or(name))
+        } else {
+            self.scopes.visible_from(self.scope).find_map(|scope| scope.own_variable(name))?
+        };
+        value.filter(|value| !matches!(value, Value::Symbol(_)))
+    }
+
+    fn peek_qualified(&self, name: &str) -> Option<&Value> {
+        match split_last_segment(name) {
+            Some((class_name, name)) => self.scopes[self.loaded.class_scope(class_name)?].variables.get(name),
+            None => self.scopes[ScopeId::TOP].variables.get(name),
+        }
+    }
+
     /// `$name` in a manifest.
+    #[inline]
     pub fn eval_variable(&mut self, name: &str, span: Span) -> Result<Value> {
+        match self.peek_variable(name) {
+            Some(value) => Ok(value.clone()),
+            None => self.seek_variable(name, span),
+        }
+    }
+
+    #[cold]
+    fn seek_variable(&mut self, name: &str, span: Span) -> Result<Value> {
         match self.variable(self.scope, name)? {
             Some(Value::Symbol(symbol)) if symbol == "undef" => Ok(Value::Undef),
             Some(value) => Ok(value),

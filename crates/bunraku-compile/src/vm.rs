@@ -53,6 +53,8 @@ pub struct Vm<'a> {
     pub calls: Vec<Position>,
     /// The output of the innermost EPP template in progress.
     pub rendering: Rendering,
+    /// Empty, and kept for its room.
+    pub spare_text: String,
     /// An error that arose where it could not be returned.
     pub unreported: Option<Error>,
     pub scale: Scale,
@@ -89,6 +91,7 @@ impl<'a> Vm<'a> {
             applier: None,
             calls: Vec::new(),
             rendering: Rendering::default(),
+            spare_text: String::new(),
             unreported: None,
             scale: Scale::default(),
             written_bytes: 0,

@@ -2,7 +2,10 @@
 
 use crate::changes::{Change, latest};
 use crate::marshal::{Given, Mode, Writer};
+use crate::messages::Message;
 use bunraku_value::{EcoString, Error, ErrorKind, Result, Value};
+use bunraku_world::Digest;
+use std::sync::{Arc, OnceLock};
 
 /// The exception that last left Ruby code, which a caller in Ruby may rescue by its class.
 #[derive(Default)]
@@ -42,6 +45,22 @@ impl Answer {
         };
         errors.push(error);
         Ok(Answer::Error { class: class.into(), message, number: errors.len() - 1 })
+    }
+
+    /// Its message, if it is one of the few that most answers come to.
+    pub fn as_common(&self) -> Option<Arc<Message>> {
+        static COMMON: [OnceLock<Option<Arc<Message>>>; 4] = [const { OnceLock::new() }; 4];
+        let number = match self {
+            Answer::Value(Value::Undef, _) => 0,
+            Answer::Value(Value::Array(boxed), Mode::Copied) => match boxed[..] {
+                [Value::Undef] => 1,
+                [Value::Bool(flag)] => 2 + usize::from(flag),
+                _ => return None,
+            },
+            _ => return None,
+        };
+        let message = |bytes: Vec<u8>| Arc::new(Message { digest: Digest::of(&bytes), bytes });
+        COMMON[number].get_or_init(|| self.write(&mut Given::default(), &[]).ok().map(message)).clone()
     }
 
     /// `changes` are those that other calls made while the question was open.

@@ -6,7 +6,7 @@ use crate::marshal::{Given, Mode, PLACEHOLDER, Reader, Writer};
 use crate::messages::Message;
 use crate::questions::{strings, texts};
 use crate::step::Step;
-use crate::worker::{ASIDE, Frame, OUTCOME};
+use crate::worker::ASIDE;
 use crate::{Function, Host, Pool, Session};
 use bunraku_value::{EcoString, Error, Hash, Map, Result, Value};
 use bunraku_world::{Call, Digest, Tree, World};
@@ -195,7 +195,7 @@ impl Session {
         steps.is_some_and(|steps| steps.iter().any(|step| step.fits(&self.pool, world.tree())))
     }
 
-    /// Records the calls for several keys in one request, since waking the worker costs more than a call.
+    /// Records the calls for several keys in one request.
     fn rehearse(
         &self,
         host: &mut dyn Host,
@@ -213,12 +213,8 @@ impl Session {
         let (key, role) = (context.record_key(self, query), Role::Rehearsal);
         let frames = self.exchange(host, Request { what: function, key, body, given: Given::default(), role })?;
         context.rehearses.set(false);
-        for (key, frame) in keys.iter().zip(frames.value.iter().filter_map(Value::as_array).flatten()) {
-            let Some([Value::Bytes(header), Value::Bytes(body)]) = frame.as_array() else { continue };
-            let frame = Frame { tag: OUTCOME, header: header.to_vec(), body: body.to_vec() };
-            let (step, marks) = Step::observed(frame, self, host.world())?;
-            if marks.allow_replay() && self.is_unaffected_by_other_nodes() {
-                self.pool.replays.record(record_key(key), &Arc::new(step), host.world().tree().memory());
+        for (key, frames) in keys.iter().zip(frames.value.iter().flat_map(Value::children)) {
+            if self.record_rehearsed(host.world(), record_key(key), frames, &[])? {
                 context.rehearses.set(true);
             }
         }
@@ -276,7 +272,7 @@ impl Pool {
     pub fn ask_again(self: &Arc<Self>, tree: &Tree, request: &[u8]) -> Option<Digest> {
         let Transcript { request, turns } = postcard::from_bytes(request).ok()?;
         let (session, world) = (Session::new(self.clone()), tree.recorder());
-        session.request(tree.root(), FIRST_TAG, &[], &request).ok()?;
+        session.request(tree.root(), FIRST_TAG, Default::default(), &request).ok()?;
         let mut turns = turns.into_iter();
         loop {
             let frame = session.receive().ok()?;

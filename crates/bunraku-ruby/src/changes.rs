@@ -2,7 +2,7 @@
 
 use crate::{Host, Scope};
 use bunraku_value::{Error, Result, Value};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The variables whose values Puppet freezes, at every depth.
 const FROZEN: [&str; 3] = ["facts", "trusted", "server_facts"];
@@ -17,7 +17,7 @@ pub fn is_frozen(variable: &str) -> bool {
 /// Fails for a frozen value that Ruby reached by another variable's name. `repeated` are the values that
 /// Ruby was given more than once, as one object.
 pub fn report(host: &mut dyn Host, changes: &[Change], repeated: &[Value]) -> Result<()> {
-    if changes.is_empty() {
+    if is_private(changes) {
         return Ok(());
     }
     let changed: FxHashSet<_> = changes.iter().filter_map(|(old, _)| old.address()).collect();
@@ -31,6 +31,15 @@ pub fn report(host: &mut dyn Host, changes: &[Change], repeated: &[Value]) -> Re
         let class = if value.as_hash().is_some() { "Hash" } else { "Array" };
         Err(Error::failed(format!("can't modify frozen {class}: {value}")))
     })
+}
+
+/// Whether the values that changed are held by nothing but this list and each other.
+fn is_private(changes: &[Change]) -> bool {
+    let mut parents: FxHashMap<_, usize> = changes.iter().map(|(old, _)| (old.address(), 0)).collect();
+    for child in changes.iter().flat_map(|(old, _)| old.children()).filter(|child| child.address().is_some()) {
+        parents.entry(child.address()).and_modify(|count| *count += 1);
+    }
+    changes.iter().all(|(old, _)| old.holders() == 1 + parents[&old.address()])
 }
 
 /// Each changed value with its last content, where it was changed again.

@@ -6,9 +6,10 @@
 use crate::answers::{Answer, Raised};
 use crate::backend::{Context, FIRST_TAG};
 use crate::changes::{self, is_frozen};
-use crate::marshal::{Given, Mode, Reader, Writer};
+use crate::marshal::{Given, Mode, Reader, Writer, is_scalar};
 use crate::messages::{Key, Known, Message, Purpose, Written};
-use crate::step::{Marks, Step};
+use crate::session::Replayed;
+use crate::step::{Marks, Sequel, Step};
 use crate::worker::ASIDE;
 use crate::{Function, Host, Session, questions};
 use bunraku_value::{Error, Frame, Level, Location, Result, Value};
@@ -65,7 +66,15 @@ struct Exchange<'a> {
     errors: Vec<Error>,
     live: bool,
     repeatable: bool,
+    /// Set for a function's call that no recording began.
+    novelty: Option<Novelty>,
     waited: Duration,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Novelty {
+    Unrehearsed,
+    Rehearsed,
 }
 
 impl Session {
@@ -103,8 +112,8 @@ impl Session {
                 Role::Unrecorded | Role::Rehearsal => false,
                 Role::Load | Role::Template => true,
             };
-        let (key, turns, errors) = (request.key, Vec::new(), Vec::new());
-        Exchange { session: self, request, key, turns, errors, live: false, repeatable, waited: Duration::ZERO }
+        let (key, turns, errors, waited) = (request.key, Vec::new(), Vec::new(), Duration::ZERO);
+        Exchange { session: self, request, key, turns, errors, live: false, repeatable, novelty: None, waited }
             .run(host)
     }
 }
@@ -122,6 +131,10 @@ impl Exchange<'_> {
                 self.close(host.world(), &step);
                 return Ok(self.shared_result(host, &step, result));
             }
+            if let Some(result) = step.linked_result.get().filter(|result| host.share_linked(result)) {
+                self.close(host.world(), &step);
+                return Ok(self.finished(&step, Some(result.clone())));
+            }
             let message = self.read_step(host, &step);
             let (verb, arguments) = message.map_err(|error| self.give_up(host, error))?;
             if step.is_outcome {
@@ -130,13 +143,18 @@ impl Exchange<'_> {
                 if self.live || self.request.given.consulted {
                     return Ok(self.finished(&step, value));
                 }
+                if self.request.given.is_linked {
+                    let shared = value.iter().filter(|value| host.share_linked(value));
+                    shared.for_each(|value| _ = step.linked_result.set(value.clone()));
+                    return Ok(self.finished(&step, value));
+                }
                 return Ok(self.shared_result(host, &step, step.result.get_or_init(|| value)));
             }
             let answer = self.answer(host, verb, arguments).map_err(|error| self.give_up(host, error))?;
             if self.live {
                 self.session.answer(&answer.bytes).map_err(|cause| self.lost(host, &cause))?;
             }
-            self.key = chain([self.key, step.id(), answer.digest]);
+            self.key = step.key_after(self.key, &answer);
             self.repeatable &= !self.live || self.turns.len() < MOST_QUESTIONS;
             if self.repeatable || matches!(self.request.role, Role::Backend(..)) {
                 self.turns.push((step, answer));
@@ -149,7 +167,7 @@ impl Exchange<'_> {
             return Ok((verb, arguments.iter().map(|argument| host.detach(argument.clone())).collect()));
         }
         let (verb, arguments) = self.read(host, &step.body, step.is_outcome)?;
-        if !(step.is_outcome || self.live || self.request.given.consulted) {
+        if !(step.is_outcome || self.live || self.request.given.consulted || self.request.given.is_linked) {
             step.question.get_or_init(|| (verb.into(), arguments.clone()));
             return self.read_step(host, step);
         }
@@ -157,7 +175,7 @@ impl Exchange<'_> {
     }
 
     fn read<'b>(&mut self, host: &mut dyn Host, body: &'b [u8], is_outcome: bool) -> Result<(&'b str, Vec<Value>)> {
-        self.request.given.consulted = false;
+        (self.request.given.consulted, self.request.given.is_linked) = (false, false);
         let parse_type = &mut |source: &str| host.parse_type(source, &[]);
         let message = Reader::new(body, &mut self.request.given, parse_type).message()?;
         let Some(foreign) = self.request.given.foreign.take() else { return Ok(message) };
@@ -202,6 +220,11 @@ impl Exchange<'_> {
             if let Some(step) = self.recorded(host.world()) {
                 return Ok(step);
             }
+            if self.rehearse(host)?
+                && let Some(step) = self.recorded(host.world())
+            {
+                return Ok(step);
+            }
             self.catch_up(host)?;
         }
         let step = Arc::new(self.receive(host)?);
@@ -211,6 +234,20 @@ impl Exchange<'_> {
         Ok(step)
     }
 
+    /// For a function's call that no recording begins: tells whether it was tried with the usual answers.
+    fn rehearse(&mut self, host: &mut dyn Host) -> Result<bool> {
+        let Role::Function(function) = self.request.role else { return Ok(false) };
+        if !self.repeatable || !self.turns.is_empty() {
+            return Ok(false);
+        }
+        let answers = function.experience.usual_answers();
+        self.novelty = Some(if answers.is_empty() { Novelty::Unrehearsed } else { Novelty::Rehearsed });
+        if !answers.is_empty() {
+            self.session.rehearse_call(host, function, self.key, &(self.request.body)()?, &answers)?;
+        }
+        Ok(!answers.is_empty())
+    }
+
     fn recorded(&self, world: &dyn World) -> Option<Arc<Step>> {
         let pool = &self.session.pool;
         let fits = |step: &&Arc<Step>| {
@@ -218,25 +255,38 @@ impl Exchange<'_> {
                 && step.libraries.iter().all(|(path, digest)| self.session.library(world, path).digest == *digest)
                 && self.context().is_none_or(|context| step.misses.iter().all(|key| context.lacks(key)))
         };
-        self.repeatable.then(|| pool.replays.find(self.key, world.tree().memory()))??.iter().find(fits).cloned()
+        let last_turn = self.repeatable.then_some(self.turns.last())?;
+        let sequel = last_turn.and_then(|(question, answer)| question.sequel_to(answer)?.step.upgrade());
+        sequel.filter(|step| fits(&step)).or_else(|| {
+            let step = pool.replays.find(self.key, world.tree().memory())?.iter().find(fits)?.clone();
+            if let Some((question, answer)) = last_turn {
+                question.sequel.get_or_init(|| Sequel {
+                    answer: answer.digest,
+                    key: self.key,
+                    step: Arc::downgrade(&step),
+                });
+            }
+            Some(step)
+        })
     }
 
     /// Starts the call in Ruby, and brings it to where the replay stopped.
     fn catch_up(&mut self, host: &mut dyn Host) -> Result<()> {
         self.session.make_up_loads(host)?;
         let body = (self.request.body)()?;
-        let (tag, fills) = match self.request.role {
+        let (tag, filling) = match self.request.role {
             Role::Backend(_, context) => (context.tag, context.take_unsent()),
             Role::Rehearsal => (FIRST_TAG, Vec::new()),
             _ => (PLAIN_REQUEST, Vec::new()),
         };
         self.live = true;
-        let sent = self.session.request(host.world().tree().root(), tag, &fills, &body);
+        let replayed = Replayed { turns: &self.turns, filling: &filling };
+        let sent = self.session.request(host.world().tree().root(), tag, replayed, &body);
         sent.map_err(|cause| self.lost(host, &cause))?;
         self.session.patches_of_other_nodes().iter().for_each(|path| host.world().depend(path, Question::Content));
         for turn in 0..self.turns.len() {
             let step = self.receive(host)?;
-            let (recorded, answer) = &self.turns[turn];
+            let (recorded, _) = &self.turns[turn];
             if !step.says_the_same_as(recorded) {
                 return Err(self.lost(host, "it behaved differently when it was run again with the same inputs"));
             }
@@ -244,7 +294,6 @@ impl Exchange<'_> {
                 step.reads.iter().for_each(|read| host.world().depend(&read.path, read.question));
                 self.repeatable = false;
             }
-            self.session.answer(&answer.bytes).map_err(|cause| self.lost(host, &cause))?;
         }
         Ok(())
     }
@@ -321,9 +370,16 @@ impl Exchange<'_> {
         });
         let answer = match (result, verb, &arguments[..]) {
             (Ok(value), "variable", [_, Value::Str(name)]) if is_frozen(name) => Answer::Value(value, Mode::Frozen),
+            // The array around such an answer is ours, so nothing can come to change it.
+            (Ok(value), "variable" | "function", _) if value.children().all(is_scalar) => {
+                Answer::Value(value, Mode::Copied)
+            }
             (Ok(value), ..) => Answer::Value(value, Mode::Shared),
             (Err(error), ..) => Answer::of_error(error, &self.session.raised.borrow(), &mut self.errors)?,
         };
+        if let Some(message) = answer.as_common().filter(|_| self.session.changes.borrow().len() == known_changes) {
+            return Ok(message);
+        }
         let (tree, given) = (host.world().tree(), &mut self.request.given);
         if let ("variable", Answer::Value(Value::Array(found), mode), true) = (verb, &answer, given.is_empty()) {
             let key = Key { purpose: Purpose::Variable(*mode), values: found.to_vec() };
@@ -343,6 +399,10 @@ impl Exchange<'_> {
     fn close(&self, world: &dyn World, last: &Arc<Step>) {
         if self.live {
             self.session.open_requests.update(|open| open - 1);
+        }
+        if let (Some(novelty), Some(function)) = (self.novelty, self.function()) {
+            let was_in_vain = !self.repeatable || self.live && novelty == Novelty::Rehearsed;
+            function.experience.note_answers(self.turns.iter().map(|(_, answer)| answer), was_in_vain);
         }
         if self.context().is_none() {
             return;

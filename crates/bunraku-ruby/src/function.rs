@@ -1,14 +1,17 @@
 //! Functions of both APIs. Ruby tells their signatures; the choice among them is made here.
 
-use crate::exchange::Role;
+use crate::exchange::{Finished, Request, Role};
+use crate::experience::Experience;
 use crate::marshal::{Given, Mode, PLACEHOLDER, Writer};
-use crate::messages::{Key, Known, Purpose, Written};
+use crate::messages::{Key, Known, Purpose, Written, size_if_small};
+use crate::outline::has_outline;
 use crate::questions::strings;
 use crate::{Arity, Host, RubyBlock, Session};
 use bunraku_value::{EcoString, Error, Result, Signature, Size, Type, Value};
-use bunraku_world::Digest;
+use bunraku_world::{Digest, Tree};
 use std::fmt;
 use std::rc::Rc;
+use std::sync::Arc;
 
 /// The API that a function is written for, which its folder tells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +34,7 @@ pub struct Function {
     dispatches: Vec<Dispatch>,
     /// It overrides `call`, so its arguments reach it unchecked.
     pub(crate) dispatches_itself: bool,
+    pub(crate) experience: Arc<Experience>,
 }
 
 struct Dispatch {
@@ -97,6 +101,7 @@ impl Session {
             api,
             dispatches: dispatches.collect::<Result<_>>()?,
             dispatches_itself: dispatches_itself.is_truthy(),
+            experience: self.pool.replays.function(loaded.digest),
         }))
     }
 
@@ -109,26 +114,88 @@ impl Session {
         let known = self.messages.borrow_mut().find(&key);
         let result = match known {
             Some(Known::Result(result, _)) => host.detach(result),
-            Some(Known::Message(request)) => self.send_call(host, function, key, request)?,
-            None => {
-                let request = Written::new(host.world().tree(), |given| match function.api {
-                    Api::Modern => modern_request(given, function, choice, &key.values, block).finish(),
-                    Api::Legacy => legacy_request(given, function, &key.values)?.finish(),
-                })?;
-                self.messages.borrow_mut().keep_message(&key, &request);
-                self.send_call(host, function, key, request)?
+            known => {
+                let (finished, size) = match known {
+                    Some(Known::Message(request)) => self.send_call(host, function, request)?,
+                    _ => self.write_call(host, function, choice, &key)?,
+                };
+                if finished.needed_ruby && finished.repeatable && has_outline(&key.values) {
+                    function.experience.count_call();
+                }
+                if let Some((result, size)) = finished.constant.zip(size) {
+                    self.messages.borrow_mut().keep_result(key, result, size);
+                }
+                finished.value.unwrap_or_default()
             }
         };
         function.check_result(choice, &result).map(|()| result)
     }
 
-    fn send_call(&self, host: &mut dyn Host, function: &Function, key: Key, request: Written) -> Result<Value> {
-        let size = request.size();
-        let finished = self.send(host, function, function.digest, request, Role::Function(function))?;
-        if let Some(result) = finished.constant {
-            self.messages.borrow_mut().keep_result(key, result, size);
+    /// Also gives the size of the arguments, unless they are not to be kept.
+    fn write_call(
+        &self,
+        host: &mut dyn Host,
+        function: &Function,
+        choice: Option<usize>,
+        key: &Key,
+    ) -> Result<(Finished, Option<usize>)> {
+        let arguments = &key.values[..];
+        if let Some(finished) = self.call_in_outline(host, function, choice, arguments)? {
+            return Ok((finished, size_if_small(arguments)));
         }
-        Ok(finished.value.unwrap_or_default())
+        if function.api == Api::Legacy
+            && size_if_small(arguments).is_none()
+            && let Some(digests) = arguments.iter().map(|it| self.argument_digest(host.world().tree(), it)).collect()
+        {
+            return Ok((self.call_by_digests(host, function, arguments, digests)?, None));
+        }
+        let request = Written::new(host.world().tree(), |given| match function.api {
+            Api::Modern => modern_request(given, function, choice, arguments, host.block()).finish(),
+            Api::Legacy => legacy_request(given, function, arguments)?.finish(),
+        })?;
+        self.messages.borrow_mut().keep_message(key, &request);
+        self.send_call(host, function, request)
+    }
+
+    fn send_call(
+        &self,
+        host: &mut dyn Host,
+        function: &Function,
+        request: Written,
+    ) -> Result<(Finished, Option<usize>)> {
+        let size = request.size();
+        Ok((self.send(host, function, function.digest, request, Role::Function(function))?, Some(size)))
+    }
+
+    /// A large value that every node passes, beside others of the node's own, is then written only for Ruby to read.
+    fn call_by_digests(
+        &self,
+        host: &mut dyn Host,
+        function: &Function,
+        arguments: &[Value],
+        digests: Vec<Digest>,
+    ) -> Result<Finished> {
+        let key = Digest::of_parts([self.salt(), function.digest].into_iter().chain(digests));
+        let body = &|| legacy_request(&mut Given::default(), function, arguments)?.finish();
+        let (given, role) = (Given::default(), Role::Function(function));
+        self.exchange(host, Request { what: function, key, body, given, role })
+    }
+
+    /// `None` for a legacy function's argument that is more to Ruby than a copy.
+    fn argument_digest(&self, tree: &Tree, argument: &Value) -> Option<Digest> {
+        let key = Key { purpose: Purpose::LegacyArgument, values: vec![argument.clone()] };
+        let mut messages = self.messages.borrow_mut();
+        if let Some(Known::Message(Written(message, _))) = messages.find(&key) {
+            return Some(message.digest);
+        }
+        let write = |given: &mut Given| {
+            let mut writer = Writer::message(given, "argument", 1);
+            writer.write(argument, Mode::Legacy);
+            writer.finish()
+        };
+        let written = Written::new(tree, write).ok().filter(|Written(_, given)| given.is_empty())?;
+        messages.keep_message(&key, &written);
+        Some(written.0.digest)
     }
 
     /// Runs a block given to [`Host::call_function`], while that call lasts. `host` must answer as that host does:

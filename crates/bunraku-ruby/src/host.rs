@@ -23,6 +23,9 @@ pub trait Host {
     /// Makes a new object of a value whose arrays and hashes other calls have returned too.
     fn detach(&mut self, value: Value) -> Value;
 
+    /// Whether it takes such a value as it is, counting a part that the value holds twice as one new object.
+    fn share_linked(&mut self, value: &Value) -> bool;
+
     /// Ruby code has acted on two arrays or hashes being one object. `values` are those that its call was given more
     /// than once; `None` when it may have others from earlier calls.
     fn identity_seen(&mut self, values: Option<&[Value]>);

@@ -14,6 +14,8 @@ use std::sync::Arc;
 const GENERATION_BYTES: usize = 8 << 20;
 /// A shorter message is written again as quickly as it is found.
 const SHORTEST_KEPT: usize = 384;
+/// In bytes, of a value that is not called large.
+const LARGEST_SMALL: usize = 8 << 10;
 
 pub struct Message {
     pub bytes: Vec<u8>,
@@ -50,6 +52,7 @@ impl Written {
 pub enum Purpose {
     Call { function: Digest, salt: Digest, choice: Option<usize>, block: Option<Arity> },
     Variable(Mode),
+    LegacyArgument,
 }
 
 #[derive(Clone)]
@@ -90,6 +93,15 @@ impl Messages {
             self.0.put(key, Known::Result(result, size));
         }
     }
+}
+
+/// Roughly the bytes that some values keep alive. `None` if they are large, which takes no long walk to find.
+pub fn size_if_small(values: &[Value]) -> Option<usize> {
+    fn add(sum: usize, value: &Value) -> Option<usize> {
+        let sum = sum + size_of::<[Value; 2]>() + value.as_str().map_or(0, str::len);
+        (sum <= LARGEST_SMALL).then(|| value.children().try_fold(sum, add))?
+    }
+    values.iter().try_fold(0, add)
 }
 
 /// All that a message depends on.

@@ -79,19 +79,29 @@ pub struct Pool {
     messages: Mutex<Vec<Messages>>,
     idle: Mutex<Vec<Lease>>,
     requests: AtomicU64,
+    answers: AtomicU64,
     /// The backends of which a survey has succeeded.
     pub(crate) surveyable: Mutex<FxHashSet<Digest>>,
 }
 
 impl Pool {
     pub fn new(settings: Settings, replays: Arc<Replays>) -> Self {
-        let (messages, idle, requests, surveyable) = Default::default();
-        Pool { settings, mark: replays.new_mark(), replays, messages, idle, requests, surveyable }
+        let (messages, idle, requests, answers, surveyable) = Default::default();
+        Pool { settings, mark: replays.new_mark(), replays, messages, idle, requests, answers, surveyable }
     }
 
     /// How many calls Ruby has had to run.
     pub fn requests(&self) -> u64 {
         self.requests.load(Ordering::Relaxed)
+    }
+
+    /// How many messages Ruby has been sent: those requests, and answers to its questions.
+    pub fn wakings(&self) -> u64 {
+        self.requests() + self.answers.load(Ordering::Relaxed)
+    }
+
+    pub(crate) fn count_answer(&self) {
+        self.answers.fetch_add(1, Ordering::Relaxed);
     }
 
     pub(crate) fn count_request(&self) {

@@ -1,5 +1,6 @@
 //! Recorded steps, each under the digest of all that led to it.
 
+use crate::experience::Experience;
 use crate::generations::{Generations, Weight};
 use crate::step::Step;
 use crate::template::Profile;
@@ -22,6 +23,7 @@ pub struct Replays {
     shards: [Mutex<Shard>; SHARDS],
     pools: AtomicU32,
     templates: Mutex<FxHashMap<Digest, Arc<Profile>>>,
+    functions: Mutex<FxHashMap<Digest, Arc<Experience>>>,
 }
 
 type Shard = Generations<Digest, Alternatives, GENERATION_BYTES>;
@@ -66,6 +68,10 @@ impl Replays {
     pub(crate) fn template(&self, digest: Digest, source: &[u8]) -> Arc<Profile> {
         let mut templates = self.templates.lock().unwrap_or_else(PoisonError::into_inner);
         templates.entry(digest).or_insert_with(|| Arc::new(Profile::of(source))).clone()
+    }
+
+    pub(crate) fn function(&self, digest: Digest) -> Arc<Experience> {
+        self.functions.lock().unwrap_or_else(PoisonError::into_inner).entry(digest).or_default().clone()
     }
 
     fn shard(&self, key: Digest) -> MutexGuard<'_, Shard> {

@@ -4,7 +4,8 @@ use crate::Pool;
 use crate::answers::Raised;
 use crate::backend::Context;
 use crate::changes::Change;
-use crate::marshal::{Given, Writer};
+use crate::exchange::Turn;
+use crate::marshal::Writer;
 use crate::messages::Messages;
 use crate::pool::Lease;
 use crate::step::{Load, Step};
@@ -83,25 +84,16 @@ impl Session {
         self.salt.get()
     }
 
-    /// Sends a request, with the cache entries that replays have filled since the context's last one.
-    pub(crate) fn request(&self, root: &str, tag: u32, fills: &[Arc<Step>], body: &[u8]) -> Result<(), String> {
+    pub(crate) fn request(&self, root: &str, tag: u32, replayed: Replayed<'_>, body: &[u8]) -> Result<(), String> {
         self.lease(root);
-        let fresh = self.is_fresh.replace(false);
-        let mut header = Vec::new();
-        if fresh || !fills.is_empty() {
-            let mut given = Given::default();
-            let mut writer = Writer::new(&mut given);
-            let fills = fills.iter().flat_map(|step| &step.fills);
-            writer.array(2).value(&fresh.into()).array(fills.clone().count());
-            fills.for_each(|fill| _ = writer.array(2).binary(&fill.key).binary(&fill.value));
-            header = writer.into_bytes();
-        }
+        let header = replayed.header(self.is_fresh.replace(false));
         self.pool.count_request();
         self.open_requests.update(|open| open + 1);
         self.with_worker(|worker| worker.send(tag, &header, body))
     }
 
     pub(crate) fn answer(&self, body: &[u8]) -> Result<(), String> {
+        self.pool.count_answer();
         self.with_worker(|worker| worker.send(0, &[], body))
     }
 
@@ -186,6 +178,37 @@ impl Session {
             paths.extend(modules.iter().map(|module| format!("{parent}/{module}/{relative}").into()));
         }
         paths
+    }
+}
+
+/// What has happened without the worker, and goes with a request.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Replayed<'a> {
+    /// Of the call itself.
+    pub turns: &'a [Turn],
+    /// The steps that have filled its lookup context's cache since the context's last request.
+    pub filling: &'a [Arc<Step>],
+}
+
+impl Replayed<'_> {
+    /// Ruby reads the cache entries only if it needs one, which their names tell.
+    fn header(self, is_fresh: bool) -> Vec<u8> {
+        if !is_fresh && self.turns.is_empty() && self.filling.is_empty() {
+            return Vec::new();
+        }
+        let (mut given, mut inner_given) = Default::default();
+        let mut header = Writer::new(&mut given);
+        header.array(if self.filling.is_empty() { 2 } else { 4 }).value(&is_fresh.into()).array(self.turns.len());
+        self.turns.iter().for_each(|(_, answer)| _ = header.binary(&answer.bytes));
+        if !self.filling.is_empty() {
+            let (fills, mut entries) =
+                (self.filling.iter().flat_map(|step| &step.fills), Writer::new(&mut inner_given));
+            entries.array(fills.clone().count());
+            fills.clone().for_each(|fill| _ = entries.array(2).binary(&fill.key).binary(&fill.value));
+            let names: String = fills.flat_map(|fill| [&fill.name, "\n"]).collect();
+            header.binary(names.as_bytes()).binary(&entries.into_bytes());
+        }
+        header.into_bytes()
     }
 }
 

@@ -4,43 +4,12 @@
 //! whose strings the template turns out to look is sent whole from then on.
 
 use crate::exchange::Role;
-use crate::marshal::{Mode, Writer};
+use crate::experience::Experience;
+use crate::marshal::{Mode, Writer, is_scalar};
 use crate::messages::Written;
 use crate::{Host, Session, Template};
 use bunraku_value::{EcoString, Result, Value, limits};
 use bunraku_world::Digest;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-
-/// Making a stencil costs about as much as this many renderings.
-const RENDERINGS_BEFORE_STENCIL: usize = 8;
-
-/// What a run has learnt of one template. It decides how the text is made, and never what the text is.
-#[derive(Default)]
-pub struct Experience(Mutex<Learnt>);
-
-#[derive(Default)]
-struct Learnt {
-    renderings: usize,
-    is_unsuited: bool,
-    inspected: Arc<Vec<EcoString>>,
-}
-
-impl Experience {
-    /// For one that no recording could answer.
-    pub fn count_rendering(&self) {
-        self.learnt().renderings += 1;
-    }
-
-    /// The variables to send whole. `None` unless a stencil is to be tried.
-    fn inspected(&self) -> Option<Arc<Vec<EcoString>>> {
-        let learnt = self.learnt();
-        (learnt.renderings >= RENDERINGS_BEFORE_STENCIL && !learnt.is_unsuited).then(|| learnt.inspected.clone())
-    }
-
-    fn learnt(&self) -> MutexGuard<'_, Learnt> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
 
 impl Session {
     /// `None` when the template must be rendered as it is.
@@ -75,10 +44,8 @@ impl Session {
                     limits::check_text(texts.iter().map(|text| text.len()).sum())?;
                     return Ok(Some(texts.concat().into()));
                 }
-                Some(Value::Str(name)) if !inspected.contains(name) => {
-                    Arc::make_mut(&mut experience.learnt().inspected).push(name.clone());
-                }
-                _ => experience.learnt().is_unsuited = true,
+                Some(Value::Str(name)) if !inspected.contains(name) => experience.note_inspected(name.clone()),
+                _ => experience.give_up(),
             }
         }
         Ok(None)
@@ -90,7 +57,7 @@ fn is_plain(value: &Value) -> bool {
     match value {
         Value::Array(items) => items.iter().all(is_plain),
         Value::Hash(entries) => entries.iter().all(|(key, item)| is_plain(key) && is_plain(item)),
-        other => matches!(other, Value::Undef | Value::Bool(_) | Value::Int(_) | Value::Float(_) | Value::Str(_)),
+        other => is_scalar(other),
     }
 }
 

@@ -1,15 +1,18 @@
 //! One message from Ruby, with what Ruby observed on its way there.
 
-use crate::marshal::Reader;
+use crate::exchange::chain;
+use crate::marshal::{Reader, garbled};
+use crate::messages::Message;
 use crate::worker::{Frame, OUTCOME};
 use crate::{Pool, Session};
+use bunraku_value::text::concat;
 use bunraku_value::{EcoString, Result, Value};
 use bunraku_world::{Call, Digest, Question, Read, Tree, World};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, Weak};
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Step {
@@ -40,12 +43,24 @@ pub struct Step {
     /// For an outcome that is the same for any call: the value, or `None` for a backend's "not found".
     #[serde(skip)]
     pub result: OnceLock<Option<Value>>,
+    /// The same for a value that holds an array or hash twice, as YAML with aliases does.
+    #[serde(skip)]
+    pub linked_result: OnceLock<Value>,
     /// For a question that is the same for any call: its verb and arguments.
     #[serde(skip)]
     pub question: OnceLock<(EcoString, Vec<Value>)>,
+    /// For a question: the first answer that a replay gave, and where that led.
+    #[serde(skip)]
+    pub sequel: OnceLock<Sequel>,
     /// For a backend's outcome: the whole call, as the world records it.
     #[serde(skip)]
     pub call: OnceLock<Arc<Call>>,
+}
+
+pub struct Sequel {
+    pub answer: Digest,
+    pub key: Digest,
+    pub step: Weak<Step>,
 }
 
 /// A library's name or a file's path, and how Ruby loads it.
@@ -91,11 +106,11 @@ impl Step {
     pub fn observed(frame: Frame, session: &Session, world: &dyn World) -> Result<(Step, Marks)> {
         let (mut step, mut marks) =
             (Step { body: frame.body, is_outcome: frame.tag == OUTCOME, ..Step::default() }, Marks::default());
-        Reader::each_plain(&frame.header, |observations| {
-            for observation in observations.children() {
-                step.note(observation.as_array().unwrap_or_default(), &mut marks, session, world);
-            }
-        })?;
+        let (mut header, mut parts) = (&frame.header[..], Vec::new());
+        while !header.is_empty() {
+            take_observation(&mut header, &mut parts).ok_or_else(garbled)?;
+            step.note(&parts, &mut marks, session, world);
+        }
         step.reads.sort_unstable_by(|a, b| (&a.path, a.question).cmp(&(&b.path, b.question)));
         step.reads.dedup();
         step.libraries.sort_unstable();
@@ -115,47 +130,64 @@ impl Step {
         Ok((step, marks))
     }
 
-    fn note(&mut self, observation: &[Value], marks: &mut Marks, session: &Session, world: &dyn World) {
+    fn note(&mut self, observation: &[&[u8]], marks: &mut Marks, session: &Session, world: &dyn World) {
         let mut read = |path: &str, question| {
             let relative = reached_from_root(path, session, world.tree()).filter(|_| question != Question::Environment);
             let paths = [path].into_iter().chain(relative.as_deref());
             self.reads.extend(paths.map(|path| world.tree().observe(path, question)));
         };
-        let [Value::Symbol(kind), details @ ..] = observation else { return };
-        match (kind.as_str(), details) {
-            ("kind", [Value::Str(path)]) => read(path, Question::Kind),
-            ("content", [Value::Str(path)]) => read(path, Question::Content),
-            ("listing", [Value::Str(path)]) => read(path, Question::Listing),
-            ("environment", [Value::Str(name)]) => read(name, Question::Environment),
-            ("library", [Value::Str(path)]) => self.libraries.push((path.clone(), session.library(world, path).digest)),
-            ("miss", [Value::Str(name)]) => self.misses.push(name.clone()),
-            ("fill", [Value::Str(name), Value::Bytes(key), Value::Bytes(value)]) => {
-                self.fills.push(Fill { name: name.clone(), key: key.clone(), value: value.clone() });
+        let [kind, details @ ..] = observation else { return };
+        let lossy = |text: &[u8]| String::from_utf8_lossy(text).into_owned();
+        let (first, others) =
+            (details.first().map(|first| str::from_utf8(first)), details.get(1..).unwrap_or_default());
+        match (*kind, first, others) {
+            (b"kind", Some(Ok(path)), []) => read(path, Question::Kind),
+            (b"content", Some(Ok(path)), []) => read(path, Question::Content),
+            (b"listing", Some(Ok(path)), []) => read(path, Question::Listing),
+            (b"environment", Some(Ok(name)), []) => read(name, Question::Environment),
+            (b"library", Some(Ok(path)), []) => {
+                self.libraries.push((concat([path]), session.library(world, path).digest))
             }
-            ("log", [Value::Symbol(level), message, once]) => {
-                let once = once.is_truthy().then(|| once.to_string());
-                self.logs.push(Log { level: level.clone(), message: message.to_string(), once });
+            (b"miss", Some(Ok(name)), []) => self.misses.push(concat([name])),
+            (b"fill", Some(Ok(name)), &[key, value]) => {
+                self.fills.push(Fill { name: concat([name]), key: key.into(), value: value.into() });
             }
-            ("secret", [Value::Str(text)]) => self.secrets.push(text.clone()),
-            ("loaded", [Value::Str(way), Value::Str(feature)]) => {
-                self.loaded.push(Load { way: way.clone(), feature: world.tree().portable(feature).into() });
+            (b"log", Some(Ok(level)), [message, once @ ..]) => {
+                self.logs.push(Log {
+                    level: level.into(),
+                    message: lossy(message),
+                    once: once.first().map(|key| lossy(key)),
+                });
             }
-            ("identity", _) => self.sees_identity = true,
-            ("stateful", _) => marks.stateful = true,
-            ("patch", [Value::Str(path)]) => {
+            (b"secret", Some(Ok(text)), []) => self.secrets.push(text.into()),
+            (b"loaded", Some(Ok(way)), [feature]) if let Ok(feature) = str::from_utf8(feature) => {
+                self.loaded.push(Load { way: way.into(), feature: concat([world.tree().portable(feature)]) });
+            }
+            (b"identity", ..) => self.sees_identity = true,
+            (b"stateful", ..) => marks.stateful = true,
+            (b"patch", Some(Ok(path)), []) => {
                 let digest = world.digest(path).ok().flatten().unwrap_or_else(|| Digest::of(path.as_bytes()));
-                marks.patches.push((path.clone(), digest));
+                marks.patches.push((path.into(), digest));
             }
-            ("unrepeatable", _) => marks.unrepeatable = true,
-            (_, details) => {
+            (b"unrepeatable", ..) => marks.unrepeatable = true,
+            _ => {
                 marks.unrepeatable = true;
-                world.volatile(&format!("Ruby code uses {}", details.first().unwrap_or(&Value::Undef)));
+                world.volatile(&format!("Ruby code uses {}", lossy(details.first().unwrap_or(kind))));
             }
         }
     }
 
     pub fn id(&self) -> Digest {
         self.id.unwrap_or_else(|| digest_of(self))
+    }
+
+    /// Where the next step is recorded, if this one is under `key` and gets that answer.
+    pub fn key_after(&self, key: Digest, answer: &Message) -> Digest {
+        self.sequel_to(answer).map_or_else(|| chain([key, self.id(), answer.digest]), |sequel| sequel.key)
+    }
+
+    pub fn sequel_to(&self, answer: &Message) -> Option<&Sequel> {
+        self.sequel.get().filter(|sequel| sequel.answer == answer.digest)
     }
 
     /// The digest of what the step says and does, without the files that it came from.
@@ -206,6 +238,16 @@ impl Step {
         let fills: usize = self.fills.iter().map(|fill| fill.value.len() + 128).sum();
         400 + 2 * self.body.len() + fills + 128 * (self.reads.len() + self.logs.len())
     }
+}
+
+/// Its kind, then its details. Ruby writes their number, and each after its length.
+fn take_observation<'a>(bytes: &mut &'a [u8], parts: &mut Vec<&'a [u8]>) -> Option<()> {
+    parts.clear();
+    for _ in 0..*bytes.split_off_first()? {
+        let length = u32::from_le_bytes(*bytes.split_off(..4)?.first_chunk()?);
+        parts.push(bytes.split_off(..length as usize)?);
+    }
+    Some(())
 }
 
 /// A path beside the root as the way there. The code may have found it so, and would find another from another root.

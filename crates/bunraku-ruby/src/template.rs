@@ -2,9 +2,9 @@
 
 use crate::changes::is_frozen;
 use crate::exchange::Role;
+use crate::experience::Experience;
 use crate::marshal::{Mode, Writer};
 use crate::messages::Written;
-use crate::stencil::Experience;
 use crate::{Host, Scope, Session};
 use bunraku_value::{EcoString, Error, Map, Result, Value};
 use bunraku_world::Digest;
@@ -144,7 +144,7 @@ impl Session {
         })?;
         let finished = self.send(host, &template, code, request, Role::Template)?;
         if finished.needed_ruby && finished.repeatable {
-            profile.experience.count_rendering();
+            profile.experience.count_call();
         }
         Ok(finished.value.unwrap_or_default())
     }

@@ -2,12 +2,11 @@
 
 use crate::Settings;
 use crate::marshal::{Given, Writer};
+use crate::pipe::Pipe;
 use bunraku_confine::Core;
 use std::fs::File;
 use std::io::{self, BufReader, Read, Write};
-use std::os::fd::OwnedFd;
 use std::os::unix::fs::FileExt;
-use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 
@@ -16,12 +15,13 @@ macro_rules! sources {
 }
 
 /// In the order in which they load.
-const SOURCES: [(&str, &str); 32] = sources![
+const SOURCES: [(&str, &str); 35] = sources![
     "bridge/channel.rb",
     "bridge/given.rb",
     "bridge/observations.rb",
     "bridge/call.rb",
     "bridge/kept.rb",
+    "bridge/lookup_cache.rb",
     "bridge/rehearsal.rb",
     "bridge/plain_objects.rb",
     "bridge/holders.rb",
@@ -44,17 +44,25 @@ const SOURCES: [(&str, &str); 32] = sources![
     "puppet/type.rb",
     "bridge/erb_source.rb",
     "bridge/template.rb",
+    "bridge/holes.rb",
     "bridge/stencil.rb",
+    "bridge/outline.rb",
     "puppet/code_context.rb",
     "bridge/preloaded.rb",
     "bridge/inputs.rb",
     "bridge/core_inputs.rb",
 ];
 
-const BOOT: &str = "Marshal.load(STDIN.binmode.sysread(4).unpack1('V').then { |size| ''.b.tap { |all| \
+/// The byte that it writes first tells that Ruby has taken its options.
+const BOOT: &str = "STDOUT.syswrite('.'); \
+                    Marshal.load(STDIN.binmode.sysread(4).unpack1('V').then { |size| ''.b.tap { |all| \
                     all << STDIN.sysread(size - all.size) while all.size < size } }).then { |sources, *settings| \
                     sources.each { |path, text| RubyVM::InstructionSequence.compile(text, path).eval }; \
                     Bunraku::Worker.new(*settings).await }";
+
+/// Most of modules' code runs once, so only what runs often is compiled, and into little memory: Ruby 3.1 fills all
+/// of it as it starts. An older Ruby refuses these.
+const JIT_OPTIONS: [&str; 3] = ["--yjit", "--yjit-call-threshold=3000", "--yjit-exec-mem-size=8"];
 
 const MEMORY_SETTINGS: [(&str, &str); 2] = [
     // Room for the usual libraries and data, so that the first node needs few collections.
@@ -98,11 +106,23 @@ pub struct Frame {
     pub body: Vec<u8>,
 }
 
+impl Frame {
+    pub fn read(from: &mut impl Read) -> io::Result<Frame> {
+        let mut sizes = [[0; 4]; 3];
+        from.read_exact(sizes.as_flattened_mut())?;
+        let [tag, header, body] = sizes.map(u32::from_le_bytes);
+        let mut part = |size: u32| {
+            let mut bytes = vec![0; size as usize];
+            from.read_exact(&mut bytes).map(|()| bytes)
+        };
+        Ok(Frame { tag, header: part(header)?, body: part(body)? })
+    }
+}
+
 pub struct Worker {
     process: Child,
-    /// With one socket for both ways, each side would be woken whenever the other reads.
-    requests: UnixStream,
-    replies: BufReader<UnixStream>,
+    requests: Pipe,
+    replies: BufReader<Pipe>,
     stderr: File,
 }
 
@@ -113,30 +133,39 @@ impl Worker {
             Some(chosen) => format!("there is no program {}", chosen.display()),
             None => "no `ruby` is installed, neither Puppet's own nor one on PATH".to_owned(),
         })?;
-        let mut worker = Worker::spawn(&program, settings)
-            .map_err(|error| format!("{} did not start: {error}", program.display()))?;
+        let spawn = |options| {
+            Worker::spawn(&program, options, settings)
+                .map_err(|error| format!("{} did not start: {error}", program.display()))
+        };
+        let mut worker = spawn(&JIT_OPTIONS)?;
+        let mut greeting = worker.replies.read_exact(&mut [0]);
+        if greeting.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::UnexpectedEof) {
+            worker = spawn(&[])?;
+            greeting = worker.replies.read_exact(&mut [0]);
+        }
         let mut given = Given::default();
         let mut boot = Writer::new(&mut given);
         boot.array(5).array(SOURCES.len());
         SOURCES.iter().for_each(|(path, text)| _ = boot.array(2).text(path).text(text));
         boot.text(root).text(&settings.puppet_version).count(Some(settings.memory_limit as usize)).count(PRCTL);
         let boot = boot.into_bytes();
-        let sent = worker.requests.write_all(&[&(boot.len() as u32).to_le_bytes(), &boot[..]].concat());
+        let boot = [&(boot.len() as u32).to_le_bytes(), &boot[..]].concat();
+        let sent = greeting.and_then(|()| worker.requests.write_all(&boot));
         sent.map_err(|error| worker.cause(&error, settings))?;
         Ok(worker)
     }
 
-    fn spawn(program: &Path, settings: &Settings) -> io::Result<Worker> {
-        let ((requests, stdin), (replies, stdout)) = (UnixStream::pair()?, UnixStream::pair()?);
-        replies.set_read_timeout(Some(settings.time_limit))?;
-        requests.set_write_timeout(Some(settings.time_limit))?;
+    fn spawn(program: &Path, options: &[&str], settings: &Settings) -> io::Result<Worker> {
+        let ((stdin, requests), (replies, stdout)) = (io::pipe()?, io::pipe()?);
+        let (requests, replies) = (Pipe::new(requests, settings.time_limit)?, Pipe::new(replies, settings.time_limit)?);
         let stderr = settings.confinement.tempfile()?;
         let mut command = Command::new(program);
         command
+            .args(options)
             .args(["--disable=gems,rubyopt", "-W0", "-e", BOOT])
             .envs(MEMORY_SETTINGS)
-            .stdin(OwnedFd::from(stdin))
-            .stdout(OwnedFd::from(stdout))
+            .stdin(stdin)
+            .stdout(stdout)
             .stderr(stderr.try_clone()?);
         let process = settings.confinement.spawn(&mut command, &[])?;
         Ok(Worker { process, requests, replies: BufReader::with_capacity(1 << 16, replies), stderr })
@@ -153,20 +182,12 @@ impl Worker {
     }
 
     pub fn receive(&mut self) -> io::Result<Frame> {
-        let mut sizes = [[0; 4]; 3];
-        self.replies.read_exact(sizes.as_flattened_mut())?;
-        let [tag, header, body] = sizes.map(u32::from_le_bytes);
-        Ok(Frame { tag, header: self.read(header)?, body: self.read(body)? })
-    }
-
-    fn read(&mut self, size: u32) -> io::Result<Vec<u8>> {
-        let mut bytes = vec![0; size as usize];
-        self.replies.read_exact(&mut bytes).map(|()| bytes)
+        Frame::read(&mut self.replies)
     }
 
     /// Ends the worker, and says what its failure to read or write came from.
     pub fn cause(&mut self, error: &io::Error, settings: &Settings) -> String {
-        if matches!(error.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut) {
+        if error.kind() == io::ErrorKind::TimedOut {
             return settings.timed_out();
         }
         _ = self.process.kill();

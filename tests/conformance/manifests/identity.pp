@@ -59,3 +59,15 @@ node 'ok_identity_within_a_result_that_changes' {
   probe::ruby('value << 2', $results[3]['first'])
   show([$results, probe::linked()])
 }
+
+node 'ok_identity_of_a_lookup_that_ruby_changes' {
+  $before = lookup('plain::tree')
+  $changed = probe::ruby('call_function("lookup", "plain::tree").tap { |tree| tree["list"] << "new" }')
+  show([$before, $changed, lookup('plain::tree')])
+}
+
+node 'ok_identity_of_a_default_that_ruby_changes' {
+  $own = [[1]]
+  probe::ruby('call_function("lookup", "plain::absent", { "default_value" => value }).first << 2', $own)
+  show([$own])
+}

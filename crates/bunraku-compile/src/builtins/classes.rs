@@ -1,9 +1,11 @@
 //! Declaring classes.
 
 use super::{Overloads, flatten};
+use crate::eval::Use;
 use crate::hosts::Host;
 use crate::resources::ResourceId;
 use bunraku_functions::builtin;
+use bunraku_value::text::concat;
 use bunraku_value::{EcoString, Reference, Result, Type, Value, bail, ops};
 use std::sync::Arc;
 
@@ -11,6 +13,12 @@ pub const OVERLOADS: Overloads = &[INCLUDE, CONTAIN, REQUIRE, IMPORT];
 
 #[builtin]
 pub fn include(host: &mut Host, name: &Value, names: &[Value]) -> Result<Value> {
+    // Defined types and functions include the same class thousands of times.
+    if let (Value::Str(name), [], Use::Discarded) = (name, names, host.usage)
+        && host.vm.loaded.class_scope(name).is_some()
+    {
+        return Ok(Value::Undef);
+    }
     declare(host, name, names).map(|(_, classes)| classes)
 }
 
@@ -50,6 +58,7 @@ fn import(_host: &mut Host, _patterns: &[Value]) -> Result<Value> {
 fn declare(host: &mut Host, name: &Value, names: &[Value]) -> Result<(Vec<ResourceId>, Value)> {
     let names = flatten([name].into_iter().chain(names)).iter().map(class_name).collect::<Result<Vec<_>>>()?;
     let ids = host.vm.include(&names)?;
+    let names = if host.usage == Use::Kept { names } else { Vec::new() };
     Ok((ids, names.into_iter().map(|name| Value::Type(Type::class(name))).collect::<Vec<_>>().into()))
 }
 
@@ -62,5 +71,5 @@ fn class_name(value: &Value) -> Result<EcoString> {
         Value::Type(_) | Value::Reference(_) => bail!("Cannot use {value} where a reference to one class is expected"),
         other => bail!("Cannot use {} as a class name", ops::label(other)),
     };
-    Ok(name.strip_prefix("::").unwrap_or(name).to_lowercase().into())
+    Ok(concat([&name.strip_prefix("::").unwrap_or(name).to_lowercase()]))
 }

@@ -59,7 +59,8 @@ fn tag(host: &mut Host, tag: &Value, tags: &[Value]) -> Result<()> {
 fn tagged(host: &mut Host, tag: &Value, tags: &[Value]) -> bool {
     let (vm, resources) = (&host.vm, &host.vm.resources);
     [tag].into_iter().chain(tags).map(|tag| tag.to_string().to_lowercase()).all(|name| {
-        resources.tag_names.find(&name).is_some_and(|tag| resources.catalog_tags.contains(tag))
-            || vm.is_tagged(&resources[vm.scopes[vm.scope].resource], &name)
+        resources.tag_names.find(&name).is_some_and(|tag| {
+            resources.catalog_tags.contains(tag) || vm.is_tagged(&resources[vm.scopes[vm.scope].resource], tag)
+        })
     })
 }

@@ -2,7 +2,7 @@
 
 use super::not_applicable;
 use crate::vm::Vm;
-use bunraku_syntax::ast::Expr;
+use bunraku_syntax::ast::{Expr, ExprKind};
 use bunraku_value::text::reference_name;
 use bunraku_value::types::ResourceName;
 use bunraku_value::{EcoString, Kind, Map, Result, Type, Value, bail, ops};
@@ -11,6 +11,9 @@ use std::sync::Arc;
 
 impl Vm<'_> {
     pub(super) fn eval_access(&mut self, base: &Expr, key_exprs: &[Expr]) -> Result<Value> {
+        if let Some(entry) = self.peek_entry(base, key_exprs) {
+            return Ok(entry.clone());
+        }
         let subject = self.eval(base)?;
         if let (Value::Hash(entries), [key]) = (&subject, key_exprs) {
             return Ok(entries.get(&self.eval(key)?).cloned().unwrap_or_default());
@@ -35,6 +38,26 @@ impl Vm<'_> {
             other => not_applicable("[]", other).map_err(|error| self.at(error, base.span)),
         };
         accessed.map_err(|error| self.at(error, key_exprs.first().unwrap_or(base).span))
+    }
+
+    /// The value of a variable or of an entry in its hashes, where reading it takes nothing but a look.
+    #[inline]
+    pub(super) fn peek(&self, expr: &Expr) -> Option<&Value> {
+        match &expr.kind {
+            ExprKind::Variable(name) => self.peek_variable(name),
+            ExprKind::Access(base, keys) => self.peek_entry(base, keys),
+            _ => None,
+        }
+    }
+
+    fn peek_entry(&self, base: &Expr, keys: &[Expr]) -> Option<&Value> {
+        let [key] = keys else { return None };
+        let entry = match &key.kind {
+            ExprKind::Str(key) => self.peek(base)?.as_hash()?.get(key.as_str()),
+            ExprKind::Variable(name) => self.peek(base)?.as_hash()?.get(self.peek_variable(name)?),
+            _ => return None,
+        };
+        Some(entry.unwrap_or(&Value::Undef))
     }
 
     fn access_resource(&mut self, name: &ResourceName, keys: &[Value]) -> Result<Value> {

@@ -1,14 +1,15 @@
 //! Assignment, to one variable or to several.
 
+use super::Use;
 use crate::vm::Vm;
 use bunraku_syntax::ast::{Expr, ExprKind};
 use bunraku_value::{Kind, Result, Value, bail};
 
 impl Vm<'_> {
-    pub(super) fn eval_assignment(&mut self, target: &Expr, value: &Expr) -> Result<Value> {
+    pub(super) fn eval_assignment(&mut self, target: &Expr, value: &Expr, usage: Use) -> Result<Value> {
         let value = self.eval(value)?;
-        self.assign(target, value.clone())?;
-        Ok(value)
+        let result = if usage == Use::Kept { value.clone() } else { Value::Undef };
+        self.assign(target, value).map(|()| result)
     }
 
     fn assign(&mut self, target: &Expr, value: Value) -> Result<()> {

@@ -47,6 +47,8 @@ impl Vm<'_> {
                     let candidates = self.eval_splat(list)?;
                     self.matches_any(value, &candidates)?
                 }
+                ExprKind::Str(text) if let Value::Str(value) = value => value.eq_ignore_ascii_case(text),
+                ExprKind::Bool(flag) => *value == Value::Bool(*flag),
                 _ => {
                     let candidate = self.eval(option)?;
                     self.matches_any(value, &[candidate])?

@@ -10,6 +10,7 @@ use crate::vm::Vm;
 use bunraku_ruby::{Arity, RubyBlock};
 use bunraku_syntax::ast::{Lambda, Parameter};
 use bunraku_value::{Error, ErrorKind, Frame, Kind, Result, Signature, Size, Type, Value, bail, eco_format};
+use std::borrow::Cow;
 use std::cell::OnceCell;
 
 /// The code passed to a function. It runs in the scope of the call that it came with.
@@ -72,16 +73,21 @@ impl Vm<'_> {
         }
     }
 
-    pub fn call_block(&mut self, block: &Block, mut arguments: Vec<Value>) -> Result<Value> {
-        self.catch_up(block.made, &mut arguments);
+    pub fn call_block(&mut self, block: &Block, arguments: &[Value]) -> Result<Value> {
+        let mut arguments = Cow::Borrowed(arguments);
+        if block.made != self.mutations.now() {
+            self.catch_up(block.made, arguments.to_mut());
+        }
         self.within(block.source, block.scope, |vm| match &block.code {
             BlockCode::Lambda { lambda, shape, usage } => {
                 let shape = vm.shape(lambda, shape)?;
-                vm.run_closure("block", lambda, shape, arguments, *usage)
+                vm.run_closure("block", lambda, shape, arguments.iter().cloned(), *usage)
             }
-            BlockCode::Ruby(ruby_block, outer) => {
-                vm.ruby.clone().call_block(&mut Host { vm, block: *outer, usage: Use::Kept }, *ruby_block, arguments)
-            }
+            BlockCode::Ruby(ruby_block, outer) => vm.ruby.clone().call_block(
+                &mut Host { vm, block: *outer, usage: Use::Kept },
+                *ruby_block,
+                arguments.into_owned(),
+            ),
         })
     }
 
@@ -100,8 +106,9 @@ impl Vm<'_> {
         if arguments.len() < min || max.is_some_and(|max| arguments.len() > max) {
             return Err(mismatch(name, code, shape, &arguments));
         }
-        let result = self
-            .within_bare(function.source, ScopeId::TOP, |vm| vm.run_closure(name, code, shape, arguments, Use::Kept));
+        let result = self.within_bare(function.source, ScopeId::TOP, |vm| {
+            vm.run_closure(name, code, shape, arguments.into_iter(), Use::Kept)
+        });
         result.or_else(|mut error| match &mut error.kind {
             ErrorKind::Return(value) => Ok(std::mem::take(value)),
             _ => {
@@ -136,7 +143,7 @@ impl Vm<'_> {
         name: &str,
         code: &Lambda,
         shape: &Shape,
-        arguments: Vec<Value>,
+        arguments: impl Iterator<Item = Value>,
         usage: Use,
     ) -> Result<Value> {
         let usage = if shape.returns.is_some() { Use::Kept } else { usage };
@@ -158,14 +165,14 @@ impl Vm<'_> {
         Ok(value)
     }
 
-    fn bind_by_position(&mut self, parameters: &[Parameter], arguments: Vec<Value>) -> Result<()> {
-        let mut arguments = arguments.into_iter();
+    fn bind_by_position(&mut self, parameters: &[Parameter], mut arguments: impl Iterator<Item = Value>) -> Result<()> {
         let mut is_complete = true;
         for parameter in parameters {
-            let value = match parameter.captures_rest {
-                false => arguments.next(),
-                true if parameter.default.is_some() && matches!(arguments.as_slice(), [] | [Value::Undef]) => None,
-                true => Some(arguments.by_ref().collect::<Vec<_>>().into()),
+            let value = if parameter.captures_rest {
+                let rest: Vec<_> = arguments.by_ref().collect();
+                (parameter.default.is_none() || !matches!(rest[..], [] | [Value::Undef])).then(|| rest.into())
+            } else {
+                arguments.next()
             };
             reject_reserved(&parameter.name)?;
             is_complete &= value.is_some();

@@ -55,19 +55,17 @@ impl Vm<'_> {
 
     fn bind_template_parameters(&mut self, parameters: &[Parameter], mut given: Vec<(EcoString, Value)>) -> Result<()> {
         given.retain(|(name, value)| !value.is_undef() || parameters.iter().any(|parameter| parameter.name == *name));
-        self.bind_by_name(parameters, given, |_, _, default| Ok(default))?;
+        self.temporaries().bind_by_name(parameters, given.iter().map(|(name, value)| (name, value.clone())));
+        drop(given);
+        self.bind_defaults(parameters, |_, _, default| Ok(default))?;
 
         let mut mismatches = Mismatches::default();
         for extra in &self.temporaries().block_locals()[parameters.len()..] {
             mismatches.unknown(&extra.name, parameters);
         }
         let types = self.eval_parameter_types(parameters)?;
-        self.check_by_name(
-            parameters,
-            &types,
-            |vm, index| vm.temporaries().block_locals()[index].value.clone(),
-            &mut mismatches,
-        )?;
+        let values: Vec<_> = self.temporaries().block_locals().iter().map(|local| local.value.clone()).collect();
+        self.check_by_name(parameters, &types, values.iter().map(Option::as_ref), &mut mismatches)?;
         mismatches.into_result(&self.source_of(self.source).path)
     }
 

@@ -67,7 +67,7 @@ impl Vm<'_> {
             ExprKind::Splat(operand) => self.eval_splat(operand).map(Value::from),
             ExprKind::Binary(operator, left, right) => self.eval_binary(*operator, left, right),
             ExprKind::Arrow(arrow, left, right) => self.eval_arrow(*arrow, left, right, expr.span),
-            ExprKind::Assign(target, value) => self.eval_assignment(target, value),
+            ExprKind::Assign(target, value) => self.eval_assignment(target, value, usage),
             ExprKind::Access(base, keys) => self.eval_access(base, keys),
             ExprKind::Call(call) => self.eval_call(call, expr.span, usage),
             ExprKind::If(conditional) => self.eval_conditional(conditional, true, usage),
@@ -123,15 +123,22 @@ impl Vm<'_> {
     }
 
     fn interpolate(&mut self, parts: &[Expr]) -> Result<Value> {
-        let mut text = String::with_capacity(128);
+        let mut text = std::mem::take(&mut self.spare_text);
         for part in parts {
             match &part.kind {
                 ExprKind::Str(literal) => text.push_str(literal),
+                _ if let Some(Value::Str(known)) = self.peek(part) => {
+                    text.push_str(known);
+                    limits::check_text(text.len())?;
+                }
                 _ => write_interpolated(&self.eval(part)?, &mut text)?,
             }
         }
         limits::count_bytes(text.len())?;
-        Ok(concat([&text]).into())
+        let value = concat([&text]).into();
+        text.clear();
+        self.spare_text = text;
+        Ok(value)
     }
 
     fn eval_tagged_heredoc(&mut self, syntax: &str, text: &Expr) -> Result<Value> {

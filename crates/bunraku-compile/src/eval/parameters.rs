@@ -1,7 +1,6 @@
 //! Parameters given by name, to a class, a defined type or a template.
 
 use crate::loader::Function;
-use crate::scope::Local;
 use crate::suggest::near_name;
 use crate::vm::Vm;
 use bunraku_syntax::ast::{Expr, Parameter};
@@ -43,46 +42,34 @@ impl Vm<'_> {
         self.in_block(|vm| vm.eval(default))
     }
 
-    /// Makes the innermost block's locals the declared parameters, in order, followed by the others that were given.
-    /// One that is missing or `undef` takes its default, by way of `adopt`.
-    pub fn bind_by_name(
+    /// Each parameter that was bound by name, and is missing or `undef`, takes its default by way of `adopt`.
+    pub fn bind_defaults(
         &mut self,
         parameters: &[Parameter],
-        given: Vec<(EcoString, Value)>,
         mut adopt: impl FnMut(&mut Self, &EcoString, Value) -> Result<Value>,
     ) -> Result<()> {
-        let locals = &mut self.temporaries().locals;
-        let start = locals.len();
-        locals.reserve(parameters.len() + 2);
-        locals.extend(parameters.iter().map(|parameter| Local { name: parameter.name.clone(), value: None }));
-        for (name, value) in given {
-            match parameters.iter().position(|parameter| parameter.name == name) {
-                Some(index) => locals[start + index].value = Some(value),
-                None => locals.push(Local { name, value: Some(value) }),
-            }
-        }
         for (index, parameter) in parameters.iter().enumerate() {
             if let (Some(default), None | Some(Value::Undef)) =
-                (&parameter.default, &self.temporaries().locals[start + index].value)
+                (&parameter.default, &self.temporaries().block_locals()[index].value)
             {
                 let value = self.eval_default(default)?;
-                self.temporaries().locals[start + index].value = Some(adopt(self, &parameter.name, value)?);
+                self.temporaries().block_locals()[index].value = Some(adopt(self, &parameter.name, value)?);
             }
         }
         Ok(())
     }
 
-    /// `value_of` gives the value of the parameter at a position, if it has one.
-    pub fn check_by_name(
+    /// `values` has, for each parameter, its value if it has one.
+    pub fn check_by_name<'v>(
         &mut self,
         parameters: &[Parameter],
         types: &[Option<Type>],
-        value_of: impl Fn(&mut Self, usize) -> Option<Value>,
+        values: impl Iterator<Item = Option<&'v Value>>,
         mismatches: &mut Mismatches,
     ) -> Result<()> {
-        for (index, (parameter, expected)) in parameters.iter().zip(types).enumerate() {
+        for ((parameter, expected), value) in parameters.iter().zip(types).zip(values) {
             let name = &parameter.name;
-            let fault = match (&value_of(self, index), expected) {
+            let fault = match (value, expected) {
                 (None, _) if parameter.default.is_none() => Some(format!("expects a value for parameter '{name}'")),
                 (Some(Value::Object(object)), expected) if let Some((function, arguments)) = object.as_deferred() => {
                     let (expected, returns) =

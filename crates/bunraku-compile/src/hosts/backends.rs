@@ -68,7 +68,7 @@ impl Vm<'_> {
                 return Err(Error::unsupported("not_found() outside a backend"));
             }
             ("explain", [], Some(block)) if self.hiera.is_explaining() => {
-                let text = self.call_block(block, Vec::new())?;
+                let text = self.call_block(block, &[])?;
                 self.hiera.note(&text.to_string());
             }
             ("explain", [], Some(_)) => {}
@@ -87,7 +87,7 @@ impl Vm<'_> {
             }
             ("cached_file_data", [path @ Value::Str(_)], block) => {
                 let content = self.call_by_name("file", vec![path.clone()], None)?;
-                return block.map_or(Ok(content.clone()), |block| self.call_block(block, vec![content]));
+                return block.map_or(Ok(content.clone()), |block| self.call_block(block, &[content]));
             }
             _ => bail!("{CONTEXT_TYPE}'s {method} does not take these arguments"),
         }

@@ -33,7 +33,7 @@ impl Host<'_, '_> {
         Some(Size { min: Some(arity.min as i64), max: arity.max.map(|max| max as i64) })
     }
 
-    fn run_block(&mut self, arguments: Vec<Value>) -> Result<Value> {
+    fn run_block(&mut self, arguments: &[Value]) -> Result<Value> {
         let Some(block) = self.block else { bail!("The function needs a lambda, but was given none") };
         self.vm.call_block(block, arguments)
     }
@@ -51,7 +51,7 @@ impl bunraku_functions::Host for Host<'_, '_> {
     }
 
     fn call_lambda(&mut self, args: &[Value]) -> Result<Value> {
-        self.run_block(args.to_vec())
+        self.run_block(args)
     }
 
     fn log(&mut self, level: Level, message: String) {

@@ -2,7 +2,9 @@
 
 use super::Host;
 use crate::eval::Use;
+use crate::identity::deep_copy;
 use crate::scope::ScopeId;
+use crate::vm::Vm;
 use bunraku_catalog::capitalize;
 use bunraku_ruby::{Arity, Resource, RubyBlock, Scope};
 use bunraku_value::{EcoString, Level, Location, Map, Result, Value};
@@ -54,6 +56,10 @@ impl bunraku_ruby::Host for Host<'_, '_> {
         self.vm.detach(value)
     }
 
+    fn share_linked(&mut self, value: &Value) -> bool {
+        self.vm.share_linked(value)
+    }
+
     fn identity_seen(&mut self, values: Option<&[Value]>) {
         self.vm.rely_on_identity(values);
     }
@@ -67,9 +73,12 @@ impl bunraku_ruby::Host for Host<'_, '_> {
     ) -> Result<Option<Value>> {
         let Some(function) = self.vm.find_function(name)? else { return Ok(None) };
         let block = block.map(|block| self.vm.ruby_block(block, self.block));
-        self.vm
-            .within(self.vm.source, self.scope_id(scope), |vm| vm.call(&function, arguments, block.as_ref(), Use::Kept))
-            .map(Some)
+        let fetched = self.vm.sharing.len();
+        let call = |vm: &mut Vm| vm.call(&function, arguments, block.as_ref(), Use::Kept);
+        let result = self.vm.within(self.vm.source, self.scope_id(scope), call)?;
+        // Ruby code often changes what it has looked up. A real copy has no other holder to be sought.
+        let is_just_fetched = name == "lookup" && self.vm.sharing.is_newest(fetched, &result);
+        Ok(Some(if is_just_fetched { deep_copy(&result) } else { result }))
     }
 
     fn uses_result(&self) -> bool {
@@ -81,7 +90,7 @@ impl bunraku_ruby::Host for Host<'_, '_> {
     }
 
     fn call_block(&mut self, arguments: Vec<Value>) -> Result<Value> {
-        self.run_block(arguments)
+        self.run_block(&arguments)
     }
 
     fn parse_type(&mut self, source: &str, local_types: &[EcoString]) -> Result<Value> {

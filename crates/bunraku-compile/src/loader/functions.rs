@@ -7,7 +7,8 @@ use crate::source::SourceId;
 use crate::vm::Vm;
 use bunraku_ruby::Api;
 use bunraku_syntax::ast::{self, FunctionDefinition};
-use bunraku_value::{EcoString, Result, bail, eco_format};
+use bunraku_value::text::concat;
+use bunraku_value::{EcoString, Result, bail};
 use bunraku_world::Kind;
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -65,8 +66,10 @@ impl Vm<'_> {
         if let Some(known) = self.loaded.contested_functions.get(&key) {
             return Ok(Some(known.clone()));
         }
-        let mut modules: Vec<_> =
-            RUBY_FOLDERS.iter().flat_map(|(folder, _)| self.modules_with(&format!("{folder}/{name}.rb"))).collect();
+        let mut modules: Vec<_> = RUBY_FOLDERS
+            .iter()
+            .flat_map(|(folder, _)| self.modules_with(&[folder, "/", name, ".rb"].concat()))
+            .collect();
         modules.retain(|(module, _)| self.module_folder(module).is_some());
         modules.sort_by_key(|(module, path)| {
             (
@@ -109,7 +112,7 @@ impl Vm<'_> {
         };
         let stem = name.replace("::", "/");
         for (lib, api) in RUBY_FOLDERS.into_iter().filter(|(_, api)| *api == Api::Modern || !name.contains(':')) {
-            let path = eco_format!("{folder}/{lib}/{stem}.rb");
+            let path = concat([&folder, "/", lib, "/", &stem, ".rb"]);
             if self.world.kind(&path) == Some(Kind::File) {
                 return self.load_ruby_function(name, &path, api).map(Some);
             }

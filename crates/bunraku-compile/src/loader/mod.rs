@@ -16,6 +16,7 @@ pub use names::Named;
 pub use nodes::{MatchedNode, NodeTable};
 pub use resource_types::ResourceType;
 
+use crate::scope::ScopeId;
 use bunraku_value::{EcoString, Type};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use std::rc::Rc;
@@ -61,6 +62,13 @@ impl Default for Loaded {
             declared_aliases: FxHashMap::default(),
             local_types: Vec::new(),
         }
+    }
+}
+
+impl Loaded {
+    /// The scope of a class whose evaluation has begun, by its canonical name.
+    pub fn class_scope(&self, name: &str) -> Option<ScopeId> {
+        self.definitions.get(name).filter(|found| found.kind == DefinitionKind::Class)?.scope.get()
     }
 }
 

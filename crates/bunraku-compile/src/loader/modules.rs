@@ -45,9 +45,9 @@ impl Vm<'_> {
         let mut found = Vec::new();
         for folder in &self.settings.modulepath {
             for module in self.world.children_with(folder, relative).iter() {
-                let path = eco_format!("{folder}/{module}");
+                let path = concat([folder, "/", module]);
                 if self.first_folder(module).as_ref() == Some(&path) {
-                    found.push((module.clone(), eco_format!("{path}/{relative}")));
+                    found.push((module.clone(), concat([&path, "/", relative])));
                 }
             }
         }

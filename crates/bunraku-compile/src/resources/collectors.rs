@@ -1,5 +1,6 @@
 //! Collectors and `realize`: they act on resources declared before or after them.
 
+use super::tags::Tag;
 use super::{Override, Parameters, Resource, ResourceId};
 use crate::IndexSet;
 use crate::loader::ResourceType;
@@ -137,10 +138,11 @@ impl Vm<'_> {
                     && members.first().is_some_and(|id| matches!(self.resources[*id].of, ResourceType::Native(_)));
                 let candidates = members.iter().copied().skip(if is_settled { rejected } else { 0 });
                 let candidates = candidates.filter(|id| *reach == Reach::Declared || self.resources[*id].is_exported);
-                let matches =
-                    |id: &ResourceId| query.as_ref().is_none_or(|query| self.matches(query, &self.resources[*id]));
+                let test = query.as_ref().map(|query| self.test_for(query));
+                let matches = |id: &ResourceId| test.as_ref().is_none_or(|test| test(&self.resources[*id]));
                 let mut found: Vec<_> =
                     candidates.filter(matches).filter(|id| !collector.collected.contains(id)).collect();
+                drop(test);
                 if *reach == Reach::AllExports {
                     *reach = Reach::OwnExports;
                     found.extend(self.within(self.source, *scope, |vm| vm.import(type_name, query.as_ref()))?);
@@ -186,26 +188,37 @@ impl Vm<'_> {
         }
     }
 
-    fn matches(&self, query: &Query, resource: &Resource) -> bool {
-        let value_of = |attribute: &str| match attribute {
+    /// Whether a resource matches, for as long as the resources stay as they are.
+    fn test_for<'t>(&'t self, query: &'t Query) -> Box<dyn Fn(&Resource) -> bool + 't> {
+        let value_of = |resource: &Resource, attribute: &str| match attribute {
             "title" => resource.title.clone().into(),
             _ => resource.get(attribute).unwrap_or_default(),
         };
         match query {
-            Query::And(both) => both.iter().all(|part| self.matches(part, resource)),
-            Query::Or(either) => either.iter().any(|part| self.matches(part, resource)),
-            Query::NotEqual(attribute, wanted) => !ops::equals(&value_of(attribute), wanted),
-            Query::Equal(attribute, wanted) => match value_of(attribute) {
+            Query::And(both) => {
+                let tests = both.each_ref().map(|part| self.test_for(part));
+                Box::new(move |resource| tests.iter().all(|test| test(resource)))
+            }
+            Query::Or(either) => {
+                let tests = either.each_ref().map(|part| self.test_for(part));
+                Box::new(move |resource| tests.iter().any(|test| test(resource)))
+            }
+            Query::NotEqual(attribute, wanted) => {
+                Box::new(move |resource| !ops::equals(&value_of(resource, attribute), wanted))
+            }
+            Query::Equal(attribute, wanted) => Box::new(move |resource| match value_of(resource, attribute) {
                 list @ Value::Array(_) => ops::is_in(wanted, &list, &mut None).unwrap_or(false),
                 value => ops::equals(&value, wanted),
-            },
-            Query::Tagged(names, _) => names.iter().any(|name| self.is_tagged(resource, name)),
+            }),
+            Query::Tagged(names, _) => {
+                let tags: Vec<_> = names.iter().filter_map(|name| self.resources.tag_names.find(name)).collect();
+                Box::new(move |resource| tags.iter().any(|tag| self.is_tagged(resource, *tag)))
+            }
         }
     }
 
     /// By itself or by anything that declared it, since tags are only handed down at the end.
-    pub fn is_tagged(&self, resource: &Resource, name: &str) -> bool {
-        let Some(tag) = self.resources.tag_names.find(name) else { return false };
+    pub fn is_tagged(&self, resource: &Resource, tag: Tag) -> bool {
         let first = self.scopes[resource.scope].resource;
         let has_tag = |id: ResourceId| self.resources[id].tags.contains(tag);
         let mut declarers = std::iter::successors(Some(first), |id| self.declarer(*id)).chain([ResourceId::MAIN_CLASS]);

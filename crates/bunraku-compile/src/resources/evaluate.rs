@@ -145,12 +145,13 @@ impl Vm<'_> {
     }
 
     fn bind_parameters(&mut self, id: ResourceId, definition: &Definition) -> Result<()> {
-        let given = self.resources[id].parameters.iter().filter(|given| given.name != "name" && given.name != "title");
-        let given = given.map(|given| (given.name.clone(), given.value())).collect();
         self.resources[id].parameters.make_room_for(definition.parameters().len());
         self.temporaries().locals = std::mem::take(&mut self.scopes.spare_locals);
         let bound = self.in_block(|vm| {
-            vm.bind_by_name(definition.parameters(), given, |vm, name, default| {
+            let given = vm.resources[id].parameters.iter().filter(|it| it.name != "name" && it.name != "title");
+            let given = given.map(|given| (&given.name, given.value()));
+            vm.scopes[vm.scope].temporaries.bind_by_name(definition.parameters(), given);
+            vm.bind_defaults(definition.parameters(), |vm, name, default| {
                 let value = vm.as_parameter_value(default)?;
                 let parameter = Parameter::implied(name.clone(), value.clone(), &vm.resources[id].author);
                 vm.resources.set_parameter(id, parameter).map(|()| value)
@@ -170,7 +171,8 @@ impl Vm<'_> {
             mismatches.unknown(&other.name, definition.parameters());
         }
         let types = &definition.parameter_types;
-        self.check_by_name(definition.parameters(), types, |_, index| declared[index].value.clone(), &mut mismatches)?;
+        let values = declared.iter().map(|local| local.value.as_ref());
+        self.check_by_name(definition.parameters(), types, values, &mut mismatches)?;
         mismatches.into_result(&self.resources[id])?;
         self.resources[id].is_checked = self.resources[id].parameter("title").is_none();
 

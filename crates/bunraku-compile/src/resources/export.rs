@@ -94,6 +94,9 @@ impl Vm<'_> {
         }
         for parameter in resource.parameters.iter() {
             let value = parameter.value.borrow();
+            if value.is_undef() {
+                continue;
+            }
             self.written_bytes += self.scale.measure(&value).bytes();
             if self.written_bytes > LARGEST_CATALOG {
                 return Err(Error::runaway(format!("The catalog is over the limit of {} MiB", LARGEST_CATALOG >> 20)));
@@ -183,8 +186,9 @@ fn flatten_references<'v>(name: &str, value: &'v Value) -> Cow<'v, Value> {
     Cow::Owned(flat.into())
 }
 
+#[inline]
 pub fn to_data(value: &Value) -> Result<Data> {
-    convert(value, true)
+    if let Value::Str(text) = value { Ok(Data::Str(text.clone())) } else { convert(value, true) }
 }
 
 /// `may_be_rich` is false for what `to_rich_data` returned, whose `__ptype` keys are meant.

@@ -70,10 +70,9 @@ impl Vm<'_> {
             mismatches.unknown(&unknown.name, parameters);
         }
         let types = &definition.parameter_types;
-        let value_of = |vm: &mut Self, index: usize| {
-            vm.resources[id].parameter(&parameters[index].name).map(|given| given.value())
-        };
-        self.check_by_name(parameters, types, value_of, &mut mismatches)?;
+        let values: Vec<_> =
+            parameters.iter().map(|it| self.resources[id].parameter(&it.name).map(Parameter::value)).collect();
+        self.check_by_name(parameters, types, values.iter().map(Option::as_ref), &mut mismatches)?;
         mismatches.into_result(&self.resources[id])
     }
 

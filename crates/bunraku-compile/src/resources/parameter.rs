@@ -4,6 +4,7 @@ use crate::loader::Definition;
 use crate::source::Position;
 use crate::vm::Vm;
 use bunraku_value::{EcoString, Kind, Map, Reference, Result, Type, Value, bail};
+use rustc_hash::FxHashSet;
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -47,7 +48,7 @@ impl Vm<'_> {
 
     /// Resource types become references, at any depth.
     pub fn as_parameter_value(&mut self, value: Value) -> Result<Value> {
-        if needs_conversion(&value) { self.convert(&value) } else { Ok(self.copy(value)) }
+        if needs_conversion(&value, &mut FxHashSet::default()) { self.convert(&value) } else { Ok(self.copy(value)) }
     }
 
     fn convert(&mut self, value: &Value) -> Result<Value> {
@@ -88,10 +89,14 @@ pub fn is_catalog_type(of: &Type) -> bool {
     matches!(of.kind(), Kind::Resource(_) | Kind::Class(_) | Kind::CatalogEntry)
 }
 
-fn needs_conversion(value: &Value) -> bool {
+/// One that holds a part twice counts too: Puppet's copy has two objects there, which YAML output would show.
+fn needs_conversion(value: &Value, shared_parts: &mut FxHashSet<Option<usize>>) -> bool {
+    let mut in_part = |part: &Value| {
+        part.holders() > 1 && !shared_parts.insert(part.address()) || needs_conversion(part, shared_parts)
+    };
     match value {
-        Value::Array(items) => items.iter().any(needs_conversion),
-        Value::Hash(entries) => entries.iter().any(|(key, item)| needs_conversion(key) || needs_conversion(item)),
+        Value::Array(items) => items.iter().any(in_part),
+        Value::Hash(entries) => entries.iter().any(|(key, item)| in_part(key) || in_part(item)),
         Value::Type(of) => is_catalog_type(of),
         Value::Symbol(_) | Value::Iterator(_) => true,
         _ => false,

@@ -2,6 +2,7 @@
 
 use crate::IndexMap;
 use bunraku_catalog::{TagTable, Tags};
+use bunraku_value::text::concat;
 use bunraku_value::{EcoString, Result, Value, bail};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
@@ -119,11 +120,14 @@ impl TagNames {
     }
 
     pub fn add_if_valid(&mut self, set: &mut TagSet, name: &str) -> bool {
-        if !is_valid(name) {
-            return false;
-        }
-        let is_lower_case = name.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase());
-        let tag = if is_lower_case { self.number(name) } else { self.number(&EcoString::from(name).to_lowercase()) };
+        let is_plain =
+            |byte: u8| byte.is_ascii_lowercase() | byte.is_ascii_digit() | matches!(byte, b'_' | b':' | b'.' | b'-');
+        let tag = match name.as_bytes() {
+            [] | [b':' | b'.' | b'-' | b'/', ..] => return false,
+            bytes if bytes.iter().fold(true, |all, byte| all & is_plain(*byte)) => self.number(name),
+            _ if is_valid(name) => self.number(&EcoString::from(name).to_lowercase()),
+            _ => return false,
+        };
         set.insert(tag);
         self.segments[tag.0 as usize].iter().for_each(|segment| set.insert(*segment));
         true
@@ -131,10 +135,11 @@ impl TagNames {
 
     fn number(&mut self, name: &str) -> Tag {
         self.find(name).unwrap_or_else(|| {
-            let mut segments: Vec<&str> = if name.contains("::") { name.split("::").collect() } else { Vec::new() };
+            let mut segments: Vec<&str> =
+                if name.contains(':') && name.contains("::") { name.split("::").collect() } else { Vec::new() };
             while segments.pop_if(|last| last.is_empty()).is_some() {}
             let segments = segments.into_iter().map(|segment| self.number(segment)).collect();
-            Tag(self.segments.insert_full(name.into(), segments).0 as u32)
+            Tag(self.segments.insert_full(concat([name]), segments).0 as u32)
         })
     }
 }

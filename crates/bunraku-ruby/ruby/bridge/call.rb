@@ -30,8 +30,10 @@ module Bunraku
     attr_reader :given
     attr_accessor :seeded, :survey, :filled
 
-    def initialize(worker)
+    # `answers` are those to its first questions, where the compiler has them already.
+    def initialize(worker, answers = nil)
       @worker = worker
+      @answers = answers
       @given = Given.new
       @observations = Observations.new
       @questions = []
@@ -59,7 +61,7 @@ module Bunraku
       message = [changes, question, *arguments.map { |argument| @given.export(argument) }]
       @worker.transmit(IN_ORDER, unsent, message)
       @questions << message.hash if stateful?
-      accept(*@given.read(@worker.await))
+      accept(*@given.read(@answers&.shift || @worker.await))
     end
 
     def ask_aside(question, *arguments)

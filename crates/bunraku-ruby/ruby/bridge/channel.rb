@@ -9,8 +9,10 @@ module Bunraku
   class Channel
     NOTHING = ''.b.freeze
 
-    def self.dump(header, message)
-      [header || NOTHING, Marshal.dump(message)]
+    def self.append(frames, tag, header, message)
+      body = Marshal.dump(message)
+      header ||= NOTHING
+      [tag, header.bytesize, body.bytesize, header, body].pack('VVVa*a*', buffer: frames)
     end
 
     # Takes over the standard streams, so that a module's `puts` or `gets` cannot reach the compiler.
@@ -18,20 +20,23 @@ module Bunraku
       @input = $stdin.dup.binmode
       @output = $stdout.dup.binmode
       @output.sync = true
+      @outgoing = ''.b
       $stdin.reopen(File::NULL)
       $stdout.reopen(File::NULL, 'w')
     end
 
     def receive
+      @output.write(@outgoing)
+      @outgoing.clear
       # This fills Ruby's buffer, where each `read` would be a system call.
       exit!(0) if @input.eof?
       tag, header_size, body_size = @input.read(12).unpack('VVV')
       [tag, header_size.zero? ? nil : Marshal.load(@input.read(header_size)), @input.read(body_size)]
     end
 
+    # The frame leaves when the worker next waits, so the compiler wakes once for all that need no answer.
     def transmit(tag, header, message)
-      header, body = Channel.dump(header, message)
-      @output.write([tag, header.bytesize, body.bytesize, header, body].pack('VVVa*a*'))
+      Channel.append(@outgoing, tag, header, message)
     end
   end
 end

@@ -70,12 +70,23 @@ module Bunraku
     def bytes
       return @bytes if @dumped == @list.size
 
-      dump = Marshal.dump(@list[@dumped..])
+      @bytes ||= ''.b
+      @list.drop(@dumped).each { |observation| dump(observation) }
       @dumped = @list.size
-      @bytes ? @bytes << dump : @bytes = dump
+      @bytes
     end
 
     private
+
+    # How many parts it has, and then each after its length. Marshal takes longer to start than this to finish.
+    def dump(observation)
+      parts = observation.compact
+      @bytes << parts.size
+      parts.each do |part|
+        text = part.is_a?(Symbol) ? part.id2name : part
+        [text.bytesize, text].pack('Va*', buffer: @bytes)
+      end
+    end
 
     def inheritable(observation)
       case observation.first

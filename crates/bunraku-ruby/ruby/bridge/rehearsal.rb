@@ -1,31 +1,34 @@
 # frozen_string_literal: true
 
 module Bunraku
-  # A call that the compiler has not made yet, and may never make. It ends before it does more than read data.
+  # A call that the compiler has not made yet, and may never make. It ends before it does more than read data, and at
+  # the first question for which it has no answer.
   class Rehearsal < Call
-    HARMLESS = %i[kind content listing environment miss fill log secret code].freeze
+    HARMLESS = %i[kind content listing environment library miss fill log secret code].freeze
 
-    # The header and body of the message that the call would send, or nil. The block gives the outcome.
-    def self.of(&block)
-      new.tap { |call| call.run(&block) }.frame
+    # The frames that the call would send up to there. The block gets the call, and gives the outcome.
+    def self.of(answers = nil)
+      frames = ''.b
+      call = new(frames, answers)
+      call.run { yield call }
+      frames
     rescue StandardError, ScriptError, SystemExit
-      nil
+      frames
     end
 
-    attr_reader :frame
-
-    def initialize
-      super(self)
+    def initialize(frames, answers)
+      super(self, answers)
+      @frames = frames
     end
 
-    def transmit(_tag, header, message)
-      @frame = Channel.dump(header, message) unless @unsupported
+    def transmit(tag, header, message)
+      Channel.append(@frames, tag, header, message) unless @unsupported
     end
 
-    def ask(*)
+    def await(*)
       abandon('a question')
     end
-    alias ask_aside ask
+    alias ask_aside await
 
     def inherit(observations)
       abandon('state') if observations.stateful? || observations.patching?

@@ -7,16 +7,11 @@ module Bunraku
   module Stencil
     # Code of these parts changes nothing, and can tell nothing of a string without calling one of its methods.
     # `eql?` could, and so could `String ===` and the operators that treat arrays as sets.
-    SYNTAX = %i[SCOPE ARGS BLOCK BEGIN IF UNLESS CASE WHEN AND OR ITER NEXT LASGN DASGN DASGN_CURR MASGN LVAR DVAR IVAR
-                NIL TRUE FALSE LIT STR DSTR EVSTR LIST ZLIST HASH].freeze
-    CALLS = %i[CALL QCALL OPCALL].freeze
+    SYNTAX = (Holes::SYNTAX + %i[CASE WHEN IVAR]).freeze
     METHODS = %i[__add ! != == < <= > >= + [] any? capitalize compact downcase each each_key each_pair each_value
                  each_with_index empty? fetch first flatten freeze has_key? include? is_a? join key? keys kind_of? last
                  length map nil? size sort split to_i to_s upcase values].freeze
     CONSTANTS = %i[Array Hash].freeze
-    # What Ruby itself calls on values, and whose values those are. A module may have redefined any of it.
-    IMPLIED = %i[== === <=> each inspect to_s].freeze
-    KINDS = [String, Array, Hash, Integer, Float, NilClass, TrueClass, FalseClass].freeze
 
     # Leaves `to_s` to the output.
     module Inserting
@@ -25,25 +20,8 @@ module Bunraku
       end
     end
 
-    # Any use ends the rendering, with the name of the variable that this is a part of.
-    class Opaque < BasicObject
-      (instance_methods - %i[! __send__ __id__]).each { |name| undef_method(name) }
-
-      def initialize(variable)
-        @variable = variable
-      end
-
-      def method_missing(*)
-        ::Kernel.throw :inspected, @variable
-      end
-
-      def respond_to_missing?(*)
-        ::Kernel.throw :inspected, @variable
-      end
-    end
-
     # A string that is not empty.
-    class Hole < Opaque
+    class Hole < Holes::Opaque
       attr_reader :__number
 
       def initialize(variable, number)
@@ -58,7 +36,7 @@ module Bunraku
     end
 
     # Texts, with the number of a hole between each two.
-    class Output < Opaque
+    class Output < Holes::Opaque
       attr_reader :__parts
 
       def initialize
@@ -81,7 +59,7 @@ module Bunraku
       # Gives the output's parts, or the name of a variable whose strings are needed, or nil if no stencil will do.
       def render(path, variables)
         wrapper, methods = @compiled.fetch(path) { @compiled[path] = compile(path) }
-        catch(:inspected) { parts(wrapper.new, variables) } if wrapper && methods.none? { |name| redefined?(name) }
+        catch(:inspected) { parts(wrapper.new, variables) } if wrapper && !Holes.redefined?(methods)
       rescue StandardError, SyntaxError
         nil
       end
@@ -93,13 +71,6 @@ module Bunraku
         variables.each { |name, value| template.instance_variable_set("@#{name}", with_holes(value, name, holes)) }
         template.instance_variable_set(:@__output, Output.new)
         template.__render.__parts
-      end
-
-      def redefined?(name)
-        KINDS.any? do |kind|
-          file, = kind.instance_method(name).source_location if kind.method_defined?(name)
-          file && !file.start_with?('<internal:')
-        end
       end
 
       def with_holes(value, name, holes)
@@ -119,13 +90,13 @@ module Bunraku
         methods = []
         return unless plain?(RubyVM::AbstractSyntaxTree.parse(source.force_encoding(encoding)), methods)
 
-        [Class.new { class_eval([Template::OPENING, source, 'end'].join("\n"), path) }, methods | IMPLIED]
+        [Class.new { class_eval([Template::OPENING, source, 'end'].join("\n"), path) }, methods | Holes::IMPLIED]
       end
 
       # Adds the methods that the code calls to `called`.
       def plain?(node, called)
         allowed = case node.type
-                  when *CALLS then METHODS.include?(called.push(node.children[1]).last)
+                  when *Holes::CALLS then METHODS.include?(called.push(node.children[1]).last)
                   when :CONST then CONSTANTS.include?(node.children.first)
                   else SYNTAX.include?(node.type)
                   end

@@ -57,10 +57,10 @@ module Bunraku
 
     # A request's tag tells the lookup context, and its header what happened without the worker.
     def serve(tag, header, body)
-      fresh, fills = header
+      fresh, answers, names, fills = header
       Worker.session = {} if fresh
-      Puppet::Pops::Lookup::Context.restore(tag, fills) if fills
-      call = Call.new(self)
+      Puppet::Pops::Lookup::Context.cache(tag).restore(names, fills) if fills
+      call = Call.new(self, answers)
       call.run { perform(tag, *call.given.read(body)) }
     end
 
@@ -103,6 +103,21 @@ module Bunraku
 
       def modern(name, path, choice, arguments, arity)
         Modern.fetch(name, path).invoke(choice, arguments, arity && Lambda.with_arity(*arity))
+      end
+
+      def outline(name, path, legacy, choice, arguments)
+        function = (legacy ? Legacy : Modern).fetch(name, path)
+        place = function.place(choice)
+        return unless place&.first == Loader.absolute(path)
+
+        Outline.call(place, arguments) do |hollow|
+          legacy ? function.call(Legacy.scope, hollow) : function.invoke(choice, hollow, nil)
+        end
+      end
+
+      # The frames of a request's call, as far as it gets with these answers.
+      def rehearse(request, answers)
+        Rehearsal.of(answers) { |call| [:return, public_send(*call.given.read(request))] }
       end
 
       # Loads what a replayed call had loaded. Should that fail, only code that needs it does.

@@ -88,6 +88,13 @@ module Bunraku
         @dispatcher.dispatchers[choice].description.first.to_sym if choice
       end
 
+      # The file and line of that method, if it keeps no state and gets nothing but the arguments.
+      def place(choice)
+        return if !choice || @marks.stateful? || @dispatcher.dispatchers[choice].injects?
+
+        @function.method(entry(choice)).source_location
+      end
+
       # By name, the methods that this file gives it whose parameters take one argument each.
       def plain_methods(path)
         names = @function.class.instance_methods(false) + @function.class.private_instance_methods(false)
@@ -173,6 +180,10 @@ module Puppet
 
       def cache_param
         @injections << [@parameters.size + @injections.size, :cache]
+      end
+
+      def injects?
+        @injections.any?
       end
 
       def description

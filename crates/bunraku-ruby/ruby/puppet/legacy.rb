@@ -33,6 +33,11 @@ module Bunraku
         @rvalue
       end
 
+      # The file and line of its code.
+      def place(_choice)
+        @method.source_location
+      end
+
       def description
         [[], [], true]
       end

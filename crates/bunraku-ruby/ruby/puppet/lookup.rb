@@ -26,17 +26,11 @@ module Puppet
         include Bunraku::Partial
         include Bunraku::Exportable
 
-        Dumped = Struct.new(:bytes)
-
         class << self
           attr_reader :current
 
           def cache(number)
-            Bunraku::Worker.session[number] ||= {}
-          end
-
-          def restore(number, fills)
-            fills.each { |key, bytes| cache(number)[Marshal.load(key)] = Dumped.new(bytes) }
+            Bunraku::Worker.session[number] ||= Bunraku::LookupCache.new
           end
 
           def backend(number, key, function, settings, explaining)
@@ -126,9 +120,7 @@ module Puppet
         end
 
         def cached_value(key)
-          return unless cache_has_key(key)
-
-          @cache[key].is_a?(Dumped) ? @cache[key] = Marshal.load(@cache[key].bytes) : @cache[key]
+          @cache[key] if cache_has_key(key)
         end
 
         def cached_entries(&block)

@@ -4,7 +4,7 @@ mod reader;
 mod writer;
 
 use bunraku_value::{EcoString, Value};
-pub use reader::Reader;
+pub use reader::{Reader, garbled};
 use rustc_hash::FxHashMap;
 pub use writer::{Mode, Writer};
 
@@ -13,6 +13,11 @@ const DEEPEST: usize = 400;
 
 /// Stands for a Ruby object that passes through the evaluator untouched: a scope or a lookup context.
 pub const PLACEHOLDER: &str = "Puppet::LookupContext";
+
+/// Whether it is written alike in every mode that keeps strings, and Ruby has no class of Puppet's for it.
+pub fn is_scalar(value: &Value) -> bool {
+    matches!(value, Value::Undef | Value::Bool(_) | Value::Int(_) | Value::Float(_) | Value::Str(_))
+}
 
 /// The arrays, hashes and opaque values that one call has sent, numbered as the worker numbers them.
 #[derive(Clone, Default)]
@@ -25,8 +30,10 @@ pub struct Given {
     pub changes: Vec<(Value, Value)>,
     /// Describes a Ruby object that was read as `undef`, since it is no Puppet value.
     pub foreign: Option<EcoString>,
-    /// Whether anything was read that may be another value for another call, or that a copy would not keep.
+    /// Whether anything was read that may be another value for another call.
     pub consulted: bool,
+    /// Whether what was read holds an array or hash twice, which a copy would not keep.
+    pub is_linked: bool,
 }
 
 impl Given {

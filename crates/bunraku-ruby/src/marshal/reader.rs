@@ -13,7 +13,7 @@ pub struct Reader<'a, 'b> {
     depth: usize,
 }
 
-fn garbled() -> Error {
+pub fn garbled() -> Error {
     Error::unsupported("The Ruby worker sent a message that cannot be read")
 }
 
@@ -26,17 +26,6 @@ impl<'a, 'b> Reader<'a, 'b> {
     /// Reads data that holds no types and refers to nothing given.
     pub fn plain(bytes: &[u8]) -> Result<Value> {
         Reader::new(bytes, &mut Given::default(), &mut |_| Err(garbled())).value()
-    }
-
-    /// The same for several dumps in a row.
-    pub fn each_plain(mut bytes: &[u8], mut visit: impl FnMut(Value)) -> Result<()> {
-        let (given, parse_type) = (&mut Given::default(), &mut |_: &str| Err(garbled()));
-        while !bytes.is_empty() {
-            let mut reader = Reader::new(bytes, given, parse_type);
-            visit(reader.value()?);
-            bytes = reader.rest;
-        }
-        Ok(())
     }
 
     /// Reads `[changes, verb, arguments...]`; the changes go to `given`.
@@ -64,7 +53,7 @@ impl<'a, 'b> Reader<'a, 'b> {
             b'i' => self.long().map(Value::Int),
             b'@' => {
                 let earlier = self.length().and_then(|number| self.objects.get(number).cloned().ok_or_else(garbled))?;
-                self.given.consulted |= earlier.address().is_some();
+                self.given.is_linked |= earlier.address().is_some();
                 Ok(earlier)
             }
             tag => {

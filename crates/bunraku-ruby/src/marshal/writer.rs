@@ -14,6 +14,15 @@ pub enum Mode {
     Legacy,
     /// Copied, with a hole for each string that is neither empty nor a key.
     Hollow,
+    /// A hash, copied with a hole for each value that [`Mode::leaves_out`].
+    Outline,
+}
+
+impl Mode {
+    /// Code can tell `nil`, booleans and symbols from a hole without calling a method. `NaN` is not equal to itself.
+    pub fn leaves_out(value: &Value) -> bool {
+        matches!(value, Value::Str(_) | Value::Int(_) | Value::Array(_) | Value::Hash(_))
+    }
 }
 
 /// Writes `[[verb, arguments...], given]`, where `given` links to the values that Ruby must number.
@@ -190,7 +199,13 @@ impl<'a> Writer<'a> {
                 writer.objects += 1;
                 writer.tagged(b'{', entries.len());
                 let key_mode = if mode == Mode::Hollow { Mode::Copied } else { mode };
-                entries.iter().for_each(|(key, item)| _ = writer.write(key, key_mode).write(item, mode));
+                for (key, item) in entries.iter() {
+                    writer.write(key, key_mode);
+                    match mode {
+                        Mode::Outline if Mode::leaves_out(item) => writer.name("hole"),
+                        _ => writer.write(item, mode),
+                    };
+                }
             }
             _ => {
                 let items = value.as_array().unwrap_or_default();

@@ -55,3 +55,23 @@ fn a_missing_ruby_is_named() {
     let message = side.node().inline("").unwrap_err().message.clone();
     assert_eq!(message, "Could not run the Ruby code of an inline template: there is no program /no/ruby");
 }
+
+#[test]
+fn a_ruby_that_refuses_the_options_for_its_jit_runs_without_them() {
+    let folder = tempfile::tempdir().unwrap();
+    let (old, real) = (folder.path().join("ruby"), Settings::default().program().unwrap());
+    let script = format!("#!/bin/sh\ncase $1 in --yjit*) exit 1;; esac\nexec '{}' \"$@\"\n", real.display());
+    // Written by another process, as a file that a thread of this one has open may not be run.
+    let mut install = std::process::Command::new("sh");
+    assert!(
+        install
+            .args(["-c", r#"printf %s "$1" > "$0" && chmod +x "$0""#])
+            .arg(&old)
+            .arg(script)
+            .status()
+            .unwrap()
+            .success()
+    );
+    let side = Run { settings: Settings { ruby: Some(old), ..Settings::default() }, ..Run::default() }.side(&[]);
+    assert_eq!(side.node().inline("<%= 6 * 7 %>").unwrap(), "42");
+}

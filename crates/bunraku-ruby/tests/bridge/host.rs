@@ -199,6 +199,10 @@ impl Host for Node<'_> {
         }
     }
 
+    fn share_linked(&mut self, _: &Value) -> bool {
+        false
+    }
+
     fn identity_seen(&mut self, _: Option<&[Value]>) {
         self.events.push("identity".into());
     }

@@ -5,6 +5,8 @@ mod failures;
 mod functions;
 mod host;
 mod leftovers;
+mod outlines;
+mod rehearsals;
 mod replay;
 mod stencils;
 mod templates;

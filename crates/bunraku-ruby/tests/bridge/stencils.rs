@@ -78,3 +78,23 @@ fn a_modules_change_to_strings_holds_on_every_node() {
         }
     }
 }
+
+#[test]
+fn a_change_to_strings_counts_from_the_moment_that_it_is_made() {
+    for patch in [
+        "::String.define_method(:empty?) { true }",
+        "String.send(:alias_method, :empty?, :ascii_only?)",
+        "::String.class_exec { def empty?() true end }",
+        "::String.prepend(::Module.new { def empty?() true end })",
+    ] {
+        let side = Side::new(&[
+            modern("patch", &format!("def patch\n{patch}\nnil\nend")),
+            file("t.erb", "<%= @name.empty? %>"),
+        ]);
+        let node = |number: usize| side.node().with("name", format!("host{number}"));
+        (0..NODES).for_each(|number| assert_eq!(node(number).template("t.erb").unwrap(), "false"));
+        let mut last = node(NODES);
+        last.call("m::patch", []).unwrap();
+        assert_eq!(last.template("t.erb").unwrap(), "true", "{patch}");
+    }
+}

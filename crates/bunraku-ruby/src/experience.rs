@@ -1,0 +1,74 @@
+//! What a run has learnt of one template or function: whether holes can stand for its values, and which answers its
+//! questions usually get.
+
+use crate::messages::Message;
+use bunraku_value::EcoString;
+use std::ops::RangeInclusive;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+/// Finding out costs about as much as this many calls.
+const CALLS_BEFORE_HOLES: usize = 8;
+
+/// An answer that fits in this many bytes tells little more than yes or no, and so may recur.
+const LONGEST_USUAL_ANSWER: usize = 64;
+const MOST_USUAL_ANSWERS: usize = 16;
+/// By how many calls the usual answers lead all others before they are tried, and at most.
+const LEAD: RangeInclusive<usize> = 4..=12;
+
+/// It decides how a result is made, and never what the result is.
+#[derive(Default)]
+pub struct Experience(Mutex<Learnt>);
+
+#[derive(Default)]
+struct Learnt {
+    calls: usize,
+    is_unsuited: bool,
+    inspected: Arc<Vec<EcoString>>,
+    usual_answers: Vec<Arc<Message>>,
+    lead: usize,
+}
+
+impl Experience {
+    /// For one that no recording could answer.
+    pub fn count_call(&self) {
+        self.learnt().calls += 1;
+    }
+
+    /// The variables to send whole. `None` unless holes are to be tried.
+    pub fn inspected(&self) -> Option<Arc<Vec<EcoString>>> {
+        let learnt = self.learnt();
+        (learnt.calls >= CALLS_BEFORE_HOLES && !learnt.is_unsuited).then(|| learnt.inspected.clone())
+    }
+
+    pub fn note_inspected(&self, variable: EcoString) {
+        Arc::make_mut(&mut self.learnt().inspected).push(variable);
+    }
+
+    pub fn give_up(&self) {
+        self.learnt().is_unsuited = true;
+    }
+
+    /// Empty unless they are worth a rehearsal.
+    pub fn usual_answers(&self) -> Vec<Arc<Message>> {
+        let learnt = self.learnt();
+        if LEAD.contains(&learnt.lead) { learnt.usual_answers.clone() } else { Vec::new() }
+    }
+
+    /// Those of a call that no recording began. `was_in_vain` if a rehearsal did not spare it Ruby, or could not have.
+    pub fn note_answers<'a>(&self, answers: impl Iterator<Item = &'a Arc<Message>> + Clone, was_in_vain: bool) {
+        let learnt = &mut *self.learnt();
+        let is_usual = answers.clone().map(|it| it.digest).eq(learnt.usual_answers.iter().map(|it| it.digest));
+        if is_usual && !was_in_vain {
+            learnt.lead = (learnt.lead + 1).min(*LEAD.end());
+        } else if learnt.lead > 0 {
+            learnt.lead /= 2;
+        } else {
+            let short = answers.take(MOST_USUAL_ANSWERS).take_while(|it| it.bytes.len() <= LONGEST_USUAL_ANSWER);
+            learnt.usual_answers = short.cloned().collect();
+        }
+    }
+
+    fn learnt(&self) -> MutexGuard<'_, Learnt> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,48 @@
+use crate::host::{Run, Side, hash, modern};
+use bunraku_ruby::Settings;
+use bunraku_value::Value;
+
+const CALLS: usize = 40;
+
+/// What `m::f` gives and does for a new title each time. Every seventh of those packages is declared already.
+fn outcomes(code: &str, replay: bool) -> Vec<(Result<Value, String>, Vec<String>)> {
+    let run = Run { settings: Settings { replay, ..Settings::default() }, ..Run::default() };
+    let found = "found = closure_scope.findresource('Package', title)";
+    let side = run.side(&[modern("f", &format!("def f(title)\n{found}\n{code}\nend"))]);
+    let outcome = |number: usize| {
+        let declared = if number % 7 == 6 { format!("Package[p{number}]") } else { String::new() };
+        let mut node = side.node().with(&declared, hash([("ensure", "latest".into())]));
+        let result = node.call("m::f", [format!("p{number}").into()]);
+        (result.map_err(|error| error.message.clone()), node.events)
+    };
+    (0..CALLS).map(outcome).collect()
+}
+
+#[test]
+fn a_wrong_guess_at_an_answer_leaves_no_trace() {
+    for code in [
+        "found ? found['ensure'] : call_function('include', title)",
+        "Puppet.warning(\"#{title} is new\") unless found\ntitle",
+        "found or raise ArgumentError, \"no #{title}\"\n1",
+        "call_function('fail', title) if found\ncall_function('include', title)",
+        "(@@missed ||= []) << title unless found\n@@missed.size",
+        "log = File.join(__dir__, 'log')\nFile.write(log, '.', mode: 'a') if !found && title == 'p20'\n\
+         File.exist?(log) if title == 'p39'",
+    ] {
+        assert_eq!(outcomes(code, true), outcomes(code, false), "{code}");
+    }
+}
+
+#[test]
+fn calls_whose_questions_get_the_usual_answers_wake_ruby_once() {
+    let body = "def f(title) closure_scope.findresource('Package', title) || call_function('include', title) end";
+    let side = Side::new(&[modern("f", body)]);
+    let waits = |number: usize| {
+        let (mut node, before) = (side.node(), side.pool.wakings());
+        assert_eq!(node.call("m::f", [format!("p{number}").into()]).unwrap(), Value::Undef);
+        assert_eq!(node.events, [format!("include p{number}")]);
+        side.pool.wakings() - before
+    };
+    let waits: Vec<_> = (0..CALLS).map(waits).collect();
+    assert_eq!((waits[1], waits[CALLS - 1]), (3, 1), "{waits:?}");
+}
