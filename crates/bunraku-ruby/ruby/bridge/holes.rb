@@ -33,42 +33,32 @@ module Bunraku
       private
 
       def method_added(name)
-        Holes.changed(self)
+        Holes.note(self) { [name] }
         super
       end
 
       def append_features(owner)
-        Holes.changed(owner)
+        Holes.note(owner) { instance_methods }
         super
       end
 
       def prepend_features(owner)
-        Holes.changed(owner)
+        Holes.note(owner) { instance_methods }
         super
       end
     end
 
-    @redefined = nil
+    @redefined = []
 
-    class << self
-      # Whether a module has its own version of one of these methods, for any kind of value.
-      def redefined?(names)
-        @redefined ||= Module.prepend(Watching).then { {} }
-        names.any? { |name| @redefined.fetch(name) { @redefined[name] = in_ruby?(name) } }
-      end
-
-      def changed(owner)
-        @redefined&.clear if KINDS.any? { |kind| kind <= owner }
-      end
-
-      private
-
-      def in_ruby?(name)
-        KINDS.any? do |kind|
-          file, = kind.instance_method(name).source_location if kind.method_defined?(name)
-          file && !file.start_with?('<internal:')
-        end
-      end
+    # Whether a module has its own version of one of these methods, for any kind of value.
+    def self.redefined?(names)
+      (@redefined & names).any?
     end
+
+    def self.note(owner)
+      @redefined |= yield if KINDS.any? { |kind| kind <= owner }
+    end
+
+    Module.prepend(Watching)
   end
 end

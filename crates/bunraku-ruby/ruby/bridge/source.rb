@@ -18,7 +18,7 @@ module Bunraku
     PATCHES = [
       /\.(?:prepend|include|send\(:(?:prepend|include),)[ (]+(?:::)?[A-Z]/,
       /(?<![\w:])(?:::)?(?!Puppet)[A-Z][\w:]*\.(?:singleton_class\.)?(?:\w*send[ (]+:)?
-        (?:(?:class|module)_(?:eval|exec)|(?:alias|define|define_singleton|remove|undef)_method)\b/x,
+        (?:(?:class|module)_(?:eval|exec)|(?:alias|define|define_singleton)_method)\b/x,
       /\n\s*(?:class|module)\s+(?:::)?(?:Array|Comparable|Enumerable|FalseClass|File|Float|Hash|IPAddr|Integer|Kernel|
         NilClass|Numeric|Object|Psych|Regexp|Resolv|String|Symbol|Time|TrueClass|URI)\b/x
     ].freeze
