@@ -73,7 +73,7 @@ impl Roots {
 
     /// `None` when the text names no root.
     fn replaced(&self, text: &[u8], new: &str) -> Option<Vec<u8>> {
-        if !self.0.iter().any(|root| is_in(root, text)) {
+        if self.0.iter().all(|root| text.len() < root.needle().len() || root.find(text).is_none()) {
             return None;
         }
         let (mut replaced, mut done) = (Vec::new(), 0);
@@ -92,17 +92,6 @@ impl Roots {
             places.find(|place| is_whole_path(&text[..place.start], &text[place.end..]))
         };
         self.0.iter().filter_map(first_of).min_by_key(|place| (place.start, Reverse(place.end)))
-    }
-}
-
-/// A catalog has tens of thousands of short texts, for which the finder takes longer to start than this to end.
-#[inline]
-fn is_in(root: &Finder, text: &[u8]) -> bool {
-    let needle = root.needle();
-    match text.len().checked_sub(needle.len()) {
-        None => false,
-        Some(slack @ ..64) => (0..=slack).any(|at| text[at..at + 2] == needle[..2] && text[at..].starts_with(needle)),
-        Some(_) => root.find(text).is_some(),
     }
 }
 

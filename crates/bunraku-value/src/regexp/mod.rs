@@ -1,7 +1,6 @@
 //! Regular expressions with Ruby's syntax and meaning. No other module knows the engine.
 
 mod dialect;
-mod verdicts;
 
 use crate::{EcoString, Error, Result, Value, limits};
 use dialect::Rewrites;
@@ -13,7 +12,6 @@ use ferroni::prelude::{Regex, RegexError, SearchOptions, Syntax};
 use rustc_hash::FxHashMap;
 use std::fmt;
 use std::ops::Range;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, LazyLock, OnceLock, PoisonError, RwLock};
 
 /// Stops runaway backtracking within a second or so.
@@ -24,9 +22,9 @@ const LIMITS: SearchOptions = SearchOptions::new()
 
 /// Patterns built from facts differ on every node, so the cache starts afresh at this size.
 const CACHE_CAPACITY: usize = 8192;
+const LONGEST_REMEMBERED: usize = 256;
 
 static CACHE: LazyLock<RwLock<FxHashMap<(EcoString, RegexpFlags), Regexp>>> = LazyLock::new(Default::default);
-static COMPILED: AtomicU64 = AtomicU64::new(0);
 
 /// A compiled pattern; cheap to clone.
 #[derive(Clone)]
@@ -39,8 +37,7 @@ struct Compiled {
     ascii: Regex,
     /// For other text, where the pattern has a class or a word boundary that Ruby reads as Unicode.
     unicode: Option<OnceLock<Result<Regex>>>,
-    /// No other compiled pattern has it.
-    number: u64,
+    verdicts: RwLock<FxHashMap<EcoString, bool>>,
 }
 
 /// Ruby's `i`, `m` and `x`. A Puppet literal has none.
@@ -73,7 +70,7 @@ impl Regexp {
             flags,
             ascii: compile(source, flags, false)?,
             unicode: dialect::has_unicode_classes(source).then(OnceLock::new),
-            number: COMPILED.fetch_add(1, Ordering::Relaxed),
+            verdicts: RwLock::default(),
         }));
         let mut cache = CACHE.write().unwrap_or_else(PoisonError::into_inner);
         if cache.len() >= CACHE_CAPACITY {
@@ -118,6 +115,23 @@ impl Regexp {
 
     pub fn is_match(&self, text: &str) -> Result<bool> {
         self.engine_for(text)?.is_match_with(text, LIMITS).map_err(|error| self.gave_up(&error))
+    }
+
+    /// For a pattern that meets the same texts on every node, as those in types do.
+    pub fn is_match_remembered(&self, text: &str) -> Result<bool> {
+        let verdicts = &self.0.verdicts;
+        if let Some(verdict) = verdicts.read().unwrap_or_else(PoisonError::into_inner).get(text) {
+            return Ok(*verdict);
+        }
+        let verdict = self.is_match(text)?;
+        if text.len() <= LONGEST_REMEMBERED {
+            let mut verdicts = verdicts.write().unwrap_or_else(PoisonError::into_inner);
+            if verdicts.len() >= CACHE_CAPACITY {
+                verdicts.clear();
+            }
+            verdicts.insert(text.into(), verdict);
+        }
+        Ok(verdict)
     }
 
     /// The values of `$0`, `$1` and so on for the first match; a group that took no part is undef.
