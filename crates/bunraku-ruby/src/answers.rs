@@ -7,6 +7,13 @@ use bunraku_value::{EcoString, Error, ErrorKind, Result, Value};
 use bunraku_world::Digest;
 use std::sync::{Arc, OnceLock};
 
+/// The messages for no value, and for `undef`, `false` and `true`.
+static COMMON: [OnceLock<Option<Arc<Message>>>; 4] = [const { OnceLock::new() }; 4];
+
+pub fn is_common(message: &Message) -> bool {
+    COMMON.iter().filter_map(OnceLock::get).flatten().any(|common| common.digest == message.digest)
+}
+
 /// The exception that last left Ruby code, which a caller in Ruby may rescue by its class.
 #[derive(Default)]
 pub struct Raised {
@@ -49,7 +56,6 @@ impl Answer {
 
     /// Its message, if it is one of the few that most answers come to.
     pub fn as_common(&self) -> Option<Arc<Message>> {
-        static COMMON: [OnceLock<Option<Arc<Message>>>; 4] = [const { OnceLock::new() }; 4];
         let number = match self {
             Answer::Value(Value::Undef, _) => 0,
             Answer::Value(Value::Array(boxed), Mode::Copied) => match boxed[..] {

@@ -150,13 +150,16 @@ impl Exchange<'_> {
                 }
                 return Ok(self.shared_result(host, &step, step.result.get_or_init(|| value)));
             }
+            let salt = self.session.salt();
             let answer = self.answer(host, verb, arguments).map_err(|error| self.give_up(host, error))?;
+            // No key tells that answering has changed Ruby's own classes.
+            self.repeatable &= self.session.salt() == salt;
             if self.live {
                 self.session.answer(&answer.bytes).map_err(|cause| self.lost(host, &cause))?;
             }
             self.key = step.key_after(self.key, &answer);
             self.repeatable &= !self.live || self.turns.len() < MOST_QUESTIONS;
-            if self.repeatable || matches!(self.request.role, Role::Backend(..)) {
+            if self.repeatable || !self.live || matches!(self.request.role, Role::Backend(..)) {
                 self.turns.push((step, answer));
             }
         }

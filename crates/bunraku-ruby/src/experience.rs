@@ -1,6 +1,7 @@
 //! What a run has learnt of one template or function: whether holes can stand for its values, and which answers its
 //! questions usually get.
 
+use crate::answers::is_common;
 use crate::messages::Message;
 use bunraku_value::EcoString;
 use std::ops::RangeInclusive;
@@ -9,8 +10,6 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 /// Finding out costs about as much as this many calls.
 const CALLS_BEFORE_HOLES: usize = 8;
 
-/// An answer that fits in this many bytes tells little more than yes or no, and so may recur.
-const LONGEST_USUAL_ANSWER: usize = 64;
 const MOST_USUAL_ANSWERS: usize = 16;
 /// By how many calls the usual answers lead all others before they are tried, and at most.
 const LEAD: RangeInclusive<usize> = 4..=12;
@@ -63,8 +62,8 @@ impl Experience {
         } else if learnt.lead > 0 {
             learnt.lead /= 2;
         } else {
-            let short = answers.take(MOST_USUAL_ANSWERS).take_while(|it| it.bytes.len() <= LONGEST_USUAL_ANSWER);
-            learnt.usual_answers = short.cloned().collect();
+            // Code could run on for ever with another call's number or text.
+            learnt.usual_answers = answers.take(MOST_USUAL_ANSWERS).take_while(|it| is_common(it)).cloned().collect();
         }
     }
 

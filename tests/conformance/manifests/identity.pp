@@ -71,3 +71,10 @@ node 'ok_identity_of_a_default_that_ruby_changes' {
   probe::ruby('call_function("lookup", "plain::absent", { "default_value" => value }).first << 2', $own)
   show([$own])
 }
+
+node 'ok_identity_of_a_string_from_the_scope' {
+  $part = 'ab'
+  $text = "${part}-one"
+  $unused = inline_template('<% scope["text"] << "Y" %>')
+  show([$text])
+}

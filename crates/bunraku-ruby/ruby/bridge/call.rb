@@ -28,7 +28,7 @@ module Bunraku
     end
 
     attr_reader :given
-    attr_accessor :seeded, :survey, :filled
+    attr_accessor :seeded, :survey, :filled, :texts
 
     # `answers` are those to its first questions, where the compiler has them already.
     def initialize(worker, answers = nil)
@@ -37,7 +37,7 @@ module Bunraku
       @given = Given.new
       @observations = Observations.new
       @questions = []
-      @aside = @hidden = @unsupported = @survey = @filled = @attempt = nil
+      @aside = @hidden = @unsupported = @survey = @filled = @texts = @attempt = nil
     end
 
     # Runs the block, which gives the outcome, and sends that.

@@ -16,6 +16,14 @@ module Bunraku
 
     Dumped = Struct.new(:bytes)
 
+    # Whether the keys that equal it are just those that Ruby inspects alike.
+    def self.named?(key)
+      case key
+      when String, Symbol, Integer, nil, true, false then true
+      when Array then key.all? { |part| named?(part) }
+      end
+    end
+
     def initialize
       @entries = {}
       @packed_names = nil
@@ -47,7 +55,9 @@ module Bunraku
     private
 
     def around(key)
-      @packed_names&.include?("\n#{key.inspect}\n".b) ? unpacked : @entries
+      return @entries unless @packed_names
+
+      !LookupCache.named?(key) || @packed_names.include?("\n#{key.inspect}\n".b) ? unpacked : @entries
     end
 
     def unpacked

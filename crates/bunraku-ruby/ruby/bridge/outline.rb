@@ -47,7 +47,9 @@ module Bunraku
       def called_at(path, line)
         bodies = scopes_within(RubyVM::AbstractSyntaxTree.parse(Template.read(path)), line)
         called = []
-        (called - IN_MESSAGES) | Holes::IMPLIED if bodies.any? && bodies.all? { |body| plain?(body, METHODS, called) }
+        return unless bodies.any? && bodies.all? { |body| plain?(body, METHODS, called) }
+
+        (called - IN_MESSAGES) | Holes::IMPLIED | [:raise]
       end
 
       def scopes_within(node, line)

@@ -28,13 +28,19 @@ module Bunraku
 
       def render(name, path, text, variables)
         wrapper = compiled(path, text).new(Puppet::Parser::Scope.new(:caller), path)
-        texts = variables.filter_map do |variable, value|
+        texts = Call.current.texts = []
+        variables.each do |variable, value|
           wrapper.instance_variable_set(variable, value)
-          [variable, value, value.dup] if value.is_a?(String)
+          watch_text(variable, value)
         end
         wrapper.__render.tap { report_changed(texts) }
       rescue StandardError => e
         raise Puppet::ParseError, failure(name, e), e.backtrace
+      end
+
+      # A template may change a variable's string in place.
+      def watch_text(variable, value)
+        Call.current.texts&.push([variable, value, value.dup]) if value.is_a?(String)
       end
 
       # The compiler has read the file too, so this is no further input.

@@ -88,11 +88,11 @@ module Bunraku
         @dispatcher.dispatchers[choice].description.first.to_sym if choice
       end
 
-      # The file and line of that method, if it keeps no state and gets nothing but the arguments.
+      # The file and line of that method, if it keeps no state, gets nothing but the arguments, and has Ruby's `raise`.
       def place(choice)
         return if !choice || @marks.stateful? || @dispatcher.dispatchers[choice].injects?
 
-        @function.method(entry(choice)).source_location
+        @function.method(entry(choice)).source_location if @function.method(:raise).owner == Kernel
       end
 
       # By name, the methods that this file gives it whose parameters take one argument each.

@@ -115,7 +115,8 @@ module Puppet
           found = @cache.key?(key)
           return found if @filled&.include?(key)
 
-          found ? Bunraku.observe(:unrepeatable) : Bunraku.observe(:miss, key.inspect)
+          is_plain_miss = !found && Bunraku::LookupCache.named?(key)
+          is_plain_miss ? Bunraku.observe(:miss, key.inspect) : Bunraku.observe(:unrepeatable)
           found
         end
 

@@ -272,7 +272,10 @@ module Puppet
         end
 
         found = Bunraku.ask(:variable, @__which__, name)
-        found ? found.first : undefined_variable(name)
+        return undefined_variable(name) unless found
+
+        Bunraku::Template.watch_text(name, found.first) if @__which__ == :caller
+        found.first
       end
       alias [] lookupvar
 

@@ -174,3 +174,16 @@ fn a_backend_that_looks_at_its_key_is_asked_for_each() {
         assert_eq!(answers, ["found".into()], "{test}");
     }
 }
+
+#[test]
+fn the_context_s_cache_knows_equal_keys_that_are_written_differently() {
+    let body = "def notes(key, _, context)
+      key == 'keep' ? context.cache({ a: 1, b: 2 }, 'kept') : context.cached_value({ b: 2, a: 1 }) || 'absent'
+    end";
+    let side = Side::new(&[modern("notes", body)]);
+    for _ in 0..2 {
+        let mut node = side.node();
+        let answers = ["read", "keep", "read"].map(|key| node.look_up("m::notes", key).unwrap());
+        assert_eq!(answers, ["absent", "kept", "kept"].map(found));
+    }
+}

@@ -77,6 +77,15 @@ fn a_function_that_looks_at_values_gets_them() {
 }
 
 #[test]
+fn a_functions_own_raise_gets_the_values() {
+    let body = "def probe(table) raise(table) end\ndef raise(table) table.values.grep(Array).size end";
+    let side = Side::new(&[modern("probe", body)]);
+    for number in 0..NODES {
+        assert_eq!(side.node().call("m::probe", [table(number)]).unwrap(), i64::from(number % 4 == 1).into());
+    }
+}
+
+#[test]
 fn a_modules_change_to_hashes_holds_on_every_node() {
     let (path, function) = modern("patch", "def patch; end");
     let patch = (path, format!("class ::Hash\ndef member?(key) String === self[key] end\nend\n{function}"));
