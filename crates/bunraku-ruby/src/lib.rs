@@ -6,6 +6,7 @@
 
 mod answers;
 mod backend;
+mod call;
 mod changes;
 mod exchange;
 mod experience;

@@ -220,6 +220,10 @@ impl Vm<'_> {
     pub(super) fn insert_resource(&mut self, resource: Resource) -> Result<ResourceId> {
         let id = ResourceId(self.resources.all.len() as u32);
         let of_type = self.resources.by_type.entry(resource.type_name.clone()).or_default();
+        if of_type.by_key.len() == of_type.by_key.capacity() {
+            // Growing hashes every title again.
+            of_type.by_key.reserve(4 * of_type.by_key.len() + 8);
+        }
         if let Some(first) = of_type.by_key.insert(resource.title.clone(), id) {
             bail!("Duplicate declaration: {resource} is already declared{}; cannot redeclare", self.place_of(first));
         }
