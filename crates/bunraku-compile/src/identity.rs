@@ -5,6 +5,7 @@
 //! Hiera; we share them, until a change in place meets an allocation with several holders, or Ruby code acts on one
 //! that stands for several objects. Then the compile starts again, and copies where Puppet does.
 
+use crate::scope::ScopeId;
 use crate::sharing::Sharing;
 use crate::vm::Vm;
 use bunraku_value::{Error, Map, Result, Value, bail};
@@ -117,23 +118,28 @@ impl Vm<'_> {
     }
 
     /// Our strings have no identity, so a change to one is followed only where nothing else holds an equal string.
-    pub fn rewrite_string(&mut self, name: &str, new: Value) -> Result<()> {
-        let old = self.variable(self.scope, name)?.unwrap_or_default();
+    /// A template that has called this one may hold a copy.
+    pub fn rewrite_string(&mut self, scope: ScopeId, name: &str, new: Value) -> Result<()> {
+        let refusal = || {
+            Error::unsupported(format!(
+                "A template changes the string in ${name} in place, and other values may be the same string"
+            ))
+        };
+        let old = self.variable(scope, name)?.unwrap_or_default();
         let current = self.scopes[self.scope].resource;
         let parameters = || self.resources.iter().flat_map(|(id, it)| it.parameters.iter().map(move |it| (id, it)));
         let (own, others): (Vec<_>, Vec<_>) = parameters()
             .filter(|(_, parameter)| contains(&parameter.value.borrow(), &old))
             .partition(|(id, parameter)| *id == current && parameter.name == name);
         let mut holders = self.scopes.values_mut().filter(|value| contains(value, &old));
-        let (Some(variable), None, true) = (holders.next(), holders.next(), others.is_empty()) else {
-            return Err(Error::unsupported(format!(
-                "A template changes the string in ${name} in place, and other values may be the same string"
-            )));
-        };
+        let is_alone = others.is_empty() && self.open_templates == 1;
+        let (Some(variable), None, true) = (holders.next(), holders.next(), is_alone) else { return Err(refusal()) };
         own.into_iter().for_each(|(_, parameter)| *parameter.value.borrow_mut() = new.clone());
-        *variable = new;
+        *variable = new.clone();
+        drop(holders);
         self.resources.revision += 1;
-        Ok(())
+        // No scope holds a setting, so the one holder may have been another value.
+        if self.variable(scope, name)? == Some(new) { Ok(()) } else { Err(refusal()) }
     }
 }
 

@@ -38,6 +38,7 @@ impl Vm<'_> {
         };
         if class_name == "settings" {
             return match self.settings.variable(name) {
+                _ if matches!(name, "name" | "title") => Ok(Some(class_name.into())),
                 None if is_puppet_setting(name) => Err(Error::unsupported(format!(
                     "$settings::{name} is not known without the Puppet Server's configuration"
                 ))),

@@ -53,6 +53,8 @@ pub struct Vm<'a> {
     pub calls: Vec<Position>,
     /// The output of the innermost EPP template in progress.
     pub rendering: Rendering,
+    /// How many ERB templates are in progress.
+    pub open_templates: usize,
     /// Empty, and kept for its room.
     pub spare_text: String,
     /// An error that arose where it could not be returned.
@@ -91,6 +93,7 @@ impl<'a> Vm<'a> {
             applier: None,
             calls: Vec::new(),
             rendering: Rendering::default(),
+            open_templates: 0,
             spare_text: String::new(),
             unreported: None,
             scale: Scale::default(),

@@ -30,8 +30,8 @@ pub trait Host {
     /// than once; `None` when it may have others from earlier calls.
     fn identity_seen(&mut self, values: Option<&[Value]>);
 
-    /// A template changed the string in the caller's variable `name` in place.
-    fn rewrite_variable(&mut self, name: &str, new: Value) -> Result<()>;
+    /// A template changed the string in the variable `name` in place.
+    fn rewrite_variable(&mut self, scope: Scope, name: &str, new: Value) -> Result<()>;
 
     /// Calls any function as the language would, from `scope`; `None` when there is no such function.
     fn call_function(

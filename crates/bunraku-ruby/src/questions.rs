@@ -12,7 +12,9 @@ pub fn answer(host: &mut dyn Host, function: Option<&Function>, verb: &str, argu
         ("set", [Symbol(which), Str(name), value]) => {
             host.set_variable(scope(which), name, value.clone()).map(|()| Value::Undef)?
         }
-        ("rewrite", [Str(name), value]) => host.rewrite_variable(name, value.clone()).map(|()| Value::Undef)?,
+        ("rewrite", [Symbol(which), Str(name), value]) => {
+            host.rewrite_variable(scope(which), name, value.clone()).map(|()| Value::Undef)?
+        }
         ("function", [Symbol(which), Str(name), Array(arguments), block]) => {
             boxed(host.call_function(scope(which), name, arguments.to_vec(), ruby_block(block))?)
         }

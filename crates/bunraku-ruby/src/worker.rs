@@ -15,7 +15,7 @@ macro_rules! sources {
 }
 
 /// In the order in which they load.
-const SOURCES: [(&str, &str); 35] = sources![
+const SOURCES: [(&str, &str); 36] = sources![
     "bridge/channel.rb",
     "bridge/given.rb",
     "bridge/observations.rb",
@@ -43,6 +43,7 @@ const SOURCES: [(&str, &str); 35] = sources![
     "puppet/lookup.rb",
     "puppet/type.rb",
     "bridge/erb_source.rb",
+    "bridge/texts.rb",
     "bridge/template.rb",
     "bridge/holes.rb",
     "bridge/stencil.rb",

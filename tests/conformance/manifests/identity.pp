@@ -78,3 +78,31 @@ node 'ok_identity_of_a_string_from_the_scope' {
   $unused = inline_template('<% scope["text"] << "Y" %>')
   show([$text])
 }
+
+node 'ok_identity_of_a_string_that_is_read_again' {
+  $part = 'ab'
+  $text = "${part}-one"
+  $again = inline_template('<% scope["text"] << "A"; scope["text"] << "B" %>(<%= scope["text"] %>)')
+  $mixed = inline_template('<% @text << "C"; scope.to_hash["text"] << "D" %><%= @text %> <%= scope["text"] %>')
+  $inner = inline_template('<% @text << "E" %>=<%= scope.call_function("inline_template", ["<" + "%= @text %" + ">"]) %>')
+  show([$again, $mixed, $inner, $text])
+}
+
+node 'ok_identity_of_two_changed_strings' {
+  $part = 'ab'
+  $first = "${part}-one"
+  $second = "${part}-two"
+  show([inline_template('<% @first << "A"; @second << "B" %>'), $first, $second])
+}
+
+node 'ok_identity_of_a_match_variable' {
+  $list = ['ab', 1]
+  if 'abc' =~ /(ab)/ {
+    show([inline_template('<% scope["1"] << "!" %><%= scope["1"] %>'), $list])
+  }
+}
+
+node 'unsupported_change_to_a_setting' {
+  $list = ["${settings::confdir}", 1]
+  show([inline_template('<% scope["settings::confdir"] << "!" %>'), $list])
+}

@@ -6,6 +6,7 @@ node 'ok_built_in_variables' {
     $trusted.keys,
     [$trusted['authenticated'], $trusted['extensions'], $trusted['domain']],
     [$settings::strict, $settings::strict_variables, $settings::storeconfigs, $settings::environment],
+    [$settings::name, $settings::title],
     $facts['name'],
     $facts.keys,
     $::load,

@@ -52,7 +52,10 @@ fn inline_epp(
 }
 
 fn render_erb(host: &mut Host, template: Template, source: &[u8]) -> Result<Value> {
-    let output = host.vm.ruby.clone().render(host, template)?;
+    host.vm.open_templates += 1;
+    let output = host.vm.ruby.clone().render(host, template);
+    host.vm.open_templates -= 1;
+    let output = output?;
     host.vm.journal.note_digests_of_template(source, &output);
     Ok(output)
 }

@@ -44,8 +44,8 @@ impl bunraku_ruby::Host for Host<'_, '_> {
         self.vm.scopes[scope].assign(name.into(), value)
     }
 
-    fn rewrite_variable(&mut self, name: &str, new: Value) -> Result<()> {
-        self.vm.rewrite_string(name, new)
+    fn rewrite_variable(&mut self, scope: Scope, name: &str, new: Value) -> Result<()> {
+        self.vm.rewrite_string(self.scope_id(scope), name, new)
     }
 
     fn mutated(&mut self, changes: &[(Value, Value)]) {

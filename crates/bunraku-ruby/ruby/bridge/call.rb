@@ -57,6 +57,7 @@ module Bunraku
       observe(UNREPEATABLE) if @filled
       return ask_for_keeps(question, *arguments) if @aside
 
+      @texts&.report_changes
       changes = @given.changes if EVALUATING.include?(question)
       message = [changes, question, *arguments.map { |argument| @given.export(argument) }]
       @worker.transmit(IN_ORDER, unsent, message)

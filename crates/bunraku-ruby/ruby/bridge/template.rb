@@ -13,7 +13,9 @@ module Bunraku
     # Answers for `scope.to_hash` where that is asked for one name, so that not every variable has to cross.
     module Visible
       def self.[](name)
-        Bunraku.ask(:variable, :caller, name)&.first if name.is_a?(String) && !name.match?(/::|\A\d+\z/)
+        return unless name.is_a?(String) && !name.match?(/::|\A\d+\z/)
+
+        Texts.hold(:caller, name, Bunraku.ask(:variable, :caller, name)&.first)
       end
 
       %i[has_key? key? include?].each { |test| define_singleton_method(test) { |name| !self[name].nil? } }
@@ -28,19 +30,11 @@ module Bunraku
 
       def render(name, path, text, variables)
         wrapper = compiled(path, text).new(Puppet::Parser::Scope.new(:caller), path)
-        texts = Call.current.texts = []
-        variables.each do |variable, value|
-          wrapper.instance_variable_set(variable, value)
-          watch_text(variable, value)
-        end
-        wrapper.__render.tap { report_changed(texts) }
+        texts = Call.current.texts = Texts.new
+        variables.each { |variable, value| wrapper.instance_variable_set(variable, texts.start(variable, value)) }
+        wrapper.__render.tap { texts.report_changes }
       rescue StandardError => e
         raise Puppet::ParseError, failure(name, e), e.backtrace
-      end
-
-      # A template may change a variable's string in place.
-      def watch_text(variable, value)
-        Call.current.texts&.push([variable, value, value.dup]) if value.is_a?(String)
       end
 
       # The compiler has read the file too, so this is no further input.
@@ -75,12 +69,6 @@ module Bunraku
       rescue SyntaxError
         Bunraku.observe(:stateful, path)
         wrapper.define_method(:__render) { __evaluate(source, path, 1 - preamble.count("\n")) }
-      end
-
-      def report_changed(texts)
-        texts.each do |variable, value, original|
-          Bunraku.ask(:rewrite, variable.to_s.delete_prefix('@'), value) unless value == original
-        end
       end
 
       def failure(name, error)

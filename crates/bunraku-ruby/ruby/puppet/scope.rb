@@ -274,8 +274,7 @@ module Puppet
         found = Bunraku.ask(:variable, @__which__, name)
         return undefined_variable(name) unless found
 
-        Bunraku::Template.watch_text(name, found.first) if @__which__ == :caller
-        found.first
+        Bunraku::Texts.hold(@__which__, name, found.first)
       end
       alias [] lookupvar
 

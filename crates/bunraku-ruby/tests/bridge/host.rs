@@ -181,7 +181,7 @@ impl Host for Node<'_> {
         }
     }
 
-    fn rewrite_variable(&mut self, name: &str, new: Value) -> Result<()> {
+    fn rewrite_variable(&mut self, _: Scope, name: &str, new: Value) -> Result<()> {
         self.variables[name] = new;
         Ok(())
     }

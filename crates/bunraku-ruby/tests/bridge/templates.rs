@@ -82,9 +82,13 @@ fn nested_templates_see_each_other_s_changes() {
 #[test]
 fn a_string_changed_in_place_changes_its_variable() {
     let side = Side::new(&[]);
-    let mut node = side.node().with("changed", "a").with("rebound", "a");
+    let mut node = side.node().with("changed", "a").with("rebound", "c");
     node.inline("<% @changed << 'b'; @rebound += 'b' %>").unwrap();
-    assert_eq!((&node.variables["changed"], &node.variables["rebound"]), (&"ab".into(), &"a".into()));
+    assert_eq!((&node.variables["changed"], &node.variables["rebound"]), (&"ab".into(), &"c".into()));
+
+    let error =
+        side.node().with("first", "a").with("second", "a").inline("<% @first << 'b' %><%= @second %>").unwrap_err();
+    assert!(error.message.contains("$first, whose string the template has by another name too"), "{error}");
 }
 
 #[test]
