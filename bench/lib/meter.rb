@@ -49,6 +49,8 @@ module Bench
       peak = 0
       sampler = Thread.new { peak = [peak, resident_kib].max while sleep(SAMPLE_SECONDS) }
       yield
+      # A sampler that has failed has missed the peak, and this raises its error.
+      sampler.join(0)
       peak / 1024
     ensure
       sampler.kill

@@ -6,6 +6,8 @@ module Bench
     class << self
       def children(pid)
         Dir.glob("/proc/#{pid}/task/*/children").flat_map { |path| read(path).split.map(&:to_i) }
+      rescue Errno::ESRCH
+        []
       end
 
       def descendants(pid)
