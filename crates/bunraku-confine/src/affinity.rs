@@ -61,9 +61,9 @@ pub(crate) fn unpinned<T>(start: impl FnOnce() -> T) -> T {
 }
 
 /// Gives a program that was started on this thread's one core all the others.
-pub(crate) fn release(program: &Child) {
+pub(crate) fn release(program: Pid) {
     if let Some(allowed) = ALLOWED.get() {
-        _ = sched_setaffinity(Some(Pid::from_child(program)), &allowed);
+        _ = sched_setaffinity(Some(program), &allowed);
     }
 }
 

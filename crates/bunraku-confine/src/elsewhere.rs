@@ -1,24 +1,43 @@
 //! Systems other than Linux, where nothing is enforced.
 
-use crate::Policy;
+use crate::{Policy, Quarters};
+use rustix::process::Pid;
 use std::error::Error;
+use std::io::{self, PipeWriter};
+use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::Child;
+use std::process::{Child, Command, Stdio};
 
-pub(crate) fn restrict_thread(policy: &Policy, _: &[&Path]) -> Result<Option<&'static str>, Box<dyn Error>> {
-    if policy.is_offline {
-        return Err("--offline needs Linux".into());
+#[derive(Debug)]
+pub(crate) struct Restrictions;
+
+impl Restrictions {
+    pub(crate) fn new(policy: &Policy, _: &[&Path]) -> Result<Self, Box<dyn Error>> {
+        if policy.is_offline { Err("--offline needs Linux".into()) } else { Ok(Restrictions) }
     }
-    Ok(Some("only Linux has Landlock, so the code's programs run unconfined; --no-confine accepts that"))
+
+    pub(crate) fn impose(&self) -> Result<Option<&'static str>, Box<dyn Error>> {
+        Ok(Some("only Linux has Landlock, so the code's programs run unconfined; --no-confine accepts that"))
+    }
 }
 
-pub(crate) fn cap_sizes(_: &Child) {}
+pub(crate) fn cap_sizes(_: Option<Pid>) {}
+
+pub(crate) fn launch(command: &mut Command, output: PipeWriter, quarters: Option<&Quarters>) -> io::Result<Pid> {
+    if let Some(quarters) = quarters {
+        command.process_group(quarters.group.id());
+    }
+    let child = command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output).spawn();
+    // It would hold the pipe open.
+    command.stdout(Stdio::null()).stderr(Stdio::null());
+    child.map(|child| Pid::from_child(&child))
+}
 
 pub(crate) fn unpinned<T>(start: impl FnOnce() -> T) -> T {
     start()
 }
 
-pub(crate) fn release(_: &Child) {}
+pub(crate) fn release(_: Pid) {}
 
 /// Threads run wherever the system puts them.
 pub enum Core {}

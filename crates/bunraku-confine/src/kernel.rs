@@ -1,7 +1,9 @@
 //! What Linux enforces: Landlock for files and signals, seccomp for the network, and no capabilities for root.
 
 use crate::Policy;
-use landlock::{ABI, Access, AccessFs, LandlockStatus, Ruleset, RulesetAttr, RulesetCreatedAttr, Scope};
+use landlock::{
+    ABI, Access, AccessFs, LandlockStatus, Ruleset, RulesetAttr, RulesetCreated, RulesetCreatedAttr, Scope,
+};
 use rustix::process::{self, DumpableBehavior, Pid, Resource, Rlimit};
 use rustix::thread::{self, CapabilitySet, CapabilitySets};
 use seccompiler::{
@@ -9,7 +11,6 @@ use seccompiler::{
 };
 use std::error::Error;
 use std::path::Path;
-use std::process::Child;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -24,44 +25,58 @@ const ACCOUNT_SERVICES: [&str; 2] = ["/run/systemd/userdb", "/var/lib/sss/pipes/
 /// Likewise for host names. They would pass a question on to the network.
 const NAME_SERVICES: [&str; 2] = ["/run/systemd/resolve", "/run/nscd"];
 
-/// Restricts the calling thread for good. Tells what the kernel cannot enforce.
-pub(crate) fn restrict_thread(policy: &Policy, writable: &[&Path]) -> Result<Option<&'static str>> {
-    if policy.is_offline {
-        forbid_network()?;
-    }
-    if !policy.is_confined {
-        return Ok(None);
-    }
-    drop_privileges()?;
-    Ok(match forbid_writes(writable, policy.is_offline)? {
-        LandlockStatus::Available { effective_abi: ABI::V1 | ABI::V2, .. } => {
-            Some("this kernel's Landlock is older than Linux 6.2's, so the code's programs can still truncate files")
-        }
-        LandlockStatus::Available { .. } => None,
-        _ => Some("this kernel offers no Landlock, so the code's programs run unconfined; --no-confine accepts that"),
-    })
+/// Made ready beforehand, so that imposing them takes only a few system calls.
+#[derive(Debug)]
+pub(crate) struct Restrictions {
+    network: Option<BpfProgram>,
+    writes: Option<RulesetCreated>,
 }
 
-pub(crate) fn cap_sizes(child: &Child) {
+impl Restrictions {
+    pub(crate) fn new(policy: &Policy, writable: &[&Path]) -> Result<Self> {
+        Ok(Restrictions {
+            network: policy.is_offline.then(without_network).transpose()?,
+            writes: policy.is_confined.then(|| without_writes(writable, policy.is_offline)).transpose()?,
+        })
+    }
+
+    /// Restricts the calling thread for good. Tells what the kernel cannot enforce.
+    pub(crate) fn impose(&self) -> Result<Option<&'static str>> {
+        self.network.as_deref().map(seccompiler::apply_filter).transpose()?;
+        let Some(writes) = &self.writes else { return Ok(None) };
+        drop_privileges()?;
+        Ok(match writes.try_clone()?.restrict_self()?.landlock {
+            LandlockStatus::Available { effective_abi: ABI::V1 | ABI::V2, .. } => Some(
+                "this kernel's Landlock is older than Linux 6.2's, so the code's programs can still truncate files",
+            ),
+            LandlockStatus::Available { .. } => None,
+            _ => {
+                Some("this kernel offers no Landlock, so the code's programs run unconfined; --no-confine accepts that")
+            }
+        })
+    }
+}
+
+/// Those of a program, or else of the calling process.
+pub(crate) fn cap_sizes(program: Option<Pid>) {
     for (resource, size) in SIZES {
         let most = Some(process::getrlimit(resource).current.map_or(size, |own| own.min(size)));
         // It fails only for a program that has already ended.
-        let _ = process::prlimit(Some(Pid::from_child(child)), resource, Rlimit { current: most, maximum: most });
+        let _ = process::prlimit(program, resource, Rlimit { current: most, maximum: most });
     }
 }
 
-fn forbid_writes(writable: &[&Path], is_offline: bool) -> Result<LandlockStatus> {
+fn without_writes(writable: &[&Path], is_offline: bool) -> Result<RulesetCreated> {
     let writes = AccessFs::from_write(NEWEST);
     let services = ACCOUNT_SERVICES.iter().chain(NAME_SERVICES.iter().filter(|_| !is_offline));
     let ruleset = Ruleset::default().handle_access(writes)?.scope(Scope::from_all(NEWEST))?.create()?;
-    let ruleset = ruleset
+    Ok(ruleset
         .add_rules(landlock::path_beneath_rules(writable.iter().copied().chain([Path::new("/dev/null")]), writes))?
-        .add_rules(landlock::path_beneath_rules(services, AccessFs::ResolveUnix))?;
-    Ok(ruleset.restrict_self()?.landlock)
+        .add_rules(landlock::path_beneath_rules(services, AccessFs::ResolveUnix))?)
 }
 
 /// Landlock knows only TCP and, lately, UDP. Refusing the socket covers every protocol on every kernel.
-fn forbid_network() -> Result<()> {
+fn without_network() -> Result<BpfProgram> {
     let is_not = |family| SeccompCondition::new(0, SeccompCmpArgLen::Dword, SeccompCmpOp::Ne, family as u64);
     let is_remote = SeccompRule::new(vec![is_not(libc::AF_UNIX)?, is_not(libc::AF_NETLINK)?])?;
     let calls = [(libc::SYS_socket, vec![is_remote]), (libc::SYS_io_uring_setup, Vec::new())];
@@ -70,7 +85,7 @@ fn forbid_network() -> Result<()> {
     let calls = calls.into_iter().flat_map(spellings).map(|(number, rules)| (number as _, rules)).collect();
     let refusal = SeccompAction::Errno(libc::EACCES as u32);
     let filter = SeccompFilter::new(calls, SeccompAction::Allow, refusal, std::env::consts::ARCH.try_into()?)?;
-    Ok(seccompiler::apply_filter(&BpfProgram::try_from(filter)?)?)
+    Ok(filter.try_into()?)
 }
 
 /// Root keeps only its right to open other users' files, as a CI job's checkout often is.

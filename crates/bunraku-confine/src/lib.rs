@@ -4,20 +4,25 @@
 mod affinity;
 #[cfg_attr(not(target_os = "linux"), path = "elsewhere.rs")]
 mod kernel;
+#[cfg(target_os = "linux")]
+mod launch;
 mod watch;
 mod will;
 
 pub use affinity::Core;
 #[cfg(not(target_os = "linux"))]
-use kernel as affinity;
+use kernel::{self as affinity, self as launch};
 pub use watch::{Bounds, watch};
 pub use will::Scratch;
 
+use kernel::Restrictions;
+use rustix::process::Pid;
+use std::error::Error;
 use std::fs::File;
 use std::io;
 use std::os::unix::process::CommandExt;
-use std::path::{Path, PathBuf};
-use std::process::{Child, Command};
+use std::path::PathBuf;
+use std::process::{Child, Command, ExitStatus};
 use std::sync::{Arc, Mutex, Once, PoisonError};
 use std::thread;
 use will::Will;
@@ -42,7 +47,7 @@ struct Shared {
     policy: Policy,
     warning: Once,
     /// Made for the first program, so that a run without any pays nothing.
-    quarters: Mutex<Option<Quarters>>,
+    quarters: Mutex<Option<Arc<Quarters>>>,
 }
 
 /// The process group and the temporary folder that the programs share. Both end when we do.
@@ -50,6 +55,16 @@ struct Shared {
 struct Quarters {
     group: Will,
     folder: Scratch,
+    /// For a program that may write nowhere else than all may.
+    restrictions: Restrictions,
+}
+
+/// Where a program starts. It may then move to any core.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Start {
+    Anywhere,
+    /// Cheaper, but it may count only one core: for a program whose output nothing uses.
+    OnThisCore,
 }
 
 impl Confinement {
@@ -65,43 +80,36 @@ impl Confinement {
 
     /// Starts a program that may also write below `writable`. It gets the private `TMPDIR` unless it was given one.
     pub fn spawn(&self, command: &mut Command, writable: &[PathBuf]) -> io::Result<Child> {
-        affinity::unpinned(|| self.spawn_here(command, writable))
-    }
-
-    /// Starts a program more cheaply, for one whose output nothing reads: at first it may see only this thread's core.
-    pub fn spawn_on_this_core(&self, command: &mut Command) -> io::Result<Child> {
-        self.spawn_here(command, &[]).inspect(affinity::release)
-    }
-
-    fn spawn_here(&self, command: &mut Command, writable: &[PathBuf]) -> io::Result<Child> {
-        let Some(shared) = &self.0 else { return command.spawn() };
-        let (group, folder) = shared.quarters()?;
-        if command.get_envs().all(|(name, _)| name != "TMPDIR") {
-            command.env("TMPDIR", &folder);
-        }
-        command.process_group(group);
-        let places = writable.iter().chain(&shared.policy.writable).chain([&folder]).map(PathBuf::as_path);
-        let places: Vec<&Path> = places.collect();
-        // Restrictions hold for one thread and what it starts. A thread for each program keeps them apart from each
-        // other too, and costs less than the `fork` that restricting the child itself would need.
-        let start = || {
-            let shortfall = kernel::restrict_thread(&shared.policy, &places)
-                .map_err(|error| io::Error::other(format!("cannot confine it: {error}")))?;
-            shortfall.inspect(|shortfall| shared.warning.call_once(|| (shared.policy.warn)(shortfall)));
-            command.spawn()
-        };
-        let child = thread::scope(|scope| {
-            let starter = thread::Builder::new().spawn_scoped(scope, start)?;
-            starter.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        let Some(shared) = &self.0 else { return affinity::unpinned(|| command.spawn()) };
+        let quarters = shared.quarters()?;
+        let restrictions = shared.restrictions(&quarters.folder, writable)?;
+        quarters.offer_folder(command).process_group(quarters.group.id());
+        // A thread for each program keeps them apart from each other too, and costs less than a `fork`.
+        let child = affinity::unpinned(|| {
+            in_own_thread(|| restrictions.impose().map_err(refusal).and_then(|_| command.spawn()))
         })?;
-        kernel::cap_sizes(&child);
+        kernel::cap_sizes(Some(Pid::from_child(&child)));
         Ok(child)
+    }
+
+    /// Runs a program, given by its path, without input. Gives all that it printed on either stream, as [`watch`] does.
+    pub fn run(&self, command: &mut Command, start: Start, bounds: Bounds) -> io::Result<(ExitStatus, Vec<u8>)> {
+        let quarters = self.0.as_deref().map(Shared::quarters).transpose()?;
+        quarters.iter().for_each(|quarters| _ = quarters.offer_folder(command));
+        let (reader, writer) = io::pipe()?;
+        let launch = move || launch::launch(command, writer, quarters.as_deref());
+        let program = match start {
+            Start::Anywhere => affinity::unpinned(launch),
+            Start::OnThisCore => launch().inspect(|program| affinity::release(*program)),
+        }?;
+        let output = watch::see_out(program, reader, bounds);
+        watch::reap(program).and_then(|status| Ok((status, output?)))
     }
 
     /// A file without a name, which a program can open again as `/dev/stderr`.
     pub fn tempfile(&self) -> io::Result<File> {
         match &self.0 {
-            Some(shared) => tempfile::tempfile_in(shared.quarters()?.1),
+            Some(shared) => tempfile::tempfile_in(shared.quarters()?.folder.path()),
             None => tempfile::tempfile(),
         }
     }
@@ -115,16 +123,46 @@ impl Confinement {
 }
 
 impl Shared {
-    fn quarters(&self) -> io::Result<(i32, PathBuf)> {
+    fn quarters(&self) -> io::Result<Arc<Quarters>> {
         let mut slot = self.quarters.lock().unwrap_or_else(PoisonError::into_inner);
-        let quarters = match &mut *slot {
-            Some(quarters) => quarters,
-            None => {
-                let folder = Scratch::new_in(&std::env::temp_dir(), "bunraku-private-")
-                    .map_err(|error| io::Error::other(format!("cannot make a temporary folder: {error}")))?;
-                slot.insert(Quarters { group: Will::to_end_group()?, folder })
-            }
-        };
-        Ok((quarters.group.id(), quarters.folder.path().to_owned()))
+        if let Some(quarters) = &*slot {
+            return Ok(quarters.clone());
+        }
+        let folder = Scratch::new_in(&std::env::temp_dir(), "bunraku-private-")
+            .map_err(|error| io::Error::other(format!("cannot make a temporary folder: {error}")))?;
+        let restrictions = self.restrictions(&folder, &[])?;
+        if let Some(shortfall) = in_own_thread(|| restrictions.impose().map_err(refusal))? {
+            self.warning.call_once(|| (self.policy.warn)(shortfall));
+        }
+        Ok(slot.insert(Arc::new(Quarters { group: Will::to_end_group()?, folder, restrictions })).clone())
     }
+
+    fn restrictions(&self, folder: &Scratch, writable: &[PathBuf]) -> io::Result<Restrictions> {
+        let places = writable.iter().chain(&self.policy.writable).map(PathBuf::as_path).chain([folder.path()]);
+        Restrictions::new(&self.policy, &places.collect::<Vec<_>>()).map_err(refusal)
+    }
+}
+
+impl Quarters {
+    fn offer_folder<'c>(&self, command: &'c mut Command) -> &'c mut Command {
+        if command.get_envs().all(|(name, _)| name != "TMPDIR") {
+            command.env("TMPDIR", self.folder.path())
+        } else {
+            command
+        }
+    }
+}
+
+/// Restrictions hold for one thread and what it starts.
+fn in_own_thread<T: Send>(work: impl FnOnce() -> io::Result<T> + Send) -> io::Result<T> {
+    thread::scope(|scope| {
+        thread::Builder::new()
+            .spawn_scoped(scope, work)?
+            .join()
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+fn refusal(error: Box<dyn Error>) -> io::Error {
+    io::Error::other(format!("cannot confine it: {error}"))
 }

@@ -2,8 +2,10 @@
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::retry_on_intr;
+use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, WaitOptions, kill_process, waitid, waitpid};
 use std::io::{self, Read};
 use std::os::fd::AsFd;
+use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, ExitStatus};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -17,12 +19,21 @@ pub struct Bounds {
 
 /// Waits for the program to end, and reads its `output`. One that passes a limit is killed, and the error names it.
 pub fn watch(child: &mut Child, output: impl Read + AsFd, bounds: Bounds) -> io::Result<(ExitStatus, Vec<u8>)> {
-    wait(child, output, bounds).inspect_err(|_| {
-        let _ = child.kill().and_then(|()| child.wait());
-    })
+    let output = see_out(Pid::from_child(child), output, bounds);
+    child.wait().and_then(|status| Ok((status, output?)))
 }
 
-fn wait(child: &mut Child, mut pipe: impl Read + AsFd, bounds: Bounds) -> io::Result<(ExitStatus, Vec<u8>)> {
+/// The same, but the program is left to be reaped.
+pub(crate) fn see_out(program: Pid, output: impl Read + AsFd, bounds: Bounds) -> io::Result<Vec<u8>> {
+    wait(program, output, bounds).inspect_err(|_| _ = kill_process(program, Signal::KILL))
+}
+
+pub(crate) fn reap(program: Pid) -> io::Result<ExitStatus> {
+    let ended = retry_on_intr(|| waitpid(Some(program), WaitOptions::empty()))?;
+    ended.map(|(_, status)| ExitStatus::from_raw(status.as_raw())).ok_or_else(|| io::ErrorKind::WouldBlock.into())
+}
+
+fn wait(program: Pid, mut pipe: impl Read + AsFd, bounds: Bounds) -> io::Result<Vec<u8>> {
     let started = Instant::now();
     let too_slow = || io::Error::other(format!("it did not finish within {} seconds", bounds.time.as_secs()));
     let (mut output, mut piece) = (Vec::new(), [0; 1 << 14]);
@@ -44,8 +55,10 @@ fn wait(child: &mut Child, mut pipe: impl Read + AsFd, bounds: Bounds) -> io::Re
     thread::yield_now();
     let mut pause = Duration::from_micros(50);
     while started.elapsed() < bounds.time {
-        if let Some(status) = child.try_wait()? {
-            return Ok((status, output));
+        if waitid(WaitId::Pid(program), WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT)?
+            .is_some()
+        {
+            return Ok(output);
         }
         thread::sleep(pause);
         pause = (pause * 2).min(Duration::from_millis(50));

@@ -2,13 +2,12 @@
 
 use crate::tree::copy_of;
 use crate::{Command, Digest, Kind, Memory, Output, Question, Tree};
-use bunraku_confine::{Bounds, Confinement};
+use bunraku_confine::{Bounds, Confinement, Start};
 use ecow::EcoString;
 use rustc_hash::FxHashMap;
 use std::io;
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
-use std::process::Stdio;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::{Duration, SystemTime};
 
@@ -89,20 +88,13 @@ fn success_key(tree: &Tree, line: &[EcoString]) -> Digest {
 /// Runs a program in its own folder and in the C locale.
 fn execute(line: &[EcoString], output_used: bool, confinement: &Confinement) -> Answer {
     let [program, arguments @ ..] = line else { return Err(io::ErrorKind::InvalidInput.into()) };
-    let (reader, writer) = io::pipe()?;
     let mut command = std::process::Command::new(program.as_str());
     command
         .args(arguments.iter().map(EcoString::as_str))
         .current_dir(Path::new(program.as_str()).parent().unwrap_or(Path::new("/")))
-        .envs([("LANG", "C"), ("LC_ALL", "C")])
-        .stdin(Stdio::null())
-        .stdout(writer.try_clone()?)
-        .stderr(writer);
-    let mut child =
-        if output_used { confinement.spawn(&mut command, &[]) } else { confinement.spawn_on_this_core(&mut command) }?;
-    // It holds the pipe open.
-    drop(command);
-    let (status, text) = bunraku_confine::watch(&mut child, reader, BOUNDS)?;
+        .envs([("LANG", "C"), ("LC_ALL", "C")]);
+    let start = if output_used { Start::Anywhere } else { Start::OnThisCore };
+    let (status, text) = confinement.run(&mut command, start, BOUNDS)?;
     let status = status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or_default());
     Ok(Arc::new(Output { status, text }))
 }
