@@ -1,6 +1,6 @@
 //! Systems other than Linux, where nothing is enforced.
 
-use crate::{Policy, Quarters};
+use crate::{Job, Policy, Quarters};
 use rustix::process::Pid;
 use std::error::Error;
 use std::io::{self, PipeWriter};
@@ -23,14 +23,14 @@ impl Restrictions {
 
 pub(crate) fn cap_sizes(_: Option<Pid>) {}
 
-pub(crate) fn launch(command: &mut Command, output: PipeWriter, quarters: Option<&Quarters>) -> io::Result<Pid> {
+pub(crate) fn launch(job: &Job, output: PipeWriter, quarters: Option<&Quarters>) -> io::Result<Pid> {
+    let mut command = Command::new(job.words[0]);
+    command.args(&job.words[1..]).current_dir(job.folder).envs(job.own_variables(quarters));
     if let Some(quarters) = quarters {
+        quarters.restrictions.impose().map_err(crate::refusal)?;
         command.process_group(quarters.group.id());
     }
-    let child = command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output).spawn();
-    // It would hold the pipe open.
-    command.stdout(Stdio::null()).stderr(Stdio::null());
-    child.map(|child| Pid::from_child(&child))
+    command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output).spawn().map(|child| Pid::from_child(&child))
 }
 
 pub(crate) fn unpinned<T>(start: impl FnOnce() -> T) -> T {

@@ -5,28 +5,25 @@
 #![expect(unsafe_code, reason = "std cannot run our code in a child that borrows our memory")]
 
 use crate::kernel::cap_sizes;
-use crate::{Quarters, refusal};
+use crate::{Job, Quarters, refusal};
 use rustix::process::{self, Pid};
 use std::ffi::{CString, OsStr, c_char, c_int, c_void};
 use std::fs::File;
 use std::io::{self, PipeWriter};
 use std::os::unix::ffi::OsStrExt;
-use std::process::Command;
 
 const STACK_SIZE: usize = 256 << 10;
 
-/// Takes the command's program, which is a path, its arguments, its folder and the variables that it sets.
-pub(crate) fn launch(command: &mut Command, output: PipeWriter, quarters: Option<&Quarters>) -> io::Result<Pid> {
-    let words = [command.get_program()].into_iter().chain(command.get_args());
-    let words = words.map(|word| CString::new(word.as_bytes())).collect::<Result<Vec<_>, _>>()?;
-    let variables = variables(command)?;
-    let folder = command.get_current_dir().map(|folder| CString::new(folder.as_os_str().as_bytes())).transpose()?;
+pub(crate) fn launch(job: &Job, output: PipeWriter, quarters: Option<&Quarters>) -> io::Result<Pid> {
+    let words = job.words.iter().map(|word| CString::new(*word)).collect::<Result<Vec<_>, _>>()?;
+    let variables = variables(&job.own_variables(quarters))?;
+    let folder = CString::new(job.folder.as_os_str().as_bytes())?;
     let (words, variables, input) = (pointers(&words), pointers(&variables), File::open("/dev/null")?);
     start(&|| {
         rustix::stdio::dup2_stdin(&input)?;
         rustix::stdio::dup2_stdout(&output)?;
         rustix::stdio::dup2_stderr(&output)?;
-        folder.as_deref().map(process::chdir).transpose()?;
+        process::chdir(&folder)?;
         if let Some(quarters) = quarters {
             process::setpgid(None, Pid::from_raw(quarters.group.id()))?;
             quarters.restrictions.impose().map_err(refusal)?;
@@ -42,11 +39,11 @@ pub(crate) fn launch(command: &mut Command, output: PipeWriter, quarters: Option
     })
 }
 
-fn variables(command: &Command) -> io::Result<Vec<CString>> {
+fn variables(own: &[(&OsStr, &OsStr)]) -> io::Result<Vec<CString>> {
     let entry = |name: &OsStr, value: &OsStr| CString::new([name.as_bytes(), b"=", value.as_bytes()].concat());
-    let inherited = std::env::vars_os().filter(|(name, _)| command.get_envs().all(|(own, _)| own != name));
-    let own = command.get_envs().filter_map(|(name, value)| Some(entry(name, value?)));
-    Ok(inherited.map(|(name, value)| entry(&name, &value)).chain(own).collect::<Result<_, _>>()?)
+    let inherited = std::env::vars_os().filter(|(name, _)| own.iter().all(|(set, _)| set != name));
+    let inherited = inherited.map(|(name, value)| entry(&name, &value));
+    Ok(inherited.chain(own.iter().map(|(name, value)| entry(name, value))).collect::<Result<_, _>>()?)
 }
 
 fn pointers(strings: &[CString]) -> Vec<*const c_char> {

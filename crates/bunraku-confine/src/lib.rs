@@ -2,6 +2,7 @@
 
 #[cfg(target_os = "linux")]
 mod affinity;
+mod job;
 #[cfg_attr(not(target_os = "linux"), path = "elsewhere.rs")]
 mod kernel;
 #[cfg(target_os = "linux")]
@@ -10,6 +11,7 @@ mod watch;
 mod will;
 
 pub use affinity::Core;
+pub use job::Job;
 #[cfg(not(target_os = "linux"))]
 use kernel::{self as affinity, self as launch};
 pub use watch::{Bounds, watch};
@@ -59,14 +61,6 @@ struct Quarters {
     restrictions: Restrictions,
 }
 
-/// Where a program starts. It may then move to any core.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Start {
-    Anywhere,
-    /// Cheaper, but it may count only one core: for a program whose output nothing uses.
-    OnThisCore,
-}
-
 impl Confinement {
     pub fn new(policy: Policy) -> Self {
         let restricts = policy.is_confined || policy.is_offline;
@@ -83,7 +77,10 @@ impl Confinement {
         let Some(shared) = &self.0 else { return affinity::unpinned(|| command.spawn()) };
         let quarters = shared.quarters()?;
         let restrictions = shared.restrictions(&quarters.folder, writable)?;
-        quarters.offer_folder(command).process_group(quarters.group.id());
+        if command.get_envs().all(|(name, _)| name != "TMPDIR") {
+            command.env("TMPDIR", quarters.folder.path());
+        }
+        command.process_group(quarters.group.id());
         // A thread for each program keeps them apart from each other too, and costs less than a `fork`.
         let child = affinity::unpinned(|| {
             in_own_thread(|| restrictions.impose().map_err(refusal).and_then(|_| command.spawn()))
@@ -92,18 +89,9 @@ impl Confinement {
         Ok(child)
     }
 
-    /// Runs a program, given by its path, without input. Gives all that it printed on either stream, as [`watch`] does.
-    pub fn run(&self, command: &mut Command, start: Start, bounds: Bounds) -> io::Result<(ExitStatus, Vec<u8>)> {
-        let quarters = self.0.as_deref().map(Shared::quarters).transpose()?;
-        quarters.iter().for_each(|quarters| _ = quarters.offer_folder(command));
-        let (reader, writer) = io::pipe()?;
-        let launch = move || launch::launch(command, writer, quarters.as_deref());
-        let program = match start {
-            Start::Anywhere => affinity::unpinned(launch),
-            Start::OnThisCore => launch().inspect(|program| affinity::release(*program)),
-        }?;
-        let output = watch::see_out(program, reader, bounds);
-        watch::reap(program).and_then(|status| Ok((status, output?)))
+    /// Gives all that the program printed on either stream, as [`watch`] does.
+    pub fn run(&self, job: &Job) -> io::Result<(ExitStatus, Vec<u8>)> {
+        job.run(self.0.as_deref().map(Shared::quarters).transpose()?.as_deref())
     }
 
     /// A file without a name, which a program can open again as `/dev/stderr`.
@@ -140,16 +128,6 @@ impl Shared {
     fn restrictions(&self, folder: &Scratch, writable: &[PathBuf]) -> io::Result<Restrictions> {
         let places = writable.iter().chain(&self.policy.writable).map(PathBuf::as_path).chain([folder.path()]);
         Restrictions::new(&self.policy, &places.collect::<Vec<_>>()).map_err(refusal)
-    }
-}
-
-impl Quarters {
-    fn offer_folder<'c>(&self, command: &'c mut Command) -> &'c mut Command {
-        if command.get_envs().all(|(name, _)| name != "TMPDIR") {
-            command.env("TMPDIR", self.folder.path())
-        } else {
-            command
-        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use crate::tree::copy_of;
 use crate::{Command, Digest, Kind, Memory, Output, Question, Tree};
-use bunraku_confine::{Bounds, Confinement, Start};
+use bunraku_confine::{Bounds, Confinement, Job};
 use ecow::EcoString;
 use rustc_hash::FxHashMap;
 use std::io;
@@ -87,14 +87,13 @@ fn success_key(tree: &Tree, line: &[EcoString]) -> Digest {
 
 /// Runs a program in its own folder and in the C locale.
 fn execute(line: &[EcoString], output_used: bool, confinement: &Confinement) -> Answer {
-    let [program, arguments @ ..] = line else { return Err(io::ErrorKind::InvalidInput.into()) };
-    let mut command = std::process::Command::new(program.as_str());
-    command
-        .args(arguments.iter().map(EcoString::as_str))
-        .current_dir(Path::new(program.as_str()).parent().unwrap_or(Path::new("/")))
-        .envs([("LANG", "C"), ("LC_ALL", "C")]);
-    let start = if output_used { Start::Anywhere } else { Start::OnThisCore };
-    let (status, text) = confinement.run(&mut command, start, BOUNDS)?;
+    let (status, text) = confinement.run(&Job {
+        words: &line.iter().map(EcoString::as_str).collect::<Vec<_>>(),
+        folder: line.first().and_then(|program| Path::new(program.as_str()).parent()).unwrap_or(Path::new("/")),
+        variables: &[("LANG", "C"), ("LC_ALL", "C")],
+        is_output_used: output_used,
+        bounds: BOUNDS,
+    })?;
     let status = status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or_default());
     Ok(Arc::new(Output { status, text }))
 }
