@@ -2,6 +2,9 @@
 
 use crate::{Catalog, Data, Map, Resource, Tags};
 use ecow::EcoString;
+use std::io::{self, Write};
+
+const PIECE: usize = 32 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Layout {
@@ -14,9 +17,21 @@ impl Catalog {
     /// Ends in a newline.
     pub fn to_json(&self, layout: Layout) -> Vec<u8> {
         let mut writer = Writer::new(layout, self.resources.len() * 1024);
-        writer.catalog(self);
-        writer.out.push(b'\n');
+        writer.catalog(self, &mut |_| {});
         writer.out
+    }
+
+    /// Writes the same piece by piece, which spares the processor's cache and costs the kernel half as much.
+    pub fn write_json(&self, layout: Layout, file: &mut impl Write) -> io::Result<()> {
+        let (mut writer, mut written) = (Writer::new(layout, 2 * PIECE), Ok(()));
+        writer.catalog(self, &mut |out| {
+            let whole = out.len() - out.len() % PIECE;
+            if written.is_ok() {
+                written = out[..whole].chunks(PIECE).try_for_each(|piece| file.write_all(piece));
+            }
+            out.drain(..whole);
+        });
+        written.and_then(|()| file.write_all(&writer.out))
     }
 }
 
@@ -41,7 +56,8 @@ impl Writer {
         Writer { out: Vec::with_capacity(capacity), layout, depth: 0, empty: true }
     }
 
-    fn catalog(&mut self, catalog: &Catalog) {
+    /// `pass_on` may take from the start of the output, whenever a resource or an edge is complete.
+    fn catalog(&mut self, catalog: &Catalog, pass_on: &mut impl FnMut(&mut Vec<u8>)) {
         self.open(b'{');
         self.field("tags").strings(&catalog.tags);
         self.field("name").string(catalog.name.as_bytes());
@@ -54,7 +70,10 @@ impl Writer {
             self.field("certname").string(catalog.name.as_bytes());
         }
         self.field("environment").string(catalog.environment.as_bytes());
-        self.field("resources").array(&catalog.resources, Writer::resource);
+        self.field("resources").array(&catalog.resources, |writer, resource| {
+            writer.resource(resource);
+            pass_on(&mut writer.out);
+        });
         let resource = |position: usize| catalog.resources.get(position);
         let edges = catalog.edges.iter().filter_map(|edge| resource(edge.source).zip(resource(edge.target)));
         self.field("edges").array(edges, |writer, (source, target)| {
@@ -62,6 +81,7 @@ impl Writer {
             writer.field("source").reference(source);
             writer.field("target").reference(target);
             writer.close(b'}');
+            pass_on(&mut writer.out);
         });
         self.field("classes").strings(&catalog.classes);
         for (key, entries) in [("metadata", &catalog.metadata), ("recursive_metadata", &catalog.recursive_metadata)] {
@@ -70,6 +90,7 @@ impl Writer {
             }
         }
         self.close(b'}');
+        self.out.push(b'\n');
     }
 
     fn resource(&mut self, resource: &Resource) {
@@ -85,7 +106,7 @@ impl Writer {
         }
         self.field("exported").flag(resource.exported);
         if let Some(kind) = resource.kind {
-            self.field("kind").string(kind.as_str().as_bytes());
+            self.field("kind").word(kind.as_str());
         }
         if !resource.parameters.is_empty() {
             self.field("parameters").map(&resource.parameters);
@@ -144,10 +165,15 @@ impl Writer {
     #[inline(always)]
     fn field(&mut self, name: &'static str) -> &mut Self {
         self.start_item();
-        self.raw("\"");
-        self.raw(name);
-        self.raw("\"");
+        self.word(name);
         self.colon()
+    }
+
+    #[inline(always)]
+    fn word(&mut self, plain: &'static str) {
+        self.raw("\"");
+        self.raw(plain);
+        self.raw("\"");
     }
 
     fn key(&mut self, key: &str) -> &mut Self {

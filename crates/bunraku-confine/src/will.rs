@@ -1,7 +1,7 @@
 //! Cleaning up that happens however this process ends, `kill -9` included.
 
-use std::fs::{self, Permissions};
-use std::io::{self, Write};
+use std::fs::{self, File, Permissions};
+use std::io;
 use std::os::fd::AsFd;
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
@@ -99,9 +99,9 @@ impl Scratch {
     }
 
     /// Puts a file in the parent folder, whole or not at all. Only its owner can read it.
-    pub fn deliver_file(&self, name: &str, content: &[u8]) -> io::Result<()> {
+    pub fn deliver_file(&self, name: &str, write: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
         let mut file = NamedTempFile::new_in(self.path())?;
-        file.write_all(content)?;
+        write(file.as_file_mut())?;
         file.persist(self.path().with_file_name(name)).map(drop).map_err(io::Error::from)
     }
 }

@@ -8,7 +8,7 @@ use bunraku_catalog::Layout;
 use bunraku_confine::Scratch;
 use bunraku_fleet::{Member, Outcome, Side};
 use std::fs;
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -88,16 +88,18 @@ fn write(outcome: &Outcome, name: &str, folder: &Path, unfinished: &Scratch) -> 
         fs::remove_file(path(extension))
             .or_else(|error| (error.kind() == ErrorKind::NotFound).then_some(()).ok_or(error))?;
     }
-    let create = |extension, content: &[u8]| unfinished.deliver_file(&format!("{name}.{extension}"), content);
-    create("log", log(outcome).into_iter().map(|line| line + "\n").collect::<String>().as_bytes())?;
+    let create = |extension, text: &str| {
+        unfinished.deliver_file(&format!("{name}.{extension}"), |file| file.write_all(text.as_bytes()))
+    };
+    create("log", &log(outcome).into_iter().map(|line| line + "\n").collect::<String>())?;
     match &outcome.catalog {
         Ok(catalog) => {
-            create("json", &catalog.to_json(Layout::Compact))?;
+            unfinished.deliver_file(&format!("{name}.json"), |file| catalog.write_json(Layout::Compact, file))?;
             Ok(if outcome.is_empty() { Written::EmptyCatalog } else { Written::Catalog })
         }
         Err(failure) => {
             let error = diagnostic::render(failure);
-            create("error", error.as_bytes())?;
+            create("error", &error)?;
             Ok(Written::Error(error))
         }
     }

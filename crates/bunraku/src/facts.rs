@@ -9,6 +9,7 @@ use bunraku_fleet::{Code, Member, Selector};
 use bunraku_value::PuppetVersion;
 use std::collections::BTreeSet;
 use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -67,7 +68,8 @@ pub fn run(arguments: Arguments, invocation: &Invocation) -> Result<ExitCode> {
         Scratch::for_delivery_to(&folder).with_context(|| format!("cannot write to {}", folder.display()))?;
     let others = other_nodes(&folder, &names)?;
     for file in names.iter().map(|name| format!("{name}.json")) {
-        let saved = fs::read(pulled.join(&file)).and_then(|facts| unfinished.deliver_file(&file, &facts));
+        let saved = fs::read(pulled.join(&file))
+            .and_then(|facts| unfinished.deliver_file(&file, |saved| saved.write_all(&facts)));
         saved.with_context(|| format!("cannot write {}", folder.join(file).display()))?;
     }
     if selectors.is_empty() && !others.is_empty() {

@@ -102,6 +102,27 @@ fn json_and_postcard_round_trip() {
 }
 
 #[test]
+fn a_catalog_written_in_pieces_is_the_same_or_fails_whole() {
+    let file = |number: usize| {
+        let content = "line\n".repeat(if number == 700 { 50_000 } else { number % 50 });
+        Resource {
+            parameters: [("content", content.into())].into_iter().collect(),
+            ..Resource::new("File", format!("/{number}"))
+        }
+    };
+    let edges = (1..2000).map(|target| Edge { source: 0, target }).collect();
+    let catalog = Catalog { resources: (0..2000).map(file).collect(), edges, ..Catalog::default() };
+    for layout in [Layout::Compact, Layout::Pretty] {
+        let (whole, mut written) = (catalog.to_json(layout), Vec::new());
+        catalog.write_json(layout, &mut written).unwrap();
+        assert!(written == whole && whole.ends_with(b"}\n"));
+        for room in [0, whole.len() / 2, whole.len() - 1] {
+            assert!(catalog.write_json(layout, &mut &mut written[..room]).is_err());
+        }
+    }
+}
+
+#[test]
 fn numbered_tags_are_written_and_kept_as_their_names() {
     let long = "a::name::of::more::than::thirty-two::bytes";
     let (plain_names, odd_names) = (["file", "é", long, "unused"], ["line\n", "file"]);

@@ -29,6 +29,8 @@ const TEMPORARY: &str = "temporary";
 
 /// Room for a catalog, so that it is not copied as it grows.
 const USUAL_SIZE: usize = 4 << 20;
+/// For a longer write the kernel clears large fresh pages, which in a virtual machine doubles its cost.
+const PIECE: usize = 64 << 10;
 
 pub struct Cache {
     folder: PathBuf,
@@ -105,13 +107,14 @@ impl Cache {
 
     fn store(&self, value: &impl Serialize, key_for: impl FnOnce(Digest) -> Digest) -> Option<Digest> {
         let write = || -> io::Result<Digest> {
-            let bytes = postcard::to_io(value, Vec::with_capacity(USUAL_SIZE)).map_err(io::Error::other)?;
+            let bytes = postcard::serialize_with_flavor(value, Encoded(Vec::with_capacity(USUAL_SIZE)))
+                .map_err(io::Error::other)?;
             let packed = lz4_flex::compress_prepend_size(&bytes);
             let content = Digest::of(&packed);
             let key = key_for(content);
             let mut file = NamedTempFile::new_in(self.temporary_folder())?;
             file.write_all(&self.checksum(key, content).0)?;
-            file.write_all(&packed)?;
+            packed.chunks(PIECE).try_for_each(|piece| file.write_all(piece))?;
             file.persist(self.path(key))?;
             Ok(key)
         };
@@ -140,6 +143,31 @@ impl Cache {
 
     fn checksum(&self, key: Digest, content: Digest) -> Digest {
         Digest::of_parts([self.version, key, content])
+    }
+}
+
+/// Most of what postcard writes is a number of one byte, for which its own outputs call `memcpy`.
+struct Encoded(Vec<u8>);
+
+impl postcard::ser_flavors::Flavor for Encoded {
+    type Output = Vec<u8>;
+
+    #[inline(always)]
+    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
+        match bytes {
+            [only] => self.0.push(*only),
+            _ => self.0.extend_from_slice(bytes),
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
+        self.try_extend(&[byte])
+    }
+
+    fn finalize(self) -> postcard::Result<Vec<u8>> {
+        Ok(self.0)
     }
 }
 
