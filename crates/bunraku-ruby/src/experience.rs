@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 /// Finding out costs about as much as this many calls.
 const CALLS_BEFORE_HOLES: usize = 8;
 
-const MOST_USUAL_ANSWERS: usize = 16;
+const MOST_USUAL_ANSWERS: usize = 32;
 /// By how many calls the usual answers lead all others before they are tried, and at most.
 const LEAD: RangeInclusive<usize> = 4..=12;
 
@@ -56,14 +56,19 @@ impl Experience {
     /// Those of a call that no recording began. `was_in_vain` if a rehearsal did not spare it Ruby, or could not have.
     pub fn note_answers<'a>(&self, answers: impl Iterator<Item = &'a Arc<Message>> + Clone, was_in_vain: bool) {
         let learnt = &mut *self.learnt();
-        let is_usual = answers.clone().map(|it| it.digest).eq(learnt.usual_answers.iter().map(|it| it.digest));
-        if is_usual && !was_in_vain {
+        // Code could run on for ever with another call's number or text.
+        let common: Vec<_> = answers.clone().take(MOST_USUAL_ANSWERS).take_while(|it| is_common(it)).cloned().collect();
+        // A function that takes a list asks the same for each item, so its calls differ in length.
+        let agrees =
+            !common.is_empty() && answers.zip(&learnt.usual_answers).all(|(it, usual)| it.digest == usual.digest);
+        if agrees && common.len() > learnt.usual_answers.len() {
+            learnt.usual_answers = common;
+        } else if agrees && !was_in_vain {
             learnt.lead = (learnt.lead + 1).min(*LEAD.end());
         } else if learnt.lead > 0 {
             learnt.lead /= 2;
         } else {
-            // Code could run on for ever with another call's number or text.
-            learnt.usual_answers = answers.take(MOST_USUAL_ANSWERS).take_while(|it| is_common(it)).cloned().collect();
+            learnt.usual_answers = common;
         }
     }
 

@@ -49,6 +49,21 @@ fn calls_whose_questions_get_the_usual_answers_wake_ruby_once() {
 }
 
 #[test]
+fn so_do_calls_that_ask_the_same_for_each_item_of_a_list() {
+    let each = "closure_scope.findresource('Package', title) || call_function('include', title)";
+    let side = Side::new(&[modern("f", &format!("def f(*titles) titles.each {{ |title| {each} }}; nil end"))]);
+    let waits = |number: usize| {
+        let titles: Vec<_> = (0..=number % 4).map(|item| format!("p{number}_{item}")).collect();
+        let (mut node, before) = (side.node(), side.pool.wakings());
+        node.call("m::f", titles.iter().map(|title| Value::from(title.as_str())).collect::<Vec<_>>()).unwrap();
+        assert_eq!(node.events, titles.iter().map(|title| format!("include {title}")).collect::<Vec<_>>());
+        side.pool.wakings() - before
+    };
+    let waits: Vec<_> = (0..CALLS).map(waits).collect();
+    assert_eq!((waits[3], &waits[CALLS - 4..]), (9, &[1; 4][..]), "{waits:?}");
+}
+
+#[test]
 fn what_an_answer_writes_is_read_after_it() {
     let write = modern("write", "def write(name) File.write(File.join(__dir__, name), name).then { nil } end");
     let read = "def read(name) call_function('m::write', name); Dir.children(__dir__).include?(name) end";
