@@ -6,6 +6,7 @@ use crate::resources::to_data;
 use crate::scope::ScopeId;
 use crate::vm::Vm;
 use bunraku_catalog::{Catalog, Resource, ResourceKind, TypeSchema};
+use bunraku_syntax::Name;
 use bunraku_value::{Hash, Location, Result, Value};
 use std::sync::Arc;
 
@@ -20,11 +21,12 @@ impl Vm<'_> {
     /// Binds the applier's facts, unless that is done.
     pub fn want_facts(&mut self) {
         let variables = &mut self.scopes[ScopeId::TOP].variables;
-        let Some(applier) = self.applier.filter(|_| !variables.contains_key("facts")) else { return };
+        let Some(applier) = self.applier.filter(|_| variables.get(Name::new("facts")).is_none()) else { return };
         let facts = (applier.facts)();
-        variables.insert("facts".into(), Value::Hash(facts.clone()));
+        _ = variables.add("facts".into(), Value::Hash(facts.clone()));
         for (name, value) in facts.iter() {
-            variables.entry(name.to_string().into()).or_insert_with(|| value.clone());
+            // What the code has set by now stays.
+            _ = variables.add(name.to_string().into(), value.clone());
         }
     }
 

@@ -24,6 +24,7 @@ const LONGEST_DIVIDED: usize = 1024;
 /// In bytes.
 const LONGEST_LOG: usize = 16 << 20;
 
+const SHORTEST_HASH: usize = 16;
 /// A function's longer result is a document, and no hash with a name or a salt beside it.
 const LONGEST_HASHED_LINE: usize = 512;
 
@@ -99,7 +100,7 @@ impl Journal {
 
     fn note_if_hash_of_secret(&mut self, arguments: &[Value], result: &Value) {
         let Value::Str(result) = result else { return };
-        if result.len() > LONGEST_HASHED_LINE {
+        if !(SHORTEST_HASH..=LONGEST_HASHED_LINE).contains(&result.len()) {
             return;
         }
         for word in result.split_whitespace().filter(|word| looks_like_hash(word)) {
@@ -149,7 +150,7 @@ impl Journal {
 /// In the form of `crypt` or `{SSHA}`, or with a long run of mixed letters and digits.
 fn looks_like_hash(word: &str) -> bool {
     let is_scrambled = |run: &[u8]| run.len() >= 12 && run.iter().any(u8::is_ascii_digit);
-    word.len() >= 16
+    word.len() >= SHORTEST_HASH
         && (word.starts_with(['$', '{'])
             || word.as_bytes().split(|byte| !byte.is_ascii_alphanumeric()).any(is_scrambled))
 }

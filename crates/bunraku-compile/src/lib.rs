@@ -1,6 +1,7 @@
 //! Evaluates Puppet code into a catalog. Reads only through a `World`, and knows nothing of git or the terminal.
 
 mod applier;
+mod bindings;
 mod builtins;
 mod environment;
 mod eval;

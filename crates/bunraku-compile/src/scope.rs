@@ -1,14 +1,15 @@
 //! Scopes: where variables and resource defaults live.
 
-use crate::IndexMap;
+use crate::bindings::Bindings;
 use crate::loader::{Definition, DefinitionKind};
 use crate::resources::{Parameter, ResourceId};
 use crate::vm::USUAL_RESOURCE_COUNT;
-use bunraku_syntax::ast;
+use bunraku_syntax::{Name, ast};
 use bunraku_value::{EcoString, Result, Value, bail};
-use indexmap::map::Entry;
 use std::ops::{Index, IndexMut};
 use std::rc::Rc;
+
+const RESERVED: [Name<&str>; 3] = [Name::new("facts"), Name::new("trusted"), Name::new("server_facts")];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ScopeId(u32);
@@ -26,7 +27,7 @@ pub struct Scope {
     /// Variables come from the inherited class, or else from the enclosing scope: the node's, or the top one.
     pub inherited: Option<ScopeId>,
     pub enclosing: Option<ScopeId>,
-    pub variables: IndexMap<EcoString, Value>,
+    pub variables: Bindings,
     pub temporaries: Temporaries,
     /// Each with the name of the resource type that it is for.
     pub defaults: Vec<(EcoString, Rc<Parameter>)>,
@@ -42,7 +43,7 @@ pub struct Temporaries {
 }
 
 pub struct Local {
-    pub name: EcoString,
+    pub name: Name,
     /// `None` for a parameter that has no value yet.
     pub value: Option<Value>,
 }
@@ -68,11 +69,7 @@ impl Temporaries {
     }
 
     /// Makes the locals of a new block the declared parameters, in order, followed by the others that were given.
-    pub fn bind_by_name<'g>(
-        &mut self,
-        declared: &[ast::Parameter],
-        given: impl Iterator<Item = (&'g EcoString, Value)>,
-    ) {
+    pub fn bind_by_name<'g>(&mut self, declared: &[ast::Parameter], given: impl Iterator<Item = (&'g Name, Value)>) {
         let start = self.locals.len();
         self.locals.reserve(declared.len() + 2);
         self.locals.extend(declared.iter().map(|parameter| Local { name: parameter.name.clone(), value: None }));
@@ -97,7 +94,8 @@ impl Temporaries {
 
 impl Scope {
     /// The inner `None` is a parameter that has no value yet.
-    pub fn own_variable(&self, name: &str) -> Option<Option<&Value>> {
+    #[inline]
+    pub fn own_variable(&self, name: Name<&str>) -> Option<Option<&Value>> {
         match self.temporaries.locals.iter().rfind(|local| local.name == name) {
             Some(local) => Some(local.value.as_ref()),
             None => self.variables.get(name).map(Some),
@@ -105,18 +103,15 @@ impl Scope {
     }
 
     /// Sets a variable in the innermost block, or outside blocks in the scope itself.
-    pub fn assign(&mut self, name: EcoString, value: Value) -> Result<()> {
+    pub fn assign(&mut self, name: Name, value: Value) -> Result<()> {
         reject_reserved(&name)?;
         if self.temporaries.block.is_none() {
-            match self.variables.entry(name) {
-                Entry::Vacant(free) => free.insert(value),
-                Entry::Occupied(taken) => return reassignment(taken.key()),
-            };
-        } else if self.temporaries.block_locals().iter().any(|local| local.name == name) {
-            return reassignment(&name);
-        } else {
-            self.temporaries.locals.push(Local { name, value: Some(value) });
+            return self.variables.add(name, value).or_else(|taken| reassignment(&taken));
         }
+        if self.temporaries.block_locals().iter().any(|local| local.name == name) {
+            return reassignment(&name);
+        }
+        self.temporaries.locals.push(Local { name, value: Some(value) });
         Ok(())
     }
 }
@@ -125,8 +120,9 @@ fn reassignment(name: &str) -> Result<()> {
     bail!("Cannot reassign variable '${name}'")
 }
 
-pub fn reject_reserved(name: &str) -> Result<()> {
-    if matches!(name, "facts" | "trusted" | "server_facts") {
+#[inline]
+pub fn reject_reserved(name: &Name) -> Result<()> {
+    if RESERVED.iter().any(|reserved| reserved == name) {
         bail!("Attempt to assign to a reserved variable name: '{name}'");
     }
     Ok(())
@@ -138,7 +134,7 @@ pub struct Scopes {
     /// The temporaries that calls in progress have set aside.
     pub hidden: Vec<Temporaries>,
     /// Empty, and kept for their room.
-    spare_variables: IndexMap<EcoString, Value>,
+    spare_variables: Bindings,
     pub spare_locals: Vec<Local>,
 }
 
@@ -164,7 +160,7 @@ impl Scopes {
             parent,
             inherited,
             enclosing: parent.map(|parent| self.global(parent)),
-            variables: if is_instance { std::mem::take(&mut self.spare_variables) } else { IndexMap::default() },
+            variables: if is_instance { std::mem::take(&mut self.spare_variables) } else { Bindings::default() },
             temporaries: Temporaries::default(),
             defaults: Vec::new(),
         });

@@ -6,6 +6,7 @@ use bunraku_syntax::{Dialect, Options, SyntaxError, Warning};
 use bunraku_value::{EcoString, Error, Location, Regexp, Result};
 use bunraku_world::{Digest, File};
 use rustc_hash::FxHashMap;
+use std::num::NonZeroU32;
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 /// Parsed code and data, by content. One serves every environment of a run.
@@ -53,8 +54,15 @@ pub struct Source {
     file: Arc<File>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct SourceId(u32);
+/// It counts from one, so that an optional position takes no more room than a position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SourceId(NonZeroU32);
+
+impl Default for SourceId {
+    fn default() -> Self {
+        SourceId(NonZeroU32::MIN)
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Position {
@@ -70,11 +78,11 @@ impl Vm<'_> {
     pub fn add_source(&mut self, path: EcoString, module: Option<EcoString>, file: Arc<File>) -> SourceId {
         let portable_path = self.world.tree().portable(&path).into();
         self.sources.push(Source { path, portable_path, module, file });
-        SourceId(self.sources.len() as u32 - 1)
+        SourceId(NonZeroU32::MIN.saturating_add(self.sources.len() as u32 - 1))
     }
 
     pub fn source_of(&self, id: SourceId) -> &Source {
-        &self.sources[id.0 as usize]
+        &self.sources[id.0.get() as usize - 1]
     }
 
     pub fn read(&self, path: &str) -> Result<Option<Arc<File>>> {

@@ -5,6 +5,7 @@ use crate::resources::ResourceId;
 use crate::scope::ScopeId;
 use crate::source::{SourceId, file_from_text};
 use crate::vm::Vm;
+use bunraku_syntax::Name;
 use bunraku_syntax::ast::Program;
 use bunraku_value::{EcoString, Map, Result, Value, bail, eco_format};
 use bunraku_world::Kind;
@@ -21,20 +22,18 @@ impl Vm<'_> {
         let top = &mut self.scopes[ScopeId::TOP];
         let given = node.parameters.iter().chain(facts.as_hash().into_iter().flatten()).chain(&settings.server_facts);
         for (name, value) in given {
-            let name = name.to_string();
-            if name != "environment" && !top.variables.contains_key(name.as_str()) {
-                top.assign(name.into(), value.clone())?;
+            let name: Name = if let Value::Str(name) = name { name.clone().into() } else { name.to_string().into() };
+            if name != "environment" && top.variables.get(name.borrowed()).is_none() {
+                top.assign(name, value.clone())?;
             }
         }
         let mut server_facts = settings.server_facts.clone();
         server_facts.insert("environment".into(), environment.clone());
-        top.variables.extend([
-            ("environment".into(), environment),
-            ("trusted".into(), trusted_facts(&node.name, &node.trusted_extensions)),
-            ("server_facts".into(), server_facts.into()),
-        ]);
-        if self.applier.is_none() {
-            top.variables.insert("facts".into(), facts);
+        let trusted = trusted_facts(&node.name, &node.trusted_extensions);
+        let own = [("environment", environment), ("trusted", trusted), ("server_facts", server_facts.into())];
+        for (name, value) in own.into_iter().chain(self.applier.is_none().then_some(("facts", facts))) {
+            // These names were passed over or refused above.
+            _ = top.variables.add(name.into(), value);
         }
         node.classes.keys().try_for_each(|name| self.resources.add_class(&name.to_string()))?;
         self.add_initial_resources()

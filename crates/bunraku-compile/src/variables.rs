@@ -5,6 +5,7 @@ use crate::settings::is_puppet_setting;
 use crate::source::SourceId;
 use crate::suggest::near_name;
 use crate::vm::Vm;
+use bunraku_syntax::Name;
 use bunraku_syntax::ast::Span;
 use bunraku_value::text::split_last_segment;
 use bunraku_value::{Error, Map, Result, Value, bail};
@@ -21,10 +22,11 @@ impl Vm<'_> {
     }
 
     fn bound_variable(&mut self, scope: ScopeId, name: &str) -> Result<Option<Value>> {
-        if name.bytes().any(|byte| byte == b':') {
+        let sought = Name::new(name);
+        if sought.is_qualified() {
             return self.qualified_variable(name.strip_prefix("::").unwrap_or(name));
         }
-        match self.scopes.visible_from(scope).find_map(|scope| scope.own_variable(name)) {
+        match self.scopes.visible_from(scope).find_map(|scope| scope.own_variable(sought)) {
             Some(Some(value)) => Ok(Some(value.clone())),
             Some(None) => bail!("A parameter's default expression reads ${name}, which has no value yet"),
             None if matches!(name, "module_name" | "caller_module_name") => Ok(Some(Value::Undef)),
@@ -34,7 +36,7 @@ impl Vm<'_> {
 
     fn qualified_variable(&mut self, name: &str) -> Result<Option<Value>> {
         let Some((class_name, name)) = split_last_segment(name) else {
-            return Ok(self.scopes[ScopeId::TOP].variables.get(name).cloned());
+            return Ok(self.scopes[ScopeId::TOP].variables.get(Name::new(name)).cloned());
         };
         if class_name == "settings" {
             return match self.settings.variable(name) {
@@ -48,6 +50,7 @@ impl Vm<'_> {
         let class_scope = self.find_class(class_name)?.and_then(|class| class.scope.get());
         let mut lineage =
             std::iter::successors(class_scope, |id| self.scopes[*id].inherited).map(|id| &self.scopes[id]);
+        let name = Name::new(name);
         Ok(lineage.find_map(|scope| scope.variables.get(name).or_else(|| scope.own_variable(name)?)).cloned())
     }
 
@@ -58,25 +61,28 @@ impl Vm<'_> {
 
     /// The value of `$name`, where reading it takes nothing but a look.
     #[inline]
-    pub fn peek_variable(&self, name: &str) -> Option<&Value> {
-        let value = if name.bytes().any(|byte| byte == b':') {
+    pub fn peek_variable(&self, name: &Name) -> Option<&Value> {
+        let value = if name.is_qualified() {
             self.peek_qualified(name.strip_prefix("::").unwrap_or(name))
         } else {
+            let name = name.borrowed();
             self.scopes.visible_from(self.scope).find_map(|scope| scope.own_variable(name))?
         };
         value.filter(|value| !matches!(value, Value::Symbol(_)))
     }
 
+    #[inline(never)]
     fn peek_qualified(&self, name: &str) -> Option<&Value> {
-        match split_last_segment(name) {
-            Some((class_name, name)) => self.scopes[self.loaded.class_scope(class_name)?].variables.get(name),
-            None => self.scopes[ScopeId::TOP].variables.get(name),
-        }
+        let (scope, name) = match split_last_segment(name) {
+            Some((class_name, name)) => (self.loaded.class_scope(class_name)?, name),
+            None => (ScopeId::TOP, name),
+        };
+        self.scopes[scope].variables.get(Name::new(name))
     }
 
     /// `$name` in a manifest.
     #[inline]
-    pub fn eval_variable(&mut self, name: &str, span: Span) -> Result<Value> {
+    pub fn eval_variable(&mut self, name: &Name, span: Span) -> Result<Value> {
         match self.peek_variable(name) {
             Some(value) => Ok(value.clone()),
             None => self.seek_variable(name, span),
@@ -109,7 +115,7 @@ impl Vm<'_> {
         for (name, value) in scope.variables.iter().chain(locals) {
             match value {
                 Value::Undef => visible.shift_remove(name.as_str()),
-                value => visible.insert(name.clone().into(), value.clone()),
+                value => visible.insert(name.text().clone().into(), value.clone()),
             };
         }
         visible

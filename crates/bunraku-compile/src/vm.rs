@@ -130,10 +130,12 @@ impl<'a> Vm<'a> {
     }
 
     /// Locates an error in the current file, unless it has a place already.
+    #[cold]
     pub fn at(&self, error: Error, span: Span) -> Error {
         error.at(|| self.locate(self.position(span)))
     }
 
+    #[cold]
     pub fn at_position(&self, error: Error, position: Option<Position>) -> Error {
         match position {
             Some(position) => error.at(|| self.locate(position)),
@@ -141,6 +143,7 @@ impl<'a> Vm<'a> {
         }
     }
 
+    #[cold]
     pub fn fail<T>(&self, span: Span, message: impl Into<String>) -> Result<T> {
         Err(self.at(Error::failed(message), span))
     }

@@ -1,6 +1,6 @@
 //! The syntax tree. It is immutable and shared by every thread.
 
-use crate::Warning;
+use crate::{Name, Warning};
 use ecow::EcoString;
 use std::sync::Arc;
 
@@ -85,7 +85,7 @@ pub struct Lambda {
 #[derive(Debug)]
 pub struct Parameter {
     /// Without the `$`.
-    pub name: EcoString,
+    pub name: Name,
     pub type_expr: Option<Expr>,
     pub default: Option<Expr>,
     pub captures_rest: bool,
@@ -121,7 +121,7 @@ pub enum ExprKind {
     /// A capitalised name, as written.
     TypeName(EcoString),
     /// Without the `$`; a leading `::` is kept.
-    Variable(EcoString),
+    Variable(Name),
     /// `$0`, `$1` and so on.
     MatchVariable(usize),
     Array(Box<[Expr]>),
@@ -261,7 +261,7 @@ pub struct ResourceBody {
 #[derive(Debug)]
 pub struct Attribute {
     /// `None` for `* => $hash`.
-    pub name: Option<EcoString>,
+    pub name: Option<Name>,
     /// `+>` in place of `=>`.
     pub appends: bool,
     pub value: Expr,

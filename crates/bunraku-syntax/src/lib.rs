@@ -5,11 +5,13 @@ mod check;
 mod embedded;
 mod error;
 mod lexer;
+mod name;
 mod parser;
 mod token;
 
 use ast::{Expr, Program, Span, Template};
 pub use error::{SyntaxError, Warning};
+pub use name::Name;
 use parser::Parser;
 
 /// How deeply expressions may nest. Each link of a chain such as `a -> b -> c` or `elsif` counts as one level.

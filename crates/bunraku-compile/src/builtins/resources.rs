@@ -36,7 +36,9 @@ fn create_resources(host: &mut Host, type_name: &str, instances: &Hash, defaults
 
 fn as_parameters(host: &mut Host, given: &Map) -> Result<Parameters> {
     let parameter = |(name, value): (&Value, &Value)| match name {
-        Value::Str(name) | Value::Symbol(name) => host.vm.new_parameter(name.clone(), value.clone(), None, false),
+        Value::Str(name) | Value::Symbol(name) => {
+            host.vm.new_parameter(name.clone().into(), value.clone(), None, false)
+        }
         other => bail!("create_resources(): a parameter's name must be a String, got {}", ops::label(other)),
     };
     given.iter().map(parameter).collect()

@@ -2,8 +2,9 @@
 
 use super::not_applicable;
 use crate::vm::Vm;
+use bunraku_syntax::Name;
 use bunraku_syntax::ast::{Expr, ExprKind};
-use bunraku_value::text::reference_name;
+use bunraku_value::text::{concat, reference_name};
 use bunraku_value::types::ResourceName;
 use bunraku_value::{EcoString, Kind, Map, Result, Type, Value, bail, ops};
 use std::ops::Range;
@@ -87,7 +88,7 @@ impl Vm<'_> {
         map_keys(keys, |key| match (class_name, key) {
             (Some(class_name), key) => self.read_attribute("Class", class_name, key),
             (None, Value::Str(written)) => {
-                let name = written.strip_prefix("::").map_or(written.to_lowercase(), |name| name.to_lowercase().into());
+                let name = concat([&written.strip_prefix("::").unwrap_or(written).to_lowercase()]);
                 if !is_name(&name, u8::is_ascii_lowercase) {
                     bail!("Illegal name. The given name '{written}' does not conform to the naming rule");
                 }
@@ -105,7 +106,7 @@ impl Vm<'_> {
             bail!("Resource not found: {type_name}['{title}']");
         };
         let resource = &self.resources[id];
-        let Some(name) = attribute.as_str().filter(|name| resource.of.accepts(name)) else {
+        let Some(name) = attribute.as_str().filter(|name| resource.of.accepts(&Name::from(*name))) else {
             bail!("The resource {type_name}['{title}'] does not have a parameter called '{attribute}'");
         };
         let default = || self.scopes.defaults(resource.scope, &resource.type_name).find(|default| default.name == name);

@@ -14,7 +14,7 @@ impl Vm<'_> {
 
     fn assign(&mut self, target: &Expr, value: Value) -> Result<()> {
         match &target.kind {
-            ExprKind::Variable(name) if name.bytes().any(|byte| byte == b':') => {
+            ExprKind::Variable(name) if name.is_qualified() => {
                 bail!("Illegal attempt to assign to '${name}'. Cannot assign to variables in other namespaces")
             }
             ExprKind::Variable(name) => self.scopes[self.scope].assign(name.clone(), value),
@@ -64,7 +64,7 @@ impl Vm<'_> {
 
 fn target_key(target: &Expr) -> Value {
     match &target.kind {
-        ExprKind::Variable(name) => name.clone().into(),
+        ExprKind::Variable(name) => name.text().clone().into(),
         ExprKind::Array(targets) => targets.iter().map(target_key).collect::<Vec<_>>().into(),
         _ => Value::Undef,
     }

@@ -227,6 +227,7 @@ fn as_arguments(parameters: &[Parameter], bound: &[Local]) -> Vec<Value> {
     unfolded.cloned().collect()
 }
 
+#[cold]
 fn mismatch(name: &str, code: &Lambda, shape: &Shape, arguments: &[Value]) -> Error {
     let signature =
         code.parameters.iter().zip(&shape.parameters).fold(Signature::new(), |signature, (parameter, declared)| {

@@ -127,7 +127,7 @@ impl Vm<'_> {
                                 format!("An attribute's name must be a String, got {}", ops::label(name)),
                             );
                         };
-                        add(self, name.clone(), value.clone())?;
+                        add(self, name.clone().into(), value.clone())?;
                     }
                 }
                 (None, other) => {

@@ -4,8 +4,9 @@ use super::{Mismatches, Use, write_interpolated};
 use crate::scope::{Local, reject_reserved};
 use crate::source::SourceId;
 use crate::vm::Vm;
+use bunraku_syntax::Name;
 use bunraku_syntax::ast::{Expr, Parameter, Template};
-use bunraku_value::{EcoString, ErrorKind, Frame, Map, Result, Value, limits};
+use bunraku_value::{ErrorKind, Frame, Map, Result, Value, limits};
 use std::sync::Arc;
 
 #[derive(Default)]
@@ -42,7 +43,7 @@ impl Vm<'_> {
 
     fn run_template(&mut self, template: &Template, arguments: Option<&Map>) -> Result<()> {
         let given = arguments.into_iter().flatten().map(|(name, value)| match name {
-            Value::Str(name) => (name.clone(), value.clone()),
+            Value::Str(name) => (name.clone().into(), value.clone()),
             other => (other.to_string().into(), value.clone()),
         });
         match &template.parameters {
@@ -53,7 +54,7 @@ impl Vm<'_> {
         self.eval_block(&template.body, Use::Discarded).map(drop)
     }
 
-    fn bind_template_parameters(&mut self, parameters: &[Parameter], mut given: Vec<(EcoString, Value)>) -> Result<()> {
+    fn bind_template_parameters(&mut self, parameters: &[Parameter], mut given: Vec<(Name, Value)>) -> Result<()> {
         given.retain(|(name, value)| !value.is_undef() || parameters.iter().any(|parameter| parameter.name == *name));
         self.temporaries().bind_by_name(parameters, given.iter().map(|(name, value)| (name, value.clone())));
         drop(given);

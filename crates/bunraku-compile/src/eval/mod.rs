@@ -29,8 +29,13 @@ pub enum Use {
 }
 
 impl Vm<'_> {
+    /// Most expressions are a text or a variable, which takes less time than to enter the whole evaluator.
     pub fn eval(&mut self, expr: &Expr) -> Result<Value> {
-        self.eval_for(expr, Use::Kept)
+        match &expr.kind {
+            ExprKind::Str(text) | ExprKind::Name(text) => Ok(Value::Str(text.clone())),
+            ExprKind::Variable(name) if let Some(value) = self.peek_variable(name) => Ok(value.clone()),
+            _ => self.eval_for(expr, Use::Kept),
+        }
     }
 
     pub fn eval_block(&mut self, block: &[Expr], usage: Use) -> Result<Value> {
@@ -41,10 +46,12 @@ impl Vm<'_> {
         self.eval_for(last, usage)
     }
 
+    #[inline(never)]
     fn eval_for(&mut self, expr: &Expr, usage: Use) -> Result<Value> {
         self.eval_unlocated(expr, usage).map_err(|error| self.at(error, expr.span))
     }
 
+    #[inline(always)]
     fn eval_unlocated(&mut self, expr: &Expr, usage: Use) -> Result<Value> {
         match &expr.kind {
             ExprKind::Undef | ExprKind::Definition => Ok(Value::Undef),

@@ -3,8 +3,9 @@
 use crate::loader::Function;
 use crate::suggest::near_name;
 use crate::vm::Vm;
+use bunraku_syntax::Name;
 use bunraku_syntax::ast::{Expr, Parameter};
-use bunraku_value::{EcoString, Error, Result, Type, Value};
+use bunraku_value::{Error, Result, Type, Value};
 use std::fmt::Display;
 
 /// What is wrong with the parameters that something was given.
@@ -46,7 +47,7 @@ impl Vm<'_> {
     pub fn bind_defaults(
         &mut self,
         parameters: &[Parameter],
-        mut adopt: impl FnMut(&mut Self, &EcoString, Value) -> Result<Value>,
+        mut adopt: impl FnMut(&mut Self, &Name, Value) -> Result<Value>,
     ) -> Result<()> {
         for (index, parameter) in parameters.iter().enumerate() {
             if let (Some(default), None | Some(Value::Undef)) =

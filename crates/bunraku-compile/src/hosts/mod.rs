@@ -9,6 +9,7 @@ pub use backends::Backends;
 use crate::eval::{Block, Use};
 use crate::scope::ScopeId;
 use crate::vm::Vm;
+use bunraku_syntax::Name;
 use bunraku_value::{Level, PuppetVersion, Result, Size, Type, TypeHost, Value, bail};
 use std::time::SystemTime;
 
@@ -67,7 +68,7 @@ impl bunraku_functions::Host for Host<'_, '_> {
 
     fn facts(&mut self) -> Value {
         self.vm.want_facts();
-        self.vm.scopes[ScopeId::TOP].variables.get("facts").cloned().unwrap_or_default()
+        self.vm.scopes[ScopeId::TOP].variables.get(Name::new("facts")).cloned().unwrap_or_default()
     }
 
     fn annotations(&mut self) -> &mut bunraku_functions::Annotations {

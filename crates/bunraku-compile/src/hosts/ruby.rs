@@ -107,11 +107,15 @@ impl bunraku_ruby::Host for Host<'_, '_> {
         Some(Resource {
             type_name,
             title: resource.title.clone(),
-            from_title: resource.from_title.iter().map(|(name, value)| (name.clone().into(), value.clone())).collect(),
+            from_title: resource
+                .title_attributes()
+                .iter()
+                .map(|(name, value)| (name.text().clone().into(), value.clone()))
+                .collect(),
             parameters: resource
                 .parameters
                 .iter()
-                .map(|parameter| (parameter.name.clone().into(), parameter.value()))
+                .map(|parameter| (parameter.name.text().clone().into(), parameter.value()))
                 .collect(),
             is_virtual: resource.is_virtual,
             is_exported: resource.is_exported,

@@ -5,6 +5,7 @@ use crate::scope::ScopeId;
 use crate::source::{Position, SourceId};
 use crate::vm::Vm;
 use bunraku_catalog::{capitalize, is_metaparameter};
+use bunraku_syntax::Name;
 use bunraku_syntax::ast::{self, ClassDefinition, NodeDefinition, Program};
 use bunraku_value::{EcoString, Error, Result, Type, Value};
 use std::cell::{Cell, OnceCell};
@@ -81,8 +82,8 @@ impl Definition {
         }
     }
 
-    pub fn accepts(&self, name: &str) -> bool {
-        self.parameters().iter().any(|parameter| parameter.name == name) || name == "name" || is_metaparameter(name)
+    pub fn accepts(&self, name: &Name) -> bool {
+        self.parameters().iter().any(|parameter| parameter.name == *name) || name == "name" || is_metaparameter(name)
     }
 
     /// Whether its code may change what `other` declared.

@@ -3,10 +3,13 @@
 use super::{Definition, DefinitionKind, canonical, is_qualifiable};
 use crate::vm::Vm;
 use bunraku_catalog::{METAPARAMETERS, TitleRule, TypeSchema, capitalize};
+use bunraku_syntax::Name;
 use bunraku_value::{EcoString, Error, Regexp, Result, Value};
 use rustc_hash::FxHashSet;
 use std::rc::Rc;
 use std::sync::Arc;
+
+type Attributes = Box<[(Name, Value)]>;
 
 #[derive(Clone)]
 pub enum ResourceType {
@@ -21,14 +24,15 @@ pub struct NativeType {
     name: EcoString,
     /// `None` for a built-in type.
     pub path: Option<EcoString>,
-    accepted: FxHashSet<EcoString>,
+    accepted: FxHashSet<Name>,
+    namevar: Name,
 }
 
 impl NativeType {
     fn new(name: &str, schema: Arc<TypeSchema>, path: Option<EcoString>) -> Self {
         let common = METAPARAMETERS.into_iter().chain(["name"]).map(EcoString::from);
-        let accepted = schema.attributes.iter().cloned().chain(common).collect();
-        NativeType { schema, name: capitalize(name), path, accepted }
+        let accepted = schema.attributes.iter().cloned().chain(common).map(Name::from).collect();
+        NativeType { namevar: schema.namevar().into(), schema, name: capitalize(name), path, accepted }
     }
 }
 
@@ -41,7 +45,15 @@ impl ResourceType {
         }
     }
 
-    pub fn accepts(&self, attribute: &str) -> bool {
+    /// Tells types apart faster than their names do. One type may have several, one for each spelling.
+    pub fn address(&self) -> usize {
+        match self {
+            ResourceType::Native(native) => Rc::as_ptr(native).addr(),
+            ResourceType::Defined(definition) => Rc::as_ptr(definition).addr(),
+        }
+    }
+
+    pub fn accepts(&self, attribute: &Name) -> bool {
         match self {
             ResourceType::Native(native) => native.accepted.contains(attribute),
             ResourceType::Defined(definition) => definition.accepts(attribute),
@@ -57,10 +69,10 @@ impl ResourceType {
     }
 
     /// The attribute that `name` stands for.
-    pub fn namevar(&self) -> &str {
+    pub fn namevar(&self) -> Name<&str> {
         match self {
-            ResourceType::Native(native) => native.schema.namevar(),
-            ResourceType::Defined(_) => "name",
+            ResourceType::Native(native) => native.namevar.borrowed(),
+            ResourceType::Defined(_) => Name::new("name"),
         }
     }
 }
@@ -111,19 +123,20 @@ impl Vm<'_> {
         Ok(Some(NativeType::new(name, schema, Some(path))))
     }
 
-    /// The attributes that a title sets.
-    pub fn parse_title(&mut self, of: &ResourceType, title: &EcoString) -> Result<Vec<(EcoString, Value)>> {
-        let ResourceType::Native(native) = of else { return Ok(vec![("name".into(), title.clone().into())]) };
-        let parsed = match &native.schema.title {
-            TitleRule::Patterns(_) => self.match_title_patterns(native, title)?,
-            _ => native.schema.parse_title(title).map(|(attribute, value)| {
-                vec![(attribute.into(), if value == title.as_str() { title.clone().into() } else { value.into() })]
-            }),
+    /// The attributes that a title sets. `None` when it is just the value of the one namevar.
+    pub fn parse_title(&mut self, of: &ResourceType, title: &EcoString) -> Result<Option<Attributes>> {
+        let ResourceType::Native(native) = of else { return Ok(None) };
+        let parsed = match native.schema.parse_title(title) {
+            Some((_, value)) if value.len() == title.len() && native.schema.namevars.len() < 2 => return Ok(None),
+            Some((attribute, value)) => Some([(attribute.into(), value.into())].into()),
+            None => self.match_title_patterns(native, title)?,
         };
-        parsed.ok_or_else(|| Error::failed(format!("No set of title patterns matched the title \"{title}\".")))
+        parsed
+            .map(Some)
+            .ok_or_else(|| Error::failed(format!("No set of title patterns matched the title \"{title}\".")))
     }
 
-    fn match_title_patterns(&mut self, native: &NativeType, title: &str) -> Result<Option<Vec<(EcoString, Value)>>> {
+    fn match_title_patterns(&mut self, native: &NativeType, title: &str) -> Result<Option<Attributes>> {
         let (TitleRule::Patterns(patterns), Some(path)) = (&native.schema.title, &native.path) else { return Ok(None) };
         for pattern in patterns {
             let Some(groups) = Regexp::new(&pattern.regex)?.captures(title)? else { continue };
@@ -134,7 +147,9 @@ impl Vm<'_> {
                 }));
             }
             let values = groups.into_iter().skip(1).chain(std::iter::repeat(Value::Undef));
-            return Ok(Some(pattern.captures.iter().map(|capture| capture.attribute.clone()).zip(values).collect()));
+            return Ok(Some(
+                pattern.captures.iter().map(|capture| capture.attribute.clone().into()).zip(values).collect(),
+            ));
         }
         Ok(None)
     }

@@ -190,7 +190,7 @@ impl Vm<'_> {
                     body.insert("parent".into(), self.eval_declared(parent)?);
                 }
                 for attribute in *attributes {
-                    body.insert(attribute.name.clone().into(), self.eval_declared(&attribute.value)?);
+                    body.insert(attribute.name.as_deref().into(), self.eval_declared(&attribute.value)?);
                 }
                 declared.define_object(&body)
             }

@@ -7,7 +7,9 @@ use crate::scope::ScopeId;
 use crate::source::Position;
 use crate::vm::Vm;
 use bunraku_catalog::ResourceKind;
+use bunraku_syntax::Name;
 use bunraku_syntax::ast::ResourceForm;
+use bunraku_value::text::concat;
 use bunraku_value::{EcoString, Error, Map, Result, Value, bail};
 use std::rc::Rc;
 
@@ -168,7 +170,7 @@ impl Vm<'_> {
         parameters.fill(self.scopes.defaults(self.scope, &type_name));
 
         let mut tags = self.resources.tag_names.of_type(&type_name)?;
-        if let Some(given) = parameters.named("tag") {
+        if let Some(given) = parameters.named(Name::new("tag")) {
             self.resources.tag_names.add_parameter(&mut tags, &given.value.borrow())?;
         }
         if odd_title.is_none() {
@@ -231,6 +233,10 @@ impl Resource {
     pub(super) fn title_variables(&self) -> [Value; 2] {
         let title = self.odd_title.clone().unwrap_or_else(|| self.title.clone().into());
         let variables = [title.clone(), self.get("name").filter(Value::is_truthy).unwrap_or(title)];
-        if self.is_class() { variables.map(|value| value.to_string().to_lowercase().into()) } else { variables }
+        if self.is_class() {
+            variables.map(|value| concat([&value.to_string().to_lowercase()]).into())
+        } else {
+            variables
+        }
     }
 }

@@ -6,10 +6,16 @@ use crate::eval::{Mismatches, Use};
 use crate::loader::{Body, Definition, DefinitionKind, ResourceType};
 use crate::scope::{Scope, ScopeId};
 use crate::vm::Vm;
+use bunraku_syntax::Name;
 use bunraku_syntax::ast::{Expr, ExprKind};
 use bunraku_value::text::concat;
 use bunraku_value::{EcoString, ErrorKind, Frame, Result, Value, bail, eco_format};
 use std::rc::Rc;
+
+thread_local! {
+    /// It is too long to be made without allocating.
+    static CALLER_MODULE_NAME: Name = "caller_module_name".into();
+}
 
 impl Vm<'_> {
     /// Tells whether there were any.
@@ -33,6 +39,7 @@ impl Vm<'_> {
         Some(self.scopes[self.resources[id].scope].resource).filter(|declarer| *declarer != ResourceId::MAIN_CLASS)
     }
 
+    #[cold]
     pub(super) fn frame(&self, id: ResourceId) -> Frame {
         let resource = &self.resources[id];
         let position = resource.declared_at.or_else(|| match &resource.of {
@@ -99,9 +106,10 @@ impl Vm<'_> {
         let definition = self.scopes[scope].definition.clone();
         self.within(definition.source, scope, |vm| {
             let caller = vm.scopes[scope].parent.map(|parent| vm.scopes[parent].definition.module.clone());
-            vm.scopes[scope].variables.reserve(definition.parameters().len() + 4);
             vm.scopes[scope].assign("module_name".into(), definition.module.clone().into())?;
-            caller.map_or(Ok(()), |caller| vm.scopes[scope].assign("caller_module_name".into(), caller.into()))?;
+            if let Some(caller) = caller {
+                vm.scopes[scope].assign(CALLER_MODULE_NAME.with(Name::clone), caller.into())?;
+            }
             if definition.kind == DefinitionKind::Class {
                 vm.look_up_parameters(id, &definition)?;
             }

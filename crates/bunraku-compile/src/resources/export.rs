@@ -8,7 +8,9 @@ use crate::loader::{DefinitionKind, ResourceType};
 use crate::source::Position;
 use crate::vm::Vm;
 use bunraku_catalog::{Catalog, Data, Edge, Input, Provenance, TagTable};
+use bunraku_syntax::Name;
 use bunraku_value::{EcoString, Error, Result, Value, bail, eco_format};
+use rustc_hash::FxHashSet;
 use std::borrow::Cow;
 use std::sync::Arc;
 
@@ -43,12 +45,11 @@ impl Vm<'_> {
             provenance.parameter_lines.push(&lines);
             let declarer = self.scopes[resource.scope].resource;
             provenance.declared_by.push(positions[declarer.index()].filter(|_| *id > ResourceId::MAIN_CLASS));
-            if !types.contains_key(&resource.type_name) {
-                types.insert(resource.type_name.clone(), resource.of.clone());
-            }
+            types.entry(resource.of.address()).or_insert_with(|| resource.of.clone());
         }
 
-        for of in types.into_values() {
+        let mut seen = FxHashSet::default();
+        for of in types.into_values().filter(|of| seen.insert(of.name())) {
             match of {
                 ResourceType::Native(native) if native.path.is_some() => provenance.schemas.push(native.schema.clone()),
                 ResourceType::Defined(define) if define.kind == DefinitionKind::Define => {
@@ -59,7 +60,7 @@ impl Vm<'_> {
         }
         for (_, export) in self.resources.iter().filter(|(_, resource)| resource.is_exported && resource.is_virtual) {
             let parts: Vec<Value> =
-                export.parameters.iter().flat_map(|given| [given.name.clone().into(), given.value()]).collect();
+                export.parameters.iter().flat_map(|given| [given.name.text().clone().into(), given.value()]).collect();
             provenance.exports.insert(eco_format!("{export}"), fingerprint(&parts));
         }
         provenance.storage = self.storage(&tags)?;
@@ -89,8 +90,8 @@ impl Vm<'_> {
             ..Default::default()
         };
         let mut attributes = Attributes::new(resource, lines);
-        for (name, value) in &resource.from_title {
-            attributes.put(name, value, 0)?;
+        if resource.from_title.is_some() || resource.odd_title.is_some() {
+            resource.title_attributes().iter().try_for_each(|(name, value)| attributes.put(name, value, 0))?;
         }
         for parameter in resource.parameters.iter() {
             let value = parameter.value.borrow();
@@ -104,7 +105,7 @@ impl Vm<'_> {
             self.journal.note_if_sensitive(&value);
             let value = match &*value {
                 Value::Sensitive(secret) => {
-                    written.sensitive_parameters.push(parameter.name.clone());
+                    written.sensitive_parameters.push(parameter.name.text().clone());
                     secret
                 }
                 plain => plain,
@@ -123,7 +124,7 @@ impl Vm<'_> {
 /// A resource's parameters as they will be written.
 struct Attributes<'r> {
     resource: &'r Resource,
-    namevar: &'r str,
+    namevar: Name<&'r str>,
     entries: Vec<(EcoString, Data)>,
     /// For each entry, its line if the resource's own file set it.
     lines: &'r mut Vec<u32>,
@@ -143,18 +144,18 @@ impl<'r> Attributes<'r> {
     }
 
     /// A later value replaces an earlier one. A namevar that equals the title is left out.
-    fn put(&mut self, name: &EcoString, value: &Value, line: u32) -> Result<()> {
+    fn put(&mut self, name: &Name, value: &Value, line: u32) -> Result<()> {
         let (Resource { title, odd_title, .. }, namevar) = (self.resource, self.namevar);
-        let name = match name.as_str() {
-            "name" if namevar != "name" => namevar.into(),
-            mixed if mixed.bytes().any(|byte| byte.is_ascii_uppercase()) => name.to_lowercase(),
-            _ => name.clone(),
+        let name = match name {
+            name if *name == Name::new("name") => &namevar.owned(),
+            mixed if mixed.has_capitals() => &mixed.text().to_lowercase().into(),
+            plain => plain,
         };
-        let is_implied = name == namevar && odd_title.is_none() && value.as_str() == Some(title);
-        match (self.position_of(&name), is_implied) {
+        let is_implied = *name == namevar && odd_title.is_none() && value.as_str() == Some(title);
+        match (self.position_of(name), is_implied) {
             (None, true) => {}
             (None, false) => {
-                self.entries.push((name, to_data(value)?));
+                self.entries.push((name.text().clone(), to_data(value)?));
                 self.lines.push(line);
             }
             (Some(index), true) => {
@@ -166,17 +167,17 @@ impl<'r> Attributes<'r> {
         Ok(())
     }
 
-    fn position_of(&mut self, name: &str) -> Option<usize> {
-        self.seen.add(name).then(|| self.entries.iter().position(|(existing, _)| existing == name))?
+    fn position_of(&mut self, name: &Name) -> Option<usize> {
+        self.seen.add(name).then(|| self.entries.iter().position(|(existing, _)| existing == name.text()))?
     }
 }
 
 /// Puppet flattens a relationship's array, and any other that holds a reference.
-fn flatten_references<'v>(name: &str, value: &'v Value) -> Cow<'v, Value> {
+fn flatten_references<'v>(name: &Name, value: &'v Value) -> Cow<'v, Value> {
     fn holds_reference(value: &Value) -> bool {
         matches!(value, Value::Reference(_)) || value.as_array().is_some_and(|items| items.iter().any(holds_reference))
     }
-    let is_relationship = value.as_array().is_some() && Parameter::RELATIONSHIPS.contains(&name);
+    let is_relationship = value.as_array().is_some() && Parameter::RELATIONSHIPS.contains(&name.borrowed());
     if !(is_relationship || value.as_array().is_some() && holds_reference(value)) {
         return Cow::Borrowed(value);
     }

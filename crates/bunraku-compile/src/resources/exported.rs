@@ -81,7 +81,10 @@ impl Vm<'_> {
                 ResourceType::Defined(_) => true,
             };
             if has_one_name {
-                storage.aliasing.entry(resource.type_name.clone()).or_insert_with(|| resource.of.namevar().into());
+                storage
+                    .aliasing
+                    .entry(resource.type_name.clone())
+                    .or_insert_with(|| resource.of.namevar().as_str().into());
             }
             if resource.is_exported && resource.is_virtual {
                 let export = self.export_resource(id, tags, &mut Vec::new());

@@ -5,11 +5,20 @@ use crate::eval::Mismatches;
 use crate::loader::{Definition, ResourceType};
 use crate::suggest::near_name;
 use crate::vm::Vm;
+use bunraku_syntax::Name;
 use bunraku_value::{Error, Result, Value};
 use std::collections::VecDeque;
 
 /// The metaparameters that a container hands down, if it lies within `Class[main]`.
-const INHERITED: [&str; 7] = ["noop", "schedule", "audit", "loglevel", "alias", "tag", "stage"];
+const INHERITED: [Name<&str>; 7] = [
+    Name::new("noop"),
+    Name::new("schedule"),
+    Name::new("audit"),
+    Name::new("loglevel"),
+    Name::new("alias"),
+    Name::new("tag"),
+    Name::new("stage"),
+];
 
 impl Vm<'_> {
     pub fn finish(&mut self) -> Result<()> {
@@ -35,6 +44,7 @@ impl Vm<'_> {
     }
 
     /// Adds the resource's place, and the chain of classes that led to it.
+    #[cold]
     pub fn blame(&self, error: Error, id: ResourceId) -> Error {
         let mut error = self.at_position(error, self.resources[id].declared_at);
         error.trace.extend(std::iter::successors(self.declarer(id), |id| self.declarer(*id)).map(|id| self.frame(id)));
@@ -84,8 +94,9 @@ impl Vm<'_> {
                 continue;
             }
             let given = self.resources[container].parameters.among(INHERITED);
-            let inherited: Vec<_> = given.map(|(_, it)| (it.name.clone(), it.value())).collect();
-            for id in self.resources[container].contained.clone() {
+            let inherited: Vec<_> = given.map(|it| (it.name.clone(), it.value())).collect();
+            for at in 0..self.resources[container].contained.len() {
+                let id = self.resources[container].contained[at];
                 for (name, value) in inherited.iter().filter(|(_, value)| !value.is_undef()) {
                     if self.resources[id].get(name).is_none() {
                         self.resources.set(id, name, value.clone())?;
@@ -100,8 +111,9 @@ impl Vm<'_> {
 
     fn check_relationships(&mut self, id: ResourceId) -> Result<()> {
         let given = self.resources[id].parameters.among(Parameter::RELATIONSHIPS);
-        for (name, targets, position) in given.map(|(name, it)| (name, it.value(), it.position)).collect::<Vec<_>>() {
-            self.check_targets(name, &targets).map_err(|error| self.at_position(error, position))?;
+        for (name, targets, position) in given.map(|it| (it.name.clone(), it.value(), it.position)).collect::<Vec<_>>()
+        {
+            self.check_targets(&name, &targets).map_err(|error| self.at_position(error, position))?;
         }
         Ok(())
     }

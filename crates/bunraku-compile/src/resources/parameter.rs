@@ -3,6 +3,7 @@
 use crate::loader::Definition;
 use crate::source::Position;
 use crate::vm::Vm;
+use bunraku_syntax::Name;
 use bunraku_value::{EcoString, Kind, Map, Reference, Result, Type, Value, bail};
 use rustc_hash::FxHashSet;
 use std::cell::RefCell;
@@ -12,7 +13,7 @@ use std::sync::Arc;
 /// Resources that one body or one default gave a parameter share it, and in Puppet an arrow that adds to the
 /// array of one of them adds to all.
 pub struct Parameter {
-    pub name: EcoString,
+    pub name: Name,
     pub value: RefCell<Value>,
     /// The class, defined type or node whose code set it.
     pub author: Rc<Definition>,
@@ -22,10 +23,11 @@ pub struct Parameter {
 }
 
 impl Parameter {
-    pub const RELATIONSHIPS: [&str; 4] = ["require", "before", "notify", "subscribe"];
+    pub const RELATIONSHIPS: [Name<&str>; 4] =
+        [Name::new("require"), Name::new("before"), Name::new("notify"), Name::new("subscribe")];
 
     /// One that no attribute in a manifest stands for.
-    pub fn implied(name: impl Into<EcoString>, value: Value, author: &Rc<Definition>) -> Parameter {
+    pub fn implied(name: impl Into<Name>, value: Value, author: &Rc<Definition>) -> Parameter {
         Parameter { name: name.into(), value: value.into(), author: author.clone(), position: None, appends: false }
     }
 
@@ -37,7 +39,7 @@ impl Parameter {
 impl Vm<'_> {
     pub fn new_parameter(
         &mut self,
-        name: EcoString,
+        name: Name,
         value: Value,
         position: Option<Position>,
         appends: bool,
@@ -47,7 +49,11 @@ impl Vm<'_> {
     }
 
     /// Resource types become references, at any depth.
+    #[inline]
     pub fn as_parameter_value(&mut self, value: Value) -> Result<Value> {
+        if matches!(value, Value::Undef | Value::Bool(_) | Value::Int(_) | Value::Str(_)) {
+            return Ok(value);
+        }
         if needs_conversion(&value, &mut FxHashSet::default()) { self.convert(&value) } else { Ok(self.copy(value)) }
     }
 

@@ -1,6 +1,7 @@
 //! The parameters of one resource, in the order in which they were set.
 
 use super::Parameter;
+use bunraku_syntax::Name;
 use std::ops::Deref;
 use std::rc::Rc;
 
@@ -18,26 +19,22 @@ pub enum Held {
 
 /// Tells of most names that they are absent, without a look at any that is there.
 #[derive(Clone, Copy, Default)]
-pub struct NameFilter(u128);
+pub struct NameFilter(u64);
 
 impl NameFilter {
-    #[inline]
-    fn may_hold(self, name: &str) -> bool {
+    fn may_hold<Text>(self, name: &Name<Text>) -> bool {
         self.0 & Self::bit(name) != 0
     }
 
     /// Tells whether it may have been there before.
-    #[inline]
-    pub fn add(&mut self, name: &str) -> bool {
+    pub fn add(&mut self, name: &Name) -> bool {
         let before = self.0;
         self.0 |= Self::bit(name);
         self.0 == before
     }
 
-    #[inline]
-    fn bit(name: &str) -> u128 {
-        let [first, last] = [name.as_bytes().first(), name.as_bytes().last()].map(|byte| *byte.unwrap_or(&0) as usize);
-        1 << ((name.len() * 41 + first * 11 + last) % 128)
+    fn bit<Text>(name: &Name<Text>) -> u64 {
+        1 << (name.scattered() >> 26)
     }
 }
 
@@ -51,15 +48,15 @@ impl Parameters {
     }
 
     #[inline]
-    pub fn named(&self, name: &str) -> Option<&Parameter> {
-        self.names.may_hold(name).then(|| self.iter().find(|parameter| parameter.name == name))?
+    pub fn named(&self, name: Name<&str>) -> Option<&Parameter> {
+        self.names.may_hold(&name).then(|| self.iter().find(|parameter| parameter.name == name))?
     }
 
-    /// Those that have one of the names, each after it.
+    /// Those that have one of the names.
     #[inline]
-    pub fn among<const N: usize>(&self, names: [&'static str; N]) -> impl Iterator<Item = (&'static str, &Parameter)> {
+    pub fn among<const N: usize>(&self, names: [Name<&'static str>; N]) -> impl Iterator<Item = &Parameter> {
         let candidates = if names.iter().any(|name| self.names.may_hold(name)) { &self.all[..] } else { &[] };
-        candidates.iter().filter_map(move |it| Some((*names.iter().find(|name| it.name == **name)?, &**it)))
+        candidates.iter().map(Deref::deref).filter(move |it| names.iter().any(|name| it.name == *name))
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Parameter> + Clone {
@@ -96,7 +93,7 @@ impl Parameters {
     /// Adds the defaults for which it has no value.
     pub fn fill<'d>(&mut self, defaults: impl Iterator<Item = &'d Rc<Parameter>>) {
         for default in defaults {
-            if self.named(&default.name).is_none() {
+            if self.named(default.name.borrowed()).is_none() {
                 self.push(default.clone());
             }
         }

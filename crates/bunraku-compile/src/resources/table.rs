@@ -9,9 +9,11 @@ use crate::scope::ScopeId;
 use crate::source::Position;
 use crate::vm::Vm;
 use bunraku_catalog::ResourceKind;
+use bunraku_syntax::Name;
 use bunraku_value::text::reference_name;
 use bunraku_value::{EcoString, Error, Result, Type, Value, bail};
 use rustc_hash::FxHashMap;
+use std::borrow::Cow;
 use std::fmt;
 use std::ops::{Index, IndexMut};
 use std::rc::Rc;
@@ -35,8 +37,8 @@ pub struct Resource {
     pub title: EcoString,
     /// The title as it was given, if that was not a string. It then adds no tag, and equals no name.
     pub odd_title: Option<Value>,
-    /// The attributes that the title sets.
-    pub from_title: Vec<(EcoString, Value)>,
+    /// The attributes that the title sets. `None` when it is just the value of the one namevar.
+    pub from_title: Option<Box<[(Name, Value)]>>,
     pub parameters: Parameters,
     pub tags: TagSet,
     /// Whose tags it last took, and how many there were. Tags are never removed.
@@ -57,13 +59,13 @@ pub struct Resource {
 }
 
 impl Resource {
-    #[inline]
+    #[inline(always)]
     pub fn parameter(&self, name: &str) -> Option<&Parameter> {
-        self.parameters.named(name)
+        self.parameters.named(Name::new(name))
     }
 
     /// A parameter's value, unless it is unset or `undef`.
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, name: &str) -> Option<Value> {
         self.parameter(name).map(|parameter| parameter.value()).filter(|value| !value.is_undef())
     }
@@ -77,8 +79,18 @@ impl Resource {
         Value::Type(Type::resource(self.type_name.clone(), Some(self.title.clone())))
     }
 
+    pub fn title_attributes(&self) -> Cow<'_, [(Name, Value)]> {
+        let whole = || vec![(self.of.namevar().owned(), self.title.clone().into())].into();
+        self.from_title.as_deref().map_or_else(whole, Cow::Borrowed)
+    }
+
+    /// `None` may also stand for the title.
     fn uniqueness_key(&self) -> Option<EcoString> {
-        uniqueness_key(&self.of, |name| self.get(name).or_else(|| find_attribute(&self.from_title, name)))
+        let given = |name: Name<&str>| self.parameters.named(name).map(Parameter::value).filter(|it| !it.is_undef());
+        match &self.from_title {
+            Some(parsed) => uniqueness_key(&self.of, |name| given(name).or_else(|| find_attribute(parsed, name))),
+            None => given(self.of.namevar()).map(|value| key_part(&value)),
+        }
     }
 }
 
@@ -212,7 +224,7 @@ impl Vm<'_> {
         }
         let Some(member) = self.resources.of_type(&type_name).first() else { return Ok(None) };
         let of = self.resources[*member].of.clone();
-        let from_title = self.parse_title(&of, &title.into())?;
+        let Some(from_title) = self.parse_title(&of, &title.into())? else { return Ok(None) };
         let key = uniqueness_key(&of, |name| find_attribute(&from_title, name));
         Ok(key.and_then(|key| self.resources.by_key(&type_name, &key)))
     }
@@ -268,21 +280,28 @@ const KEY_SEPARATOR: char = '\0';
 const NOT_TEXT: char = '\x01';
 
 /// The namevars' values as one string; for a single namevar, just its value. `None` when none has a value.
-fn uniqueness_key(of: &ResourceType, value_of: impl Fn(&str) -> Option<Value>) -> Option<EcoString> {
+fn uniqueness_key(of: &ResourceType, value_of: impl Fn(Name<&str>) -> Option<Value>) -> Option<EcoString> {
     match of {
         ResourceType::Native(native) if native.schema.namevars.len() > 1 => {
-            let parts = native.schema.uniqueness_key(value_of);
-            let texts = parts.iter().map(|part| key_part(part.as_ref().unwrap_or(&Value::Undef)));
-            parts.iter().any(Option::is_some).then(|| texts.collect::<Vec<_>>().join(&KEY_SEPARATOR.to_string()).into())
+            let parts = native.schema.uniqueness_key(|name| value_of(Name::new(name)));
+            parts
+                .iter()
+                .any(Option::is_some)
+                .then(|| joined(parts.iter().map(|it| it.as_ref().unwrap_or(&Value::Undef))))
         }
-        _ => value_of(of.namevar()).or_else(|| value_of("name")).map(|value| key_part(&value)),
+        _ => value_of(of.namevar()).or_else(|| value_of(Name::new("name"))).map(|value| key_part(&value)),
     }
+}
+
+fn joined<'v>(parts: impl Iterator<Item = &'v Value>) -> EcoString {
+    parts.map(key_part).collect::<Vec<_>>().join(KEY_SEPARATOR.encode_utf8(&mut [0])).into()
 }
 
 fn key_part(value: &Value) -> EcoString {
     match value {
         Value::Str(text) => text.clone(),
-        Value::Array(items) => items.iter().map(key_part).collect::<Vec<_>>().join(&KEY_SEPARATOR.to_string()).into(),
+        Value::Array(items) => joined(items.iter()),
+        Value::Undef => NOT_TEXT.into(),
         // Two secrets print alike, and yet are different keys.
         Value::Sensitive(secret) => {
             format!("{NOT_TEXT}{}", bunraku_world::Digest::of(secret.to_string().as_bytes())).into()
@@ -291,6 +310,6 @@ fn key_part(value: &Value) -> EcoString {
     }
 }
 
-fn find_attribute(attributes: &[(EcoString, Value)], name: &str) -> Option<Value> {
-    attributes.iter().find(|(attribute, value)| attribute == name && !value.is_undef()).map(|(_, value)| value.clone())
+fn find_attribute(attributes: &[(Name, Value)], name: Name<&str>) -> Option<Value> {
+    attributes.iter().find(|(attribute, value)| *attribute == name && !value.is_undef()).map(|(_, value)| value.clone())
 }

@@ -2,7 +2,7 @@
 
 use crate::IndexMap;
 use bunraku_catalog::{TagTable, Tags};
-use bunraku_value::text::concat;
+use bunraku_value::text::{concat, lowercase};
 use bunraku_value::{EcoString, Result, Value, bail};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
@@ -125,7 +125,7 @@ impl TagNames {
         let tag = match name.as_bytes() {
             [] | [b':' | b'.' | b'-' | b'/', ..] => return false,
             bytes if bytes.iter().fold(true, |all, byte| all & is_plain(*byte)) => self.number(name),
-            _ if is_valid(name) => self.number(&EcoString::from(name).to_lowercase()),
+            _ if is_valid(name) => self.number(&lowercase(&concat([name]))),
             _ => return false,
         };
         set.insert(tag);

@@ -99,7 +99,7 @@ impl<'a> Checker<'a> {
 
     fn assignable(&mut self, target: &Expr) {
         let what = match &target.kind {
-            ExprKind::Variable(name) if name.contains(':') => {
+            ExprKind::Variable(name) if name.is_qualified() => {
                 format!("to '{name}'. Cannot assign to variables in other namespaces")
             }
             ExprKind::Variable(_) => return,

@@ -189,7 +189,7 @@ impl Parser<'_> {
         let captures_rest = self.eat(Kind::STAR);
         let Token { text: name, span, .. } = self.expect(Kind::Variable)?;
         let default = self.eat(Kind::Equals).then(|| self.expression()).transpose()?;
-        Ok(Parameter { name, type_expr, default, captures_rest, span })
+        Ok(Parameter { name: name.into(), type_expr, default, captures_rest, span })
     }
 
     pub(super) fn return_type(&mut self) -> Result<Option<Expr>> {

@@ -101,7 +101,7 @@ impl Parser<'_> {
         if token.text.starts_with(|c: char| c.is_ascii_digit()) {
             ExprKind::MatchVariable(token.text.parse().unwrap_or(usize::MAX))
         } else {
-            ExprKind::Variable(token.text)
+            ExprKind::Variable(token.text.into())
         }
     }
 

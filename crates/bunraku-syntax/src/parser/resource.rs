@@ -106,7 +106,7 @@ impl Parser<'_> {
     fn attributes_as_hash(&mut self, attributes: Box<[Attribute]>, brace: Span) -> Result<Expr> {
         let pair = |attribute| match attribute {
             Attribute { name: Some(name), appends: false, value, .. } => {
-                Ok(Pair { key: Expr { kind: ExprKind::Str(name), span: brace }, arrow: brace, value })
+                Ok(Pair { key: Expr { kind: ExprKind::Str(name.text().clone()), span: brace }, arrow: brace, value })
             }
             _ => Err(SyntaxError::at(brace, "Syntax error resource body without title or hash with +>")),
         };
@@ -125,7 +125,7 @@ impl Parser<'_> {
             if !appends {
                 self.expect(Kind::FatArrow)?;
             }
-            attributes.push(Attribute { name, appends, value: self.value()?, span });
+            attributes.push(Attribute { name: name.map(Into::into), appends, value: self.value()?, span });
             if !self.eat(Kind::Comma) {
                 break;
             }

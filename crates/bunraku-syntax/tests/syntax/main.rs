@@ -3,5 +3,6 @@
 mod errors;
 mod grammar;
 mod limits;
+mod names;
 mod outline;
 mod text;

@@ -11,7 +11,7 @@ mod sprintf;
 
 pub use dotted::split_dotted;
 pub use mime::decode_mime_base64;
-pub use name::{capitalize_segments, concat, reference_name, split_last_segment};
+pub use name::{capitalize_segments, concat, lowercase, reference_name, split_last_segment};
 pub use number::{float_to_s, is_space, leading_float, leading_integer, strict_float, strict_integer};
 pub use quote::{puppet_double_quote, puppet_quote};
 pub use sprintf::sprintf;

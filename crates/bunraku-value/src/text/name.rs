@@ -5,18 +5,20 @@ use crate::EcoString;
 
 /// Each segment with its first letter in upper case and the rest in lower case.
 pub fn capitalize_segments(name: &str) -> EcoString {
-    let mut capitalized = EcoString::with_capacity(name.len());
-    for (index, segment) in name.split("::").enumerate() {
-        capitalized.push_str(if index == 0 { "" } else { "::" });
-        if segment.is_ascii() {
-            let mut letters = segment.chars();
-            capitalized.extend(letters.next().map(|first| first.to_ascii_uppercase()));
-            capitalized.extend(letters.map(|letter| letter.to_ascii_lowercase()));
-        } else {
-            capitalized.push_str(&capitalize(segment));
-        }
+    if !name.is_ascii() {
+        return name.split("::").map(capitalize).collect::<Vec<_>>().join("::").into();
     }
-    capitalized
+    let (mut capitalized, mut start) = (name.to_ascii_lowercase(), 0);
+    while start < name.len() {
+        capitalized[start..=start].make_ascii_uppercase();
+        start += name.as_bytes()[start..].windows(2).position(|pair| pair == b"::").unwrap_or(name.len()) + 2;
+    }
+    concat([&capitalized])
+}
+
+/// `EcoString`'s own method grows its result letter by letter.
+pub fn lowercase(name: &EcoString) -> EcoString {
+    if name.is_ascii() { concat([&str::to_ascii_lowercase(name)]) } else { name.to_lowercase() }
 }
 
 /// The parts as one text. It is allocated once, where `eco_format!` grows step by step.
