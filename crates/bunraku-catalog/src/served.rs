@@ -99,13 +99,14 @@ impl Catalog {
     pub fn sources_where(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<Source> {
         let mut recursive_by_url = BTreeMap::<&str, bool>::new();
         for resource in &self.resources {
+            let Some(source) = resource.get("source") else { continue };
             if (resource.exported && self.from_puppetdb)
                 || resource.type_name == "Class"
                 || resource.type_name.contains("::")
             {
                 continue;
             }
-            for url in resource.get("source").into_iter().flat_map(|source| source.strings()) {
+            for url in source.strings() {
                 if is_wanted(url) {
                     *recursive_by_url.entry(url).or_default() |= resource.recurses();
                 }

@@ -7,13 +7,18 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-pub(crate) struct Roots(Vec<Finder<'static>>);
+pub(crate) struct Roots {
+    finders: Vec<Finder<'static>>,
+    /// Most texts are too short to name any.
+    shortest: usize,
+}
 
 impl Roots {
     pub(crate) fn new<'a>(roots: impl IntoIterator<Item = &'a str>) -> Self {
         let mut roots: Vec<_> = roots.into_iter().filter(|root| root.len() > 1).collect();
         roots.dedup();
-        Roots(roots.into_iter().map(|root| Finder::new(root).into_owned()).collect())
+        let shortest = roots.iter().map(|root| root.len()).min().unwrap_or(usize::MAX);
+        Roots { finders: roots.into_iter().map(|root| Finder::new(root).into_owned()).collect(), shortest }
     }
 
     /// Makes every path under a root relative to it.
@@ -37,10 +42,13 @@ impl Roots {
         found
     }
 
+    #[inline]
     pub(crate) fn replace_in_text(&self, text: &mut EcoString, new: &str) -> bool {
-        self.replaced(text.as_bytes(), new)
-            .map(|bytes| *text = String::from_utf8_lossy(&bytes).as_ref().into())
-            .is_some()
+        text.len() >= self.shortest
+            && self
+                .replaced(text.as_bytes(), new)
+                .map(|bytes| *text = String::from_utf8_lossy(&bytes).as_ref().into())
+                .is_some()
     }
 
     pub(crate) fn replace_in_keys<T>(&self, map: &mut BTreeMap<EcoString, T>, new: &str) {
@@ -73,7 +81,7 @@ impl Roots {
 
     /// `None` when the text names no root.
     fn replaced(&self, text: &[u8], new: &str) -> Option<Vec<u8>> {
-        if self.0.iter().all(|root| text.len() < root.needle().len() || root.find(text).is_none()) {
+        if self.finders.iter().all(|root| text.len() < root.needle().len() || root.find(text).is_none()) {
             return None;
         }
         let (mut replaced, mut done) = (Vec::new(), 0);
@@ -91,7 +99,7 @@ impl Roots {
             let mut places = root.find_iter(&text[start..]).map(|at| start + at..start + at + root.needle().len());
             places.find(|place| is_whole_path(&text[..place.start], &text[place.end..]))
         };
-        self.0.iter().filter_map(first_of).min_by_key(|place| (place.start, Reverse(place.end)))
+        self.finders.iter().filter_map(first_of).min_by_key(|place| (place.start, Reverse(place.end)))
     }
 }
 

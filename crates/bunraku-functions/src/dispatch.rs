@@ -58,6 +58,7 @@ impl<F> Builtin<F> {
         outcome.unwrap_or_else(|| Err(self.mismatch(&args, lambda)))
     }
 
+    #[cold]
     fn mismatch(&self, args: &[Value], lambda: Option<Size>) -> Error {
         if args.iter().any(|arg| matches!(arg, Value::Bytes(bytes) if !bytes.is_ascii())) {
             return text::not_text();

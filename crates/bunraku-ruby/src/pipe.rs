@@ -25,15 +25,22 @@ impl Pipe {
                 Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
                 done => return done,
             }
-            if poll(&mut [PollFd::new(&self.end, readiness)], Some(&self.time_limit))? == 0 {
-                return Err(io::ErrorKind::TimedOut.into());
-            }
+            self.wait_for(readiness)?;
+        }
+    }
+
+    fn wait_for(&self, readiness: PollFlags) -> io::Result<()> {
+        match poll(&mut [PollFd::new(&self.end, readiness)], Some(&self.time_limit))? {
+            0 => Err(io::ErrorKind::TimedOut.into()),
+            _ => Ok(()),
         }
     }
 }
 
 impl Read for Pipe {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        // The worker has seldom answered yet.
+        self.wait_for(PollFlags::IN)?;
         self.when_ready(PollFlags::IN, |mut end| end.read(buffer))
     }
 }

@@ -74,8 +74,10 @@ pub struct Load {
 #[derive(Serialize, Deserialize)]
 pub struct Fill {
     pub name: EcoString,
-    pub key: Arc<[u8]>,
-    pub value: Arc<[u8]>,
+    #[serde(with = "serde_bytes")]
+    pub key: Vec<u8>,
+    #[serde(with = "serde_bytes")]
+    pub value: Vec<u8>,
 }
 
 #[derive(Serialize, Deserialize)]

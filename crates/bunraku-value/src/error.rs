@@ -98,15 +98,18 @@ impl Error {
         }))
     }
 
+    #[cold]
     pub fn failed(message: impl Into<String>) -> Self {
         Error::new(ErrorKind::Failed, message)
     }
 
+    #[cold]
     pub fn unsupported(message: impl Into<String>) -> Self {
         Error::new(ErrorKind::Unsupported, message)
     }
 
     /// Unsupported for passing a limit on time or memory. Puppet is not asked instead, since it has no such limit.
+    #[cold]
     pub fn runaway(message: impl Into<String>) -> Self {
         let mut error = Error::unsupported(message);
         error.has_run_away = true;

@@ -29,11 +29,13 @@ impl Digest {
 
     /// Digests a sequence, such that where one part ends and the next begins counts.
     pub fn of_parts(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Self {
-        let mut hasher = blake3::Hasher::new();
+        // Copying them costs less than feeding a hasher bit by bit.
+        let mut joined = Vec::with_capacity(256);
         for part in parts {
-            hasher.update(&part.as_ref().len().to_le_bytes()).update(part.as_ref());
+            joined.extend(part.as_ref().len().to_le_bytes());
+            joined.extend(part.as_ref());
         }
-        (&mut hasher).into()
+        Digest::of(&joined)
     }
 }
 

@@ -3,6 +3,7 @@
 use super::Facts;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use bunraku_catalog::{Catalog, Provenance};
+use bunraku_value::text::lowercase;
 use bunraku_value::{EcoString, Regexp, Value};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
@@ -49,8 +50,8 @@ impl Contents {
     pub fn of(catalog: &Catalog) -> Self {
         let types: FxHashSet<_> = catalog.resources.iter().map(|resource| &resource.type_name).collect();
         Contents {
-            classes: catalog.classes.iter().map(|class| class.to_lowercase()).collect(),
-            types: types.into_iter().map(|name| name.to_lowercase()).collect(),
+            classes: catalog.classes.iter().map(lowercase).collect(),
+            types: types.into_iter().map(lowercase).collect(),
         }
     }
 

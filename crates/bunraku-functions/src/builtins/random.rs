@@ -40,6 +40,19 @@ fn fqdn_rand(
 
 const WORDS: usize = 624;
 
+const UNSEEDED: [u32; WORDS] = {
+    let (mut state, mut index) = ([19_650_218; WORDS], 1);
+    while index < WORDS {
+        state[index] = scramble(state[index - 1], 1_812_433_253).wrapping_add(index as u32);
+        index += 1;
+    }
+    state
+};
+
+const fn scramble(word: u32, factor: u32) -> u32 {
+    (word ^ (word >> 30)).wrapping_mul(factor)
+}
+
 struct Twister {
     state: [u32; WORDS],
     position: usize,
@@ -48,24 +61,16 @@ struct Twister {
 impl Twister {
     fn new(seed: u128) -> Twister {
         let length = (128 - seed.leading_zeros()).div_ceil(32).max(1);
-        let scramble = |word: u32, factor: u32| (word ^ (word >> 30)).wrapping_mul(factor);
-        let mut state = [19_650_218; WORDS];
-        for index in 1..WORDS {
-            state[index] = scramble(state[index - 1], 1_812_433_253).wrapping_add(index as u32);
-        }
+        let mut parts = (0..length).map(|part| ((seed >> (32 * part)) as u32).wrapping_add(part)).cycle();
+        let mut mix_in =
+            |word: u32, previous| (word ^ scramble(previous, 1_664_525)).wrapping_add(parts.next().unwrap_or(0));
+        let spread = |word: u32, previous, index| (word ^ scramble(previous, 1_566_083_941)).wrapping_sub(index as u32);
         // Two passes, one to mix the seed in and one to spread it; each wraps around past the first word.
-        for (round, index) in (1..WORDS).cycle().take(2 * WORDS - 1).enumerate() {
-            state[index] = if round < WORDS {
-                let part = round as u32 % length;
-                let mixed = state[index] ^ scramble(state[index - 1], 1_664_525);
-                mixed.wrapping_add((seed >> (32 * part)) as u32).wrapping_add(part)
-            } else {
-                (state[index] ^ scramble(state[index - 1], 1_566_083_941)).wrapping_sub(index as u32)
-            };
-            if index == WORDS - 1 {
-                state[0] = state[index];
-            }
-        }
+        let mut state = UNSEEDED;
+        (1..WORDS).for_each(|index| state[index] = mix_in(state[index], state[index - 1]));
+        state[1] = mix_in(state[1], state[WORDS - 1]);
+        (2..WORDS).for_each(|index| state[index] = spread(state[index], state[index - 1], index));
+        state[1] = spread(state[1], state[WORDS - 1], 1);
         state[0] = 1 << 31;
         Twister { state, position: 0 }
     }

@@ -77,6 +77,7 @@ impl Scale {
         if extent.fits() { count_own_bytes(value) } else { self.admit_whole(value) }
     }
 
+    #[inline]
     pub fn measure(&mut self, value: &Value) -> Extent {
         self.measure_at(value, 1)
     }
@@ -97,9 +98,17 @@ impl Scale {
         check_text(exact.text)
     }
 
+    #[inline(always)]
     fn measure_at(&mut self, value: &Value, level: usize) -> Extent {
         match value {
             Value::Str(text) => Extent::of_text(text.len()),
+            Value::Undef | Value::Bool(_) | Value::Int(_) => Extent::of_text(0),
+            other => self.measure_holder(other, level),
+        }
+    }
+
+    fn measure_holder(&mut self, value: &Value, level: usize) -> Extent {
+        match value {
             Value::Binary(bytes) | Value::Bytes(bytes) => Extent::of_text(bytes.len()),
             Value::Array(items) => self.recall_or_measure(items, items.iter(), level),
             Value::Hash(entries) => {

@@ -52,7 +52,10 @@ impl Type {
             (Kind::Boolean(expected), Value::Bool(flag)) => expected.is_none_or(|expected| expected == *flag),
             (Kind::Integer(bounds), Value::Int(number)) => bounds.contains(*number),
             (Kind::Float(bounds), Value::Float(number)) => bounds.contains(*number),
-            (Kind::String(Some(size)), Value::Str(text)) => size.admits(text.chars().count()),
+            (Kind::String(Some(size)), Value::Str(text)) => {
+                size.admits(text.len()) && size.admits(text.len().div_ceil(char::MAX_LEN_UTF8))
+                    || size.admits(text.chars().count())
+            }
             (Kind::String(Some(size)), Value::Bytes(bytes)) => size.admits(bytes.len()),
             (Kind::Literal(_) | Kind::Enum { .. } | Kind::Pattern(_), _) => {
                 text(value).is_some_and(|text| self.lists(&text))
