@@ -470,6 +470,8 @@ node 'ok_ruby_type_generated_attributes' { probe_plain { a: ensure => anything, 
 
 node 'error_ruby_type_without_providers' { probe_plain { a: provider => x } }
 
+node 'ok_ruby_type_namevar_with_capitals' { probe_capitals { x: ; y: name => z; w: name => w } }
+
 node 'ok_ruby_function_declares' {
   probe::ruby('call_function("create_resources", "notify", { "from ruby" => {} })')
   probe_statement('made')

@@ -146,12 +146,10 @@ impl<'r> Attributes<'r> {
     /// A later value replaces an earlier one. A namevar that equals the title is left out.
     fn put(&mut self, name: &Name, value: &Value, line: u32) -> Result<()> {
         let (Resource { title, odd_title, .. }, namevar) = (self.resource, self.namevar);
-        let name = match name {
-            name if *name == Name::new("name") => &namevar.owned(),
-            mixed if mixed.has_capitals() => &mixed.text().to_lowercase().into(),
-            plain => plain,
-        };
-        let is_implied = *name == namevar && odd_title.is_none() && value.as_str() == Some(title);
+        let given = if *name == Name::new("name") { &namevar.owned() } else { name };
+        let name = if given.has_capitals() { &given.text().to_lowercase().into() } else { given };
+        let is_implied =
+            (*given == namevar || *name == namevar) && odd_title.is_none() && value.as_str() == Some(title);
         match (self.position_of(name), is_implied) {
             (None, true) => {}
             (None, false) => {
