@@ -119,7 +119,8 @@ impl Environment {
         let mut attempt = |identity| {
             let mut vm = Vm::new(self, world, node, identity);
             let outcome = self.settings.allowance.enforce(|| task(&mut vm)).map_err(crate::eval::reject_stray_jump);
-            (vm, bunraku_value::types::take_undecided().map_or(outcome, Err))
+            let unreported = bunraku_value::types::take_undecided().or(vm.unreported.take());
+            (vm, unreported.map_or(outcome, Err))
         };
         // The first attempt must give back its Ruby worker before the second asks for one.
         let loose = Some(attempt(Identity::Loose)).filter(|(vm, _)| vm.identity != Identity::Ambiguous);

@@ -5,10 +5,10 @@
 //! Hiera; we share them, until a change in place meets an allocation with several holders, or Ruby code acts on one
 //! that stands for several objects. Then the compile starts again, and copies where Puppet does.
 
-use crate::scope::ScopeId;
 use crate::sharing::Sharing;
+use crate::string_changes::holds_string;
 use crate::vm::Vm;
-use bunraku_value::{Error, Map, Result, Value, bail};
+use bunraku_value::{EcoString, Map, Result, Value, bail};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
@@ -108,6 +108,7 @@ impl Vm<'_> {
 
     #[cold]
     fn repeat_mutations(&mut self, Moment(first): Moment, values: &mut [Value]) {
+        self.refuse_old_strings(Moment(first), |old| values.iter().any(|value| holds_string(value, old)));
         let mut mutations = std::mem::take(&mut self.mutations);
         for rewrite in &mut mutations.0[first..] {
             if values.iter_mut().fold(false, |any, value| rewrite.in_place(value) | any) {
@@ -116,35 +117,6 @@ impl Vm<'_> {
         }
         self.mutations = mutations;
     }
-
-    /// Our strings have no identity, so a change to one is followed only where nothing else holds an equal string.
-    /// A template that has called this one may hold a copy.
-    pub fn rewrite_string(&mut self, scope: ScopeId, name: &str, new: Value) -> Result<()> {
-        let refusal = || {
-            Error::unsupported(format!(
-                "A template changes the string in ${name} in place, and other values may be the same string"
-            ))
-        };
-        let old = self.variable(scope, name)?.unwrap_or_default();
-        let current = self.scopes[self.scope].resource;
-        let parameters = || self.resources.iter().flat_map(|(id, it)| it.parameters.iter().map(move |it| (id, it)));
-        let (own, others): (Vec<_>, Vec<_>) = parameters()
-            .filter(|(_, parameter)| contains(&parameter.value.borrow(), &old))
-            .partition(|(id, parameter)| *id == current && parameter.name == name);
-        let mut holders = self.scopes.values_mut().filter(|value| contains(value, &old));
-        let is_alone = others.is_empty() && self.open_templates == 1;
-        let (Some(variable), None, true) = (holders.next(), holders.next(), is_alone) else { return Err(refusal()) };
-        own.into_iter().for_each(|(_, parameter)| *parameter.value.borrow_mut() = new.clone());
-        *variable = new.clone();
-        drop(holders);
-        self.resources.revision += 1;
-        // No scope holds a setting, so the one holder may have been another value.
-        if self.variable(scope, name)? == Some(new) { Ok(()) } else { Err(refusal()) }
-    }
-}
-
-fn contains(value: &Value, string: &Value) -> bool {
-    value == string || value.children().any(|child| contains(child, string))
 }
 
 pub fn deep_copy(value: &Value) -> Value {
@@ -168,10 +140,20 @@ impl Mutations {
     pub fn now(&self) -> Moment {
         Moment(self.0.len())
     }
+
+    pub fn note_string(&mut self, old: EcoString) {
+        self.0.push(Rewrite { old_string: Some(old), ..Rewrite::new(&[]) });
+    }
+
+    pub fn old_strings(&self, Moment(first): Moment) -> impl Iterator<Item = &str> {
+        self.0[first..].iter().filter_map(|rewrite| rewrite.old_string.as_deref())
+    }
 }
 
 /// Replaces allocations wherever they are held.
 struct Rewrite {
+    /// What a string was before its change, which cannot be repeated since it has no address.
+    old_string: Option<EcoString>,
     changed: Vec<Value>,
     /// What replaces each, by its address.
     targets: FxHashMap<usize, Value>,
@@ -184,6 +166,7 @@ struct Rewrite {
 impl Rewrite {
     fn new(changes: &[(Value, Value)]) -> Self {
         Rewrite {
+            old_string: None,
             changed: changes.iter().map(|(old, _)| old.clone()).collect(),
             targets: changes.iter().filter_map(|(old, new)| Some((old.address()?, new.clone()))).collect(),
             met_twice: false,

@@ -15,6 +15,7 @@ mod settings;
 mod sharing;
 mod source;
 mod startup;
+mod string_changes;
 mod suggest;
 mod variables;
 mod vm;

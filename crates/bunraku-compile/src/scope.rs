@@ -198,6 +198,10 @@ impl Scopes {
             .filter_map(move |(for_type, default)| (for_type == type_name).then_some(default))
     }
 
+    pub fn all_defaults(&self) -> impl Iterator<Item = &Parameter> {
+        self.all.iter().flat_map(|scope| &scope.defaults).map(|(_, default)| &**default)
+    }
+
     /// The value of every variable there is.
     pub fn values_mut(&mut self) -> impl Iterator<Item = &mut Value> {
         let own =

@@ -30,7 +30,7 @@ impl Sequence {
         &self.items
     }
 
-    pub(crate) fn source(&self) -> &Value {
+    pub fn source(&self) -> &Value {
         &self.source
     }
 

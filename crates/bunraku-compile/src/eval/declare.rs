@@ -22,7 +22,7 @@ impl Vm<'_> {
             self.warn(Some(self.position(span)), message.into());
         }
 
-        let mut bodies = Vec::with_capacity(expr.bodies.len());
+        let (mut bodies, start) = (Vec::with_capacity(expr.bodies.len()), self.mutations.now());
         let mut defaults: Option<Vec<_>> = None;
         for body in &expr.bodies {
             let (titles, has_default) = self.eval_titles(&body.title)?;
@@ -43,6 +43,8 @@ impl Vm<'_> {
         let mut references = Vec::new();
         for body in bodies {
             let parameters = body.parameters.over(defaults.as_deref().unwrap_or_default());
+            let is_title = |old: &str| body.titles.iter().any(|title| title.as_str() == Some(old));
+            self.refuse_old_strings(start, |old| is_title(old) || parameters.hold_string(old));
             let position = Some(self.position(span));
             let declared = self.declare(Declaration {
                 type_name: &type_name,
@@ -110,7 +112,7 @@ impl Vm<'_> {
     }
 
     fn eval_attributes(&mut self, attributes: &[Attribute]) -> Result<Parameters> {
-        let mut parameters = Parameters::with_capacity(attributes.len());
+        let (mut parameters, start) = (Parameters::with_capacity(attributes.len()), self.mutations.now());
         for attribute in attributes {
             let value = self.eval(&attribute.value)?;
             let mut add = |vm: &mut Self, name, value| {
@@ -138,6 +140,7 @@ impl Vm<'_> {
                 }
             }
         }
+        self.refuse_old_strings(start, |old| parameters.hold_string(old));
         Ok(parameters)
     }
 

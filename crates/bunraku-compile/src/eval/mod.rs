@@ -138,7 +138,12 @@ impl Vm<'_> {
                     text.push_str(known);
                     limits::check_text(text.len())?;
                 }
-                _ => write_interpolated(&self.eval(part)?, &mut text)?,
+                _ => {
+                    let start = self.mutations.now();
+                    let value = self.eval(part)?;
+                    self.refuse_old_strings(start, |old| text.contains(old));
+                    write_interpolated(&value, &mut text)?;
+                }
             }
         }
         limits::count_bytes(text.len())?;

@@ -48,6 +48,12 @@ pub struct Collector {
     pub stand_ins: Vec<Value>,
 }
 
+impl Collector {
+    pub fn amendment(&self) -> Option<&Override> {
+        if let Search::Query { amendment, .. } = &self.search { amendment.as_ref() } else { None }
+    }
+}
+
 enum Search {
     Query {
         type_name: EcoString,

@@ -40,6 +40,15 @@ pub struct Deferrals {
     imports: exported::Imports,
 }
 
+impl Deferrals {
+    /// Of the overrides that are yet to be applied, or may be again.
+    pub fn amended_parameters(&self) -> impl Iterator<Item = &Parameter> {
+        let amendments =
+            self.overrides.values().flatten().chain(self.collectors.iter().filter_map(|it| it.amendment()));
+        amendments.flat_map(|amendment| &amendment.parameters).map(|parameter| &**parameter)
+    }
+}
+
 impl Vm<'_> {
     /// Runs collectors and defined types, each of which may give the other more to do.
     pub fn evaluate_deferrals(&mut self) -> Result<()> {

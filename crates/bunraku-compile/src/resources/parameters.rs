@@ -1,6 +1,7 @@
 //! The parameters of one resource, in the order in which they were set.
 
 use super::Parameter;
+use crate::string_changes::holds_string;
 use bunraku_syntax::Name;
 use std::ops::Deref;
 use std::rc::Rc;
@@ -61,6 +62,10 @@ impl Parameters {
 
     pub fn iter(&self) -> impl Iterator<Item = &Parameter> + Clone {
         self.all.iter().map(Deref::deref)
+    }
+
+    pub fn hold_string(&self, string: &str) -> bool {
+        self.iter().any(|parameter| holds_string(&parameter.value.borrow(), string))
     }
 
     /// Adds it even if another has its name.

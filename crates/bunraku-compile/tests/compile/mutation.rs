@@ -1,4 +1,5 @@
 use crate::{catalog, json, resource};
+use bunraku_value::ErrorKind;
 
 const HIERA: &str = "version: 5\nhierarchy: [{name: common, path: common.yaml}]";
 
@@ -56,4 +57,41 @@ fn a_change_in_place_reaches_what_an_unfinished_expression_holds() {
 fn a_change_in_place_reaches_a_lookup_s_default_and_a_sensitive_value() {
     assert_sees("$seen = [1] m::grow(lookup('absent', Array, 'first', $seen))", "[1, 443]");
     assert_sees("$a = [1] $hidden = [Sensitive($a)] m::grow($a) $seen = $hidden[0].unwrap", "[1, 443]");
+}
+
+/// `CHANGE` stands for a template that appends to `$t` in place.
+fn with_changed_string(code: &str) -> bunraku_compile::Compilation {
+    let code = code.replace("CHANGE", "inline_template('<% @t << \"Y\" %>')");
+    crate::compile(&[("manifests/site.pp", &format!("$a = 'ab' $t = \"${{a}}-x\" {code}"))])
+}
+
+#[test]
+fn a_change_to_a_string_that_something_else_may_hold_is_unsupported() {
+    for code in [
+        "Notify { message => $t } CHANGE notify { 'n': }",
+        "notify { 'n': } Notify <| |> { message => $t } CHANGE",
+        "Notify['n'] { message => $t } CHANGE notify { 'n': }",
+        "$held = Sensitive($t) CHANGE",
+        "$held = Deferred('upcase', [$t]) CHANGE",
+        "$held = File[$t] CHANGE",
+        "notify { $t: } CHANGE",
+        "notify { $t: message => CHANGE }",
+        "file { '/n': owner => $t, content => CHANGE }",
+        "file { '/m': owner => $t; '/n': content => CHANGE }",
+        "File { owner => $t, content => CHANGE }",
+        "$list = [$t, CHANGE]",
+        "$hash = { 'a' => $t, 'b' => CHANGE }",
+        "$text = \"${t}${CHANGE}\"",
+        "$both = [1, 2].map |$turn| { if $turn == 1 { $t } else { CHANGE } }",
+    ] {
+        let error = with_changed_string(code).catalog.map(drop).expect_err(code);
+        assert!(error.kind == ErrorKind::Unsupported && error.message.contains("in place"), "{code}: {error}");
+    }
+}
+
+#[test]
+fn a_change_to_a_string_that_nothing_else_holds_is_followed() {
+    let catalog =
+        with_changed_string("$copy = \"${t}!\" notify { 'n': message => [$copy, CHANGE, $t] }").catalog.unwrap();
+    assert_eq!(resource(&catalog, "Notify[n]").get("message"), Some(&json(r#"["ab-x!", "", "ab-xY"]"#)));
 }

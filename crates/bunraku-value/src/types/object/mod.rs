@@ -180,7 +180,7 @@ impl Object {
         attributes.iter().map(|attribute| (attribute.key(), value(attribute).cloned().unwrap_or_default())).collect()
     }
 
-    pub(crate) fn values(&self) -> impl Iterator<Item = &Value> {
+    pub fn values(&self) -> impl Iterator<Item = &Value> {
         self.values.values()
     }
 
