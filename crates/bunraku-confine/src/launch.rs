@@ -1,7 +1,7 @@
 //! Starts a program from a child that borrows our memory until then, as with `vfork`.
 //!
 //! Such a child can restrict itself, for which std needs a thread or a `fork`. Some fleets start thousands of tiny
-//! programs, and a thread and `posix_spawn` add half as much again to the cost of each.
+//! programs, and a thread and `posix_spawn` add a quarter to the cost of each.
 #![expect(unsafe_code, reason = "std cannot run our code in a child that borrows our memory")]
 
 use crate::kernel::cap_sizes;
